@@ -1,0 +1,1 @@
+"""Visual attention models: pixel sampling, learners and group maps."""

@@ -1,0 +1,5 @@
+"""The commands screen and serve."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""The commands features and compose."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""The commands demo, train and evaluate."""
+
+import typer
+
+app = typer.Typer()

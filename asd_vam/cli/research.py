@@ -1,0 +1,5 @@
+"""The commands importance, saliency, cohort, compare and import."""
+
+import typer
+
+app = typer.Typer()

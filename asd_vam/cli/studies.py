@@ -1,0 +1,5 @@
+"""The commands inspect, init and check."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,1 @@
+"""Shared records, errors, atomic writes and translation."""

@@ -1,0 +1,70 @@
+"""Every choice that changes a result. A protocol is a set of values for these settings (see docs/method.md)."""
+
+from typing import Any, Literal, Self
+
+from pydantic import Field, model_validator
+
+from asd_vam.core.records import Record
+from asd_vam.core.yaml_files import as_record
+
+
+class Settings(Record):
+    protocol: Literal["default", "thesis"] = "default"
+    seed: int = Field(0, ge=0, lt=2**32)
+
+    # Features and segments
+    feature_set: str = "default"
+    features: tuple[str, ...] = ()
+    """Empty: the catalogue's default set, with the study's own masks."""
+    min_max_scaling: bool = False
+    motion_threshold: float | None = Field(None, gt=0)
+    """Summed mean flow, as a share of the video's largest flow, that opens a segment. None: from `segment_ms`."""
+    segment_ms: float = Field(250, ge=20, le=1000)
+
+    # Learning
+    learner: str = "forest"
+    sampling: Literal["gaze_time", "most_fixated"] = "gaze_time"
+    trees: int = Field(32, ge=1, le=5000)
+    features_per_split: int = Field(6, ge=1)
+    leaf_samples: int = Field(25, ge=1)
+    tree_share: float = Field(0.15, gt=0, le=1)
+    """The share of the training pixels that each tree sees."""
+    selector: Literal["none", "relieff", "genetic", "fixed"] = "none"
+    fixed_features: dict[str, tuple[str, ...]] = {}  # noqa: RUF012 (pydantic copies defaults)
+    """Group label -> features, for the selector `fixed`."""
+
+    # Voting
+    vote: Literal["evidence", "hits"] = "evidence"
+    recentre: bool = True
+    remove_lag: bool = True
+    gate: Literal["enough_gaze", "tracked_80"] = "enough_gaze"
+    target_sensitivity: float | None = Field(None, gt=0, le=1)
+    target_specificity: float | None = Field(None, gt=0, le=1)
+    folds: int = Field(5, ge=3, le=20)
+
+    @model_validator(mode="after")
+    def _one_target(self) -> Self:
+        if self.target_sensitivity and self.target_specificity:
+            raise ValueError("one cut-off meets one target: give a sensitivity or a specificity, not both")
+        return self
+
+
+# Franco 2024, and the authors' code for the threshold and the pixel sampling.
+THESIS: dict[str, Any] = {
+    "motion_threshold": 0.33,
+    "sampling": "most_fixated",
+    "trees": 50,
+    "features_per_split": 9,
+    "leaf_samples": 1,
+    "tree_share": 1.0,
+    "vote": "hits",
+    "recentre": False,
+    "remove_lag": False,
+    "gate": "tracked_80",
+}
+
+
+def make_settings(**choices: Any) -> Settings:
+    """The protocol's values, overridden by every choice that is not None."""
+    chosen = {name: value for name, value in choices.items() if value is not None}
+    return as_record(Settings, (THESIS if chosen.get("protocol") == "thesis" else {}) | chosen, "Settings")

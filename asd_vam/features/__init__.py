@@ -1,0 +1,1 @@
+"""Pixel, object and semantic feature maps, their catalogue and their cache."""

@@ -1,0 +1,54 @@
+"""One sitting of one person, the same whichever tracker made it."""
+
+from dataclasses import dataclass
+from datetime import date
+
+from asd_vam.core.geometry import Rect
+from asd_vam.core.records import Flags, Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Showing:
+    """One uninterrupted presentation of a stimulus. The arrays hold a row per sample (or fixation), in time order."""
+
+    stimulus: str
+    duration_ms: float
+    time_ms: Floats
+    """When the row begins, from the stimulus onset."""
+    weight_ms: Floats
+    """The time that the row stands for: up to the next sample but 100 ms at most, or a fixation's duration."""
+    x_px: Floats
+    """Screen pixels; NaN where gaze is lost."""
+    y_px: Floats
+    is_gaze_point: Flags
+    """Valid and inside a fixation or pursuit; under 50 Hz, every valid sample."""
+    media_name: str | None = None
+    placement: Rect | None = None
+    """Where the export says that the media was on the screen."""
+    media_size_px: tuple[int, int] | None = None
+    """The media file's own width and height, where the export has them."""
+    end_is_marked: bool = False
+    """The export marks the media's own end, so `duration_ms` is not merely the time until something else began."""
+
+
+@dataclass(frozen=True, eq=False)
+class Recording:
+    participant: str
+    """As in the export, else the file's name without its extension."""
+    name: str
+    """What tells this recording from the person's others in the same file; may be empty."""
+    file_name: str
+    file_sha256: str
+    format: str
+    tracker: str | None
+    """The maker, where the format gives it away."""
+    showings: tuple[Showing, ...]
+    sampling_hz: float | None
+    tracking_ratio: float | None
+    """By time, over the whole recording. None for a fixation report."""
+    vendor_fixations: int | None
+    precision_deg: float | None = None
+    calibration_accuracy_deg: float | None = None
+    screen_px: tuple[int, int] | None = None
+    """The resolution that the export states."""
+    recorded_on: date | None = None

@@ -1,0 +1,1 @@
+"""Feature importance, map quality, cohort statistics and experiment grids."""

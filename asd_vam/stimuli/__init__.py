@@ -1,0 +1,1 @@
+"""Media: frames, motion, cuts, segments, layout and the composer."""

@@ -1,0 +1,1 @@
+"""Studies: their description, participants and importers, and gaze put onto stimuli."""

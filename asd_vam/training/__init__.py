@@ -1,0 +1,1 @@
+"""Folds, reference values, the cut-off and validation."""
