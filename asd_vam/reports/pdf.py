@@ -1,0 +1,111 @@
+"""The page: marks at the top, and a footer with page numbers."""
+
+import io
+import threading
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Literal
+
+from reportlab.lib.pagesizes import A4, LETTER
+from reportlab.lib.units import mm
+from reportlab.pdfgen.canvas import Canvas
+from reportlab.platypus import BaseDocTemplate, Flowable, Frame, PageTemplate
+
+from asd_vam import __version__
+from asd_vam.core.files import write_bytes
+from asd_vam.core.language import Language, translate
+from asd_vam.reports.blocks import printable
+from asd_vam.reports.style import BOLD, MARK_COLOUR, MUTED, REGULAR, RULE, WHITE, WIDTH, register_fonts, shortened
+
+Paper = Literal["A4", "Letter"]
+_PAPER_SIZES = {"A4": A4, "Letter": LETTER}
+_MARK_CODES = {"SIMULATED": "report_mark_simulated", "RESEARCH ONLY": "report_mark_research_only"}
+_MARGIN, _FOOT, _MARK_HEIGHT, _FOOTER_SIZE = 12 * mm, 18 * mm, 14, 6.8
+# Documents share the fonts, which ReportLab reads through one cursor.
+_BUILDING = threading.Lock()
+
+
+def marks_of(*, simulated: bool, research_only: bool = False) -> tuple[str, ...]:
+    return tuple(mark for mark, holds in zip(_MARK_CODES, (simulated, research_only), strict=True) if holds)
+
+
+def mark_sentence(mark: str, language: Language) -> str:
+    return translate(_MARK_CODES[mark], language)
+
+
+def write_pdf(
+    path: Path,
+    story: Sequence[Flowable],
+    *,
+    title: str,
+    marks: Sequence[str] = (),
+    language: Language = "en",
+    paper: Paper = "A4",
+) -> None:
+    """`title` goes into the footer and the file's properties, and `marks` (see `marks_of`) onto every page."""
+    write_bytes(path, render_pdf(story, title=title, marks=marks, language=language, paper=paper))
+
+
+def render_pdf(
+    story: Sequence[Flowable], *, title: str, marks: Sequence[str] = (), language: Language = "en", paper: Paper = "A4"
+) -> bytes:
+    page_width, page_height = _PAPER_SIZES[paper]
+    left, top, title = (page_width - WIDTH) / 2, page_height - _MARGIN, printable(title)
+    marks_height = len(marks) * _MARK_HEIGHT + 8 if marks else 0
+
+    def decorate(canvas: Canvas, _: BaseDocTemplate) -> None:
+        canvas.saveState()
+        _draw_marks(canvas, [mark_sentence(mark, language) for mark in marks], left, top)
+        _draw_footer(canvas, title, language, left)
+        canvas.restoreState()
+
+    output = io.BytesIO()
+    frame = Frame(left, _FOOT, WIDTH, top - marks_height - _FOOT, 0, 0, 0, 0)
+    document = BaseDocTemplate(
+        output,
+        pagesize=(page_width, page_height),
+        pageTemplates=[PageTemplate(frames=[frame], onPage=decorate)],
+        title=title,
+        author="",
+        subject="",
+        creator=f"asd-vam {__version__}",
+        lang=language,
+        initialFontName=REGULAR,
+    )
+    document._doSave = False  # type: ignore[attr-defined]  # The page numbers come last, once their total is known.
+    with _BUILDING:
+        register_fonts()
+        document.build(list(story))
+        _number_pages(document.canv, document.page, language, left + WIDTH)
+        document.canv.save()
+    return output.getvalue()
+
+
+def _draw_marks(canvas: Canvas, sentences: Sequence[str], left: float, top: float) -> None:
+    canvas.setFont(BOLD, 7.5)
+    for line, sentence in enumerate(sentences, 1):
+        bottom = top - line * _MARK_HEIGHT
+        canvas.setFillColor(MARK_COLOUR)
+        canvas.rect(left, bottom, WIDTH, _MARK_HEIGHT - 1, stroke=0, fill=1)
+        canvas.setFillColor(WHITE)
+        canvas.drawCentredString(left + WIDTH / 2, bottom + 3.8, sentence)
+
+
+def _draw_footer(canvas: Canvas, title: str, language: Language, left: float) -> None:
+    canvas.setStrokeColor(RULE)
+    canvas.setLineWidth(0.4)
+    canvas.line(left, _MARGIN + 10, left + WIDTH, _MARGIN + 10)
+    canvas.setFillColor(MUTED)
+    canvas.setFont(REGULAR, _FOOTER_SIZE)
+    canvas.drawString(left, _MARGIN, shortened(title, WIDTH * 0.47, _FOOTER_SIZE))
+    canvas.drawRightString(left + WIDTH * 0.86, _MARGIN, translate("report_footer", language))
+    canvas.doForm(f"page{canvas.getPageNumber()}")
+
+
+def _number_pages(canvas: Canvas, pages: int, language: Language, right: float) -> None:
+    for page in range(1, pages + 1):
+        canvas.beginForm(f"page{page}")
+        canvas.setFillColor(MUTED)
+        canvas.setFont(REGULAR, _FOOTER_SIZE)
+        canvas.drawRightString(right, _MARGIN, translate("report_page", language, page=page, pages=pages))
+        canvas.endForm()

@@ -1,0 +1,85 @@
+"""The look of every PDF: colours, type and measures. Lengths are in points."""
+
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any, Literal
+
+from reportlab.lib.enums import TA_CENTER, TA_RIGHT
+from reportlab.lib.styles import ParagraphStyle
+from reportlab.lib.units import mm
+from reportlab.pdfbase import pdfmetrics
+from reportlab.pdfbase.ttfonts import TTFont
+
+INK = "#1b2733"
+MUTED = "#566370"
+RULE = "#cfd6dc"
+PANEL = "#f3f5f7"
+WHITE = "#ffffff"
+# Dark blue and lighter orange stay apart in grey and in every common kind of colour blindness.
+REFERENCE_COLOUR = "#1f5582"
+CASE_COLOUR = "#e08a2e"
+OTHER_COLOUR = "#8b96a1"
+REFERENCE_TINT = "#e9f0f6"
+CASE_TINT = "#fcf1e3"
+MARK_COLOUR = "#5b2a6e"
+"""SIMULATED and RESEARCH ONLY: a colour that means nothing else."""
+
+WIDTH = 178 * mm
+"""Of the text, on A4 and on Letter alike."""
+REGULAR, BOLD = "DejaVuSans", "DejaVuSans-Bold"
+
+Style = Literal[
+    "title", "subtitle", "heading", "lead", "large", "body", "strong", "small", "label", "label_right", "label_centre",
+    "cell", "cell_right", "cell_strong",
+]  # fmt: skip
+_STYLES: dict[Style, tuple[float, dict[str, Any]]] = {
+    "title": (16, {"fontName": BOLD, "spaceAfter": 2}),
+    "subtitle": (9.5, {"textColor": MUTED, "spaceAfter": 8}),
+    "heading": (10.5, {"fontName": BOLD, "spaceBefore": 12, "spaceAfter": 4, "keepWithNext": True}),
+    "lead": (12.5, {"fontName": BOLD, "spaceAfter": 4}),
+    "large": (10, {"spaceAfter": 6}),
+    "body": (8.5, {"spaceAfter": 4}),
+    "strong": (8.5, {"fontName": BOLD, "spaceAfter": 3}),
+    "small": (7.3, {"textColor": MUTED, "spaceAfter": 3}),
+    "label": (7.3, {"textColor": MUTED}),
+    "label_right": (7.3, {"textColor": MUTED, "alignment": TA_RIGHT}),
+    "label_centre": (7.3, {"textColor": MUTED, "alignment": TA_CENTER}),
+    "cell": (8, {}),
+    "cell_right": (8, {"alignment": TA_RIGHT}),
+    "cell_strong": (9, {"fontName": BOLD}),
+}
+
+
+@cache
+def register_fonts() -> None:
+    """DejaVu Sans covers Latin, Greek and Cyrillic. It ships with matplotlib, which takes a second to import."""
+    package = find_spec("matplotlib")
+    assert package and package.origin
+    for name in (REGULAR, BOLD):
+        pdfmetrics.registerFont(TTFont(name, Path(package.origin).parent / "mpl-data/fonts/ttf" / f"{name}.ttf"))
+    pdfmetrics.registerFontFamily(REGULAR, normal=REGULAR, bold=BOLD, italic=REGULAR, boldItalic=BOLD)
+
+
+@cache
+def paragraph_style(name: Style) -> ParagraphStyle:
+    register_fonts()
+    size, extras = _STYLES[name]
+    plain = {"fontName": REGULAR, "bulletFontName": REGULAR, "textColor": INK}
+    return ParagraphStyle(name, fontSize=size, bulletFontSize=size, leading=size * 1.36, **(plain | extras))
+
+
+def text_width(text: str, size: float, font: str = REGULAR) -> float:
+    register_fonts()
+    return pdfmetrics.stringWidth(text, font, size)
+
+
+def shortened(text: str, width: float, size: float, font: str = REGULAR) -> str:
+    """One line no wider than `width`, for places where text cannot wrap."""
+    text = " ".join(text.split())
+    if text_width(text, size, font) <= width:
+        return text
+    text = text[: int(width)]
+    while text and text_width(text + "…", size, font) > width:
+        text = text[:-1]
+    return text + "…"
