@@ -5,6 +5,7 @@ from typing import TypeVar
 
 from joblib import Parallel, delayed
 
+from asd_vam.core.errors import InputError
 from asd_vam.core.progress import track
 
 Task = TypeVar("Task")
@@ -14,5 +15,11 @@ ALL_CORES = -1
 
 def in_threads(work: Callable[[Task], Outcome], tasks: Sequence[Task], jobs: int, step: str) -> Iterator[Outcome]:
     """Threads share the feature maps, and the trees release the interpreter's lock."""
-    outcomes = Parallel(n_jobs=jobs, backend="threading", return_as="generator")(delayed(work)(task) for task in tasks)
-    return track(outcomes, step, len(tasks))
+    parallel = Parallel(n_jobs=checked_jobs(jobs), backend="threading", return_as="generator")
+    return track(parallel(delayed(work)(task) for task in tasks), step, len(tasks))
+
+
+def checked_jobs(jobs: int) -> int:
+    if jobs == 0:
+        raise InputError("--jobs 0: give the number of cores to use, or -1 for all.")
+    return jobs

@@ -42,6 +42,11 @@ class Settings(Record):
     target_specificity: float | None = Field(None, gt=0, le=1)
     folds: int = Field(5, ge=3, le=20)
 
+    @property
+    def research_only(self) -> bool:
+        """The published protocol, or a part of it that lets lost gaze or poor calibration read as autism."""
+        return self.protocol == "thesis" or self.vote == "hits" or self.gate == "tracked_80" or not self.recentre
+
     @model_validator(mode="after")
     def _one_target(self) -> Self:
         if self.target_sensitivity and self.target_specificity:

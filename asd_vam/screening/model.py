@@ -21,7 +21,7 @@ class ModelInfo(Record):
     settings: Settings
     versions: dict[str, str]
     setups: tuple[Setup, ...]
-    """The screen and reader of each site; the first is the default."""
+    """The screen and reader of each site. The study's own, without a site, comes first."""
     timelines: tuple[Timeline, ...]
     stimulus_width_deg: dict[str, float]
     """How wide each stimulus was for the cohort (median)."""
@@ -34,7 +34,16 @@ class ModelInfo(Record):
 
     @property
     def research_only(self) -> bool:
-        return self.settings.protocol == "thesis"
+        return self.settings.research_only
+
+    @property
+    def marks(self) -> tuple[str, ...]:
+        return marks(self.simulated, self.settings)
+
+
+def marks(simulated: bool, settings: Settings) -> tuple[str, ...]:
+    """The words that every output must carry."""
+    return ("SIMULATED",) * simulated + ("RESEARCH ONLY",) * settings.research_only
 
 
 @dataclass(frozen=True, eq=False)

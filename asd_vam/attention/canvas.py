@@ -1,0 +1,67 @@
+"""What a model learns from: the features of every cell of an atlas, and where viewers looked on it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from asd_vam.core.records import Floats, Integers
+from asd_vam.screening.atlas import Atlas
+from asd_vam.screening.watch import Points
+
+
+@dataclass(frozen=True, eq=False)
+class Canvas:
+    atlas: Atlas
+    names: tuple[str, ...]
+    features: tuple[Floats, ...]
+    """Per stimulus, (segment, y, x, feature); none at all where a stimulus has no file."""
+    size_deg: Floats
+    """(stimulus, 2): width and height."""
+
+    def rows(self, cells: Integers) -> Floats:
+        """(cell, feature), float32."""
+        first_cells = self.atlas.first_cell[self.atlas.first_segment]
+        order = np.argsort(cells, kind="stable")
+        rows = np.empty((len(cells), len(self.names)), np.float32)
+        for stimulus, own in enumerate(np.split(order, np.searchsorted(cells[order], first_cells[1:-1]))):
+            rows[own] = self.features[stimulus].reshape(-1, len(self.names))[cells[own] - first_cells[stimulus]]
+        return rows
+
+    def cells_per_degree(self, stimulus: int) -> tuple[float, float]:
+        """Across, then down."""
+        rows, columns = self.atlas.timelines[stimulus].grid
+        return columns / self.size_deg[stimulus, 0], rows / self.size_deg[stimulus, 1]
+
+
+@dataclass(frozen=True, eq=False)
+class Looks:
+    """Gaze points on an atlas, by segment. Each viewer's weights add up to 1 in each segment that they looked at."""
+
+    segment: Integers
+    x: Floats
+    y: Floats
+    weight: Floats
+
+    def viewers(self, atlas: Atlas) -> Integers:
+        """(segment,)"""
+        return np.bincount(self.segment, self.weight, len(atlas)).round().astype(int)
+
+    def histogram(self, atlas: Atlas) -> Floats:
+        """(cell,)"""
+        return np.bincount(atlas.cell(self.segment, self.x, self.y), self.weight, atlas.first_cell[-1]).astype("f4")
+
+
+def looks_of(points: Points, atlas: Atlas) -> Looks:
+    points, segment = points.placed(atlas)
+    return Looks(segment, points.x, points.y, points.weight_ms / np.bincount(segment, points.weight_ms)[segment])
+
+
+def pooled(viewers: Sequence[Looks]) -> Looks:
+    segment = np.concatenate([np.empty(0, int), *(looks.segment for looks in viewers)])
+    order = np.argsort(segment, kind="stable")
+    x, y, weight = (
+        np.concatenate([np.empty(0), *(getattr(looks, name) for looks in viewers)])[order]
+        for name in ("x", "y", "weight")
+    )
+    return Looks(segment[order], x, y, weight)

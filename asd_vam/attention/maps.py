@@ -1,0 +1,127 @@
+"""A group's visual attention model, and the maps that it draws."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from asd_vam.attention.canvas import Canvas, Looks
+from asd_vam.attention.learners import Classifier, Learner
+from asd_vam.attention.sampling import SAMPLERS, Sample, thinned
+from asd_vam.attention.selectors import select_features
+from asd_vam.core.errors import InputError
+from asd_vam.core.records import Flags, Floats, Integers
+from asd_vam.core.settings import Settings
+from asd_vam.screening.evidence import Maps
+
+# Ours (see docs/method.md). A map from fewer viewers would be noise, and would show someone's own gaze.
+NEEDED_VIEWERS = 3
+LEARNED_BLUR_DEG = 1.0
+OBSERVED_BLUR_DEG = 1.0
+UNIFORM_SHARE = 0.05
+MAX_PROBABILITY = 0.99
+# The authors' code.
+THESIS_MAP_LEVEL = 0.75
+_PREDICTED_AT_ONCE = 50_000
+
+
+@dataclass(frozen=True, eq=False)
+class AttentionModel:
+    classifier: Classifier
+    columns: Integers
+
+    def probability(self, rows: Floats) -> Floats:
+        """That a pixel with these features is looked at, were half of all pixels looked at."""
+        chosen = rows if len(self.columns) == rows.shape[1] else rows[:, self.columns]
+        return np.asarray(self.classifier.predict_proba(chosen)[:, 1])
+
+
+def training_sample(canvas: Canvas, looks: Looks, segments: Flags, settings: Settings, group: str) -> Sample:
+    looked_at = np.flatnonzero(segments & (looks.viewers(canvas.atlas) > 0))
+    if not len(looked_at):
+        raise InputError(f"No gaze of the group {group} is left to learn from. `asd-vam check` shows each person's.")
+    return SAMPLERS[settings.sampling](canvas, looks, looked_at, np.random.default_rng(settings.seed))
+
+
+def fit_attention(
+    sample: Sample, names: tuple[str, ...], group: str, learner: Learner, settings: Settings
+) -> AttentionModel:
+    if learner.build is None:
+        raise InputError("The learner 'observed' uses no features, so it cannot do this. Choose another: forest.")
+    rng = np.random.default_rng([settings.seed, 1])
+    columns = select_features(sample, names, group, settings, rng)
+    sample = thinned(sample, learner.most_rows, rng)
+    return AttentionModel(learner.build(settings, len(columns)).fit(sample.rows[:, columns], sample.looked_at), columns)
+
+
+def predicted(model: AttentionModel, canvas: Canvas, segments: Flags) -> Floats:
+    """(cell,) probabilities; 0 outside `segments`."""
+    atlas = canvas.atlas
+    cells = np.flatnonzero(np.repeat(segments, np.diff(atlas.first_cell)))
+    probability = np.zeros(atlas.first_cell[-1], np.float32)
+    for start in range(0, len(cells), _PREDICTED_AT_ONCE):
+        batch = cells[start : start + _PREDICTED_AT_ONCE]
+        probability[batch] = model.probability(canvas.rows(batch))
+    return probability
+
+
+def blurred(cells: Floats, canvas: Canvas, segments: Flags, sigma_deg: float) -> Floats:
+    """(cell,), float32; 0 outside `segments`."""
+    atlas, result = canvas.atlas, np.zeros(len(cells), np.float32)
+    for segment in np.flatnonzero(segments):
+        own = slice(*atlas.first_cell[segment : segment + 2])
+        across, down = canvas.cells_per_degree(atlas.stimulus[segment])
+        picture = cells[own].reshape(atlas.rows[segment], -1)
+        result[own] = cv2.GaussianBlur(
+            picture, (0, 0), sigmaX=across * sigma_deg, sigmaY=down * sigma_deg, borderType=cv2.BORDER_REFLECT
+        ).ravel()
+    return result
+
+
+def as_density(cells: Floats, canvas: Canvas) -> Floats:
+    """Mean 1 in each segment, and nowhere under the floor. An empty segment becomes uniform."""
+    first_cell = canvas.atlas.first_cell
+    sizes = np.diff(first_cell)
+    means = np.add.reduceat(cells, first_cell[:-1]) / sizes
+    scale = np.divide(1 - UNIFORM_SHARE, means, out=np.zeros_like(means), where=means > 0).astype("f4")
+    return np.asarray(cells * np.repeat(scale, sizes) + np.repeat(np.where(means > 0, UNIFORM_SHARE, 1), sizes))
+
+
+def learned_density(probability: Floats, canvas: Canvas, segments: Flags) -> Floats:
+    probability = np.minimum(probability, MAX_PROBABILITY)
+    return as_density(blurred(probability / (1 - probability), canvas, segments, LEARNED_BLUR_DEG), canvas)
+
+
+def _published_map(cells: Floats, canvas: Canvas) -> Flags:
+    first_cell = canvas.atlas.first_cell
+    low, high = np.minimum.reduceat(cells, first_cell[:-1]), np.maximum.reduceat(cells, first_cell[:-1])
+    return np.asarray(cells > np.repeat(low + THESIS_MAP_LEVEL * (high - low), np.diff(first_cell)))
+
+
+def model_map(model: AttentionModel, canvas: Canvas, segments: Flags, settings: Settings) -> Floats:
+    """One group's row of `Maps.values`."""
+    probability = predicted(model, canvas, segments)
+    if settings.vote == "hits":
+        return _published_map(probability, canvas).astype(np.float16)
+    return learned_density(probability, canvas, segments).astype(np.float16)
+
+
+def _observed_map(looks: Looks, canvas: Canvas, segments: Flags, settings: Settings) -> Floats:
+    gaze = blurred(looks.histogram(canvas.atlas), canvas, segments, OBSERVED_BLUR_DEG)
+    return (_published_map(gaze, canvas) if settings.vote == "hits" else as_density(gaze, canvas)).astype(np.float16)
+
+
+def fit_maps(canvas: Canvas, looks: Sequence[Looks], groups: Sequence[str], learner: Learner, settings: Settings) -> Maps:
+    """Both groups' maps of the segments that enough of each looked at. `looks` holds each group's pooled gaze."""
+    usable = np.min([own.viewers(canvas.atlas) for own in looks], axis=0) >= NEEDED_VIEWERS
+    values = []
+    for own, group in zip(looks, groups, strict=True):
+        if learner.build is None or not usable.any():
+            values.append(_observed_map(own, canvas, usable, settings))
+        else:
+            # Both groups learn from the same segments, so that what they were shown cannot tell them apart.
+            sample = training_sample(canvas, own, usable, settings, group)
+            model = fit_attention(sample, canvas.names, group, learner, settings)
+            values.append(model_map(model, canvas, usable, settings))
+    return Maps(np.stack(values), usable)

@@ -1,0 +1,87 @@
+"""A calibration error or a late video must not read as autism: find the one offset and lag that fit the gaze best.
+
+The fit is to the mean of both groups' maps, so it favours neither.
+"""
+
+import numpy as np
+
+from asd_vam.core.records import Floats, Integers
+from asd_vam.core.settings import Settings
+from asd_vam.screening.atlas import Atlas
+from asd_vam.screening.watch import Points
+
+# All ours; docs/method.md has the measurements behind them.
+SEARCH_DEG = 4.0
+STEP_DEG = 0.5
+SEARCH_MS = 1500
+STEP_MS = 50
+FIT_POINTS = 400
+# What a correction costs, in log-likelihood times seconds of gaze: little or aimless gaze is left where it is.
+OFFSET_COST_PER_DEG2 = 0.05
+LAG_COST_PER_S = 0.5
+
+
+def _disc(radius: float, step: float) -> Floats:
+    steps = np.arange(-radius, radius + step / 2, step)
+    offsets = np.stack(np.meshgrid(steps, steps), axis=-1).reshape(-1, 2)
+    return np.asarray(offsets[np.hypot(*offsets.T) <= radius + 1e-9])
+
+
+_COARSE_DEG = _disc(SEARCH_DEG, STEP_DEG)
+_FINE_DEG = _disc(STEP_DEG, STEP_DEG / 4)
+_LAGS_MS = np.arange(-SEARCH_MS, SEARCH_MS + 1.0, STEP_MS)
+
+
+def align(points: Points, atlas: Atlas, density: Floats, settings: Settings) -> tuple[tuple[float, float], float]:
+    """The offset in degrees (rightwards, downwards) and the lag in ms. `density` is (group, cell)."""
+    if not len(points) or not (settings.recentre or settings.remove_lag):
+        return (0.0, 0.0), 0.0
+    fit = _Fit(points, atlas, density)
+    offset_deg, lag_ms = np.zeros(2), 0.0
+    for attempt in range(3):
+        earlier_ms = lag_ms
+        if settings.remove_lag and atlas.is_moving[points.stimulus].any():
+            lag_ms = fit.best_lag(offset_deg)
+        if not settings.recentre or (attempt and lag_ms == earlier_ms):
+            break
+        offset_deg = fit.best_offset(lag_ms)
+    return (float(offset_deg[0]), float(offset_deg[1])), lag_ms
+
+
+class _Fit:
+    def __init__(self, points: Points, atlas: Atlas, density: Floats) -> None:
+        elapsed_ms = points.weight_ms.cumsum()
+        # Equal steps of gaze time, so that each point weighs the same.
+        chosen = np.searchsorted(elapsed_ms, (np.arange(FIT_POINTS) + 0.5) / FIT_POINTS * elapsed_ms[-1])
+        self._points, self._atlas, self._density = points[chosen], atlas, density
+        self._gaze_s = elapsed_ms[-1] / 1000
+
+    def best_lag(self, offset_deg: Floats) -> float:
+        cells = self._atlas.cell(self._segment(_LAGS_MS[:, None]), *self._position(offset_deg[None]))
+        gain = self._gain(self._at(cells)) - LAG_COST_PER_S * np.abs(_LAGS_MS) / 1000
+        return float(_LAGS_MS[gain.argmax()])
+
+    def best_offset(self, lag_ms: float) -> Floats:
+        segment = self._segment(lag_ms)
+        coarse = self._best(_COARSE_DEG, self._at(self._atlas.cell(segment, *self._position(_COARSE_DEG))))
+        corners, weights = self._atlas.corners(segment, *self._position(coarse + _FINE_DEG))
+        return self._best(coarse + _FINE_DEG, (self._at(corners) * weights).sum(axis=0))
+
+    def _best(self, offsets_deg: Floats, density: Floats) -> Floats:
+        gain = self._gain(density) - OFFSET_COST_PER_DEG2 * (offsets_deg**2).sum(axis=1)
+        return np.asarray(offsets_deg[gain.argmax()])
+
+    def _segment(self, lag_ms: Floats | float) -> Integers:
+        points = self._points
+        moving = self._atlas.is_moving[points.stimulus]
+        return self._atlas.nearest_segment(points.stimulus, points.time_ms - lag_ms * moving)
+
+    def _position(self, offsets_deg: Floats) -> tuple[Floats, Floats]:
+        points = self._points
+        return points.x - offsets_deg[:, :1] / points.width_deg, points.y - offsets_deg[:, 1:] / points.height_deg
+
+    def _at(self, cells: Integers) -> Floats:
+        return np.asarray(self._density[0].take(cells).astype(np.float32) + self._density[1].take(cells))
+
+    def _gain(self, density: Floats) -> Floats:
+        return np.asarray(np.log(density).mean(axis=1) * self._gaze_s)

@@ -1,0 +1,148 @@
+"""The model file: a ZIP archive of JSON, plain arrays and JPEG frames (docs/model-file.md). Nothing in it is run."""
+
+import hashlib
+import io
+import json
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from asd_vam.core.errors import CodedError, InputError
+from asd_vam.core.files import file_sha256, replacing
+from asd_vam.screening.model import GroupMaps, Model, ModelInfo, ModelStimulus
+from asd_vam.study.timeline import Timeline
+
+FORMAT, FORMAT_VERSION = "asd-vam model", 1
+# An hour of video at four segments a second unpacks to about 1 GB.
+MAX_UNPACKED_BYTES = 1_500_000_000
+MAX_JSON_BYTES = 50_000_000
+MAX_MEMBERS = 100_000
+_MANIFEST, _INFO = "manifest.json", "model.json"
+# What the standard library, NumPy and the records raise on bytes that are not what they claim to be.
+_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, LookupError, ValueError, TypeError, RuntimeError, OSError)
+
+
+def save_model(model: Model, path: Path) -> None:
+    members = {_INFO: _without_free_text(model.info).model_dump_json(indent=1).encode()}
+    for index, stimulus in enumerate(model.stimuli):
+        arrays: dict[str, NDArray[Any]] = {
+            "maps": stimulus.maps.values.astype("<f2"),
+            "usable": stimulus.maps.usable,
+            "reference": stimulus.reference.astype("<f8"),
+            **{f"regions/{name}": mask.astype("<f2") for name, mask in stimulus.regions.items()},
+        }
+        for name, array in arrays.items():
+            buffer = io.BytesIO()
+            np.save(buffer, np.ascontiguousarray(array), allow_pickle=False)
+            members[f"stimuli/{index}/{name}.npy"] = buffer.getvalue()
+        members |= {f"stimuli/{index}/frames/{number}.jpg": jpeg for number, jpeg in enumerate(stimulus.frames_jpeg)}
+    if sum(map(len, members.values())) > MAX_UNPACKED_BYTES or len(members) >= MAX_MEMBERS:
+        raise InputError(f"{path}: the model would be over {MAX_UNPACKED_BYTES / 1e9} GB. Train on fewer stimuli.")
+    digests = {name: hashlib.sha256(data).hexdigest() for name, data in members.items()}
+    manifest = json.dumps({"format": FORMAT, "format_version": FORMAT_VERSION, "sha256": digests}, indent=1)
+    with replacing(path) as draft, zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, data in {_MANIFEST: manifest.encode(), **members}.items():
+            archive.writestr(name, data)
+
+
+def read_model_info(path: Path) -> ModelInfo:
+    """The model's description alone, which is quick."""
+    with _opened(path) as archive:
+        return archive.info()
+
+
+def load_model(path: Path) -> Model:
+    with _opened(path) as archive:
+        info = archive.info()
+        stimuli = tuple(archive.stimulus(index, timeline) for index, timeline in enumerate(info.timelines))
+        archive.check_all_read()
+    return Model(info, stimuli, path.name, file_sha256(path))
+
+
+def _without_free_text(info: ModelInfo) -> ModelInfo:
+    """The table's reasons for exclusion can name someone, and so can a condition on the ids."""
+    cohort = info.cohort
+    exclusions = tuple(exclusion.model_copy(update={"reason": None}) for exclusion in cohort.exclusions)
+    where = "…" if "participant" in (cohort.where or "").lower() else cohort.where
+    return info.model_copy(update={"cohort": cohort.model_copy(update={"exclusions": exclusions, "where": where})})
+
+
+class _Archive:
+    def __init__(self, archive: zipfile.ZipFile, file_name: str) -> None:
+        self._archive = archive
+        entries = archive.infolist()
+        too_large = any(entry.file_size > MAX_JSON_BYTES for entry in entries if entry.filename.endswith(".json"))
+        if too_large or len(entries) > MAX_MEMBERS or sum(entry.file_size for entry in entries) > MAX_UNPACKED_BYTES:
+            raise CodedError("model_oversized", file=file_name, limit_gb=MAX_UNPACKED_BYTES / 1e9)
+        manifest = json.loads(self._unpack(_MANIFEST))
+        if manifest["format"] != FORMAT:
+            raise ValueError("another format")
+        if manifest["format_version"] > FORMAT_VERSION:
+            raise CodedError("model_newer", file=file_name, found=manifest["format_version"], known=FORMAT_VERSION)
+        self._unread = dict(manifest["sha256"])
+        if manifest["format_version"] < 1 or sorted(archive.namelist()) != sorted([_MANIFEST, *self._unread]):
+            raise ValueError("members were added or removed")
+
+    def info(self) -> ModelInfo:
+        return ModelInfo.model_validate_json(self._read(_INFO))
+
+    def stimulus(self, index: int, timeline: Timeline) -> ModelStimulus:
+        folder, segments = f"stimuli/{index}/", len(timeline.segments)
+        shape = (segments, *timeline.grid)
+        regions = [name for name in self._unread if name.startswith(f"{folder}regions/")]
+        frames = range(segments if timeline.media else 0)
+        return ModelStimulus(
+            maps=GroupMaps(
+                values=self._array(f"{folder}maps.npy", "<f2", (2, *shape)),
+                usable=self._array(f"{folder}usable.npy", "|b1", (segments,)),
+            ),
+            reference=self._array(f"{folder}reference.npy", "<f8", (segments,)),
+            regions={Path(name).stem: self._array(name, "<f2", shape) for name in regions},
+            frames_jpeg=tuple(self._read(f"{folder}frames/{number}.jpg") for number in frames),
+        )
+
+    def check_all_read(self) -> None:
+        if self._unread:
+            raise ValueError("members that belong to no stimulus")
+
+    def _unpack(self, name: str) -> bytes:
+        entry = self._archive.getinfo(name)
+        if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            raise ValueError("a compression whose output cannot be bounded")
+        with self._archive.open(entry) as member:
+            # Bounded, in case the directory understates the size.
+            return member.read(entry.file_size + 1)
+
+    def _read(self, name: str) -> bytes:
+        data = self._unpack(name)
+        if hashlib.sha256(data).hexdigest() != self._unread.pop(name):
+            raise ValueError("a member was altered")
+        return data
+
+    def _array(self, name: str, dtype: str, shape: tuple[int, ...]) -> NDArray[Any]:
+        stream = io.BytesIO(self._read(name))
+        np.lib.format.read_magic(stream)
+        if np.lib.format.read_array_header_1_0(stream) != (shape, False, np.dtype(dtype)):
+            raise ValueError("an array of another shape or type")
+        array = np.frombuffer(stream.read(), dtype).reshape(shape)
+        if not np.isfinite(array).all():
+            raise ValueError("values that are not numbers")
+        return array
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[_Archive]:
+    if not path.is_file():
+        raise CodedError("model_missing", file=str(path))
+    with path.open("rb") as file:
+        try:
+            with zipfile.ZipFile(file) as archive:
+                yield _Archive(archive, path.name)
+        except _DAMAGE as error:
+            raise CodedError("model_damaged", file=path.name) from error

@@ -1,0 +1,108 @@
+"""study.yaml: what was shown, to whom, on which screen, and where the files are."""
+
+import glob
+import re
+from collections import Counter
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from asd_vam.core.errors import InputError, listing
+from asd_vam.core.geometry import Screen
+from asd_vam.core.records import Record
+from asd_vam.core.yaml_files import as_record, read_yaml
+from asd_vam.gaze.names import stimulus_key
+from asd_vam.gaze.options import ColumnMapping, OnsetRule
+from asd_vam.stimuli.records import Scene
+from asd_vam.study.setup import Groups, Placement, Setup
+
+MAX_STIMULUS_MS = 3_600_000
+
+Texts = Annotated[tuple[str, ...], BeforeValidator(lambda value: [value] if isinstance(value, str) else value or ())]
+
+
+class Stimulus(Record):
+    name: str
+    aliases: Texts = ()
+    file: str | None = None
+    placement: Placement = "fit"
+    scenes: tuple[Scene, ...] = ()
+    masks: dict[str, str] = Field(default_factory=dict)
+    """Feature name -> a mask picture or video."""
+    duration_ms: float | None = Field(None, ge=100, le=MAX_STIMULUS_MS)
+    segment_ms: float | None = Field(None, ge=20)
+    match: dict[str, Any] | None = None
+    """What `compose` measured; kept for the reader."""
+
+
+class Site(Record):
+    recordings: Texts = ()
+    screen: Screen | None = None
+    placement: Placement | None = None
+    columns: ColumnMapping | None = None
+    onset: OnsetRule | None = None
+
+
+class Study(Site):
+    path: Path
+    name: str
+    participants: str = "participants.csv"
+    groups: Groups = Groups()
+    sites: dict[str, Site] = Field(default_factory=dict)
+    stimuli: tuple[Stimulus, ...] = Field(min_length=1)
+    simulated: bool = False
+    identities: bool = True
+    """False where an id does not name the same person from one stimulus to the next."""
+
+    @model_validator(mode="after")
+    def _complete(self) -> Self:
+        if not any(site.recordings for site in (self, *self.sites.values())):
+            raise ValueError("'recordings' is missing; give a pattern such as recordings/*.tsv")
+        if self.screen is None and not (self.sites and all(site.screen for site in self.sites.values())):
+            raise ValueError("'screen' is missing; give width_px, height_px, width_cm, height_cm and distance_cm")
+        keys = Counter(key for item in self.stimuli for key in set(map(stimulus_key, (item.name, *item.aliases))))
+        if repeated := [key for key, count in keys.items() if count > 1]:
+            raise ValueError(f"two stimuli are both called {listing(repeated)} (case and extension do not count)")
+        return self
+
+    def file(self, relative: str) -> Path:
+        # A study typed on Windows must open elsewhere too.
+        return self.path.parent / Path(relative.replace("\\", "/")).expanduser()
+
+    def setup(self, site_name: str | None) -> Setup | None:
+        """A site's own values over the study's. None where neither gives a screen."""
+        site = self.sites[site_name] if site_name else self
+        screen = site.screen or self.screen
+        if screen is None:
+            return None
+        return Setup(
+            site=site_name,
+            screen=screen,
+            placement=site.placement or self.placement,
+            columns=site.columns or self.columns,
+            onset=site.onset or self.onset,
+        )
+
+    def matching_files(self, pattern: str) -> list[Path]:
+        """In natural order (2 before 10), which decides what counts as a person's first showing."""
+        if self.file(pattern).is_file():
+            return [self.file(pattern)]
+        names = glob.glob(pattern.replace("\\", "/"), root_dir=self.path.parent, recursive=True)  # noqa: PTH207
+        names.sort(key=lambda name: re.sub(r"\d+", lambda digits: digits[0].zfill(20), name.casefold()))
+        # "~$" marks the lock file of an open workbook.
+        return [path for path in map(self.file, names) if path.is_file() and not path.name.startswith("~$")]
+
+
+def read_study(study: Path | str) -> Study:
+    """From a study.yaml or its folder."""
+    path = Path(study)
+    if path.is_dir():
+        path /= "study.yaml"
+    if not path.is_file():
+        raise InputError(f"{path}: there is no such study. Check the path, or draft one with `asd-vam init FOLDER`.")
+    content = read_yaml(path)
+    if not isinstance(content, dict):
+        raise InputError(f"{path}: this is no study. Give a study.yaml, with participants, recordings and stimuli.")
+    given = {key: value for key, value in content.items() if value is not None}
+    return as_record(Study, {"name": path.resolve().parent.name, **given, "path": path}, path)

@@ -1,0 +1,76 @@
+"""How accuracy grows with viewing time, and with the size of the cohort."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from asd_vam.attention.maps import NEEDED_VIEWERS
+from asd_vam.core.parallel import in_threads
+from asd_vam.screening.evidence import read_gaze, score_of
+from asd_vam.screening.validation import CurvePoint
+from asd_vam.training.crossval import CrossValidation, Verdict, cross_validate
+from asd_vam.training.experiment import Experiment
+from asd_vam.training.metrics import auc, has_both_groups
+from asd_vam.training.summary import held_out_auc, scored
+
+VIEWING_SHARES = (0.1, 0.25, 0.5, 0.75)
+COHORT_SHARES = (0.25, 0.5, 0.75)
+
+
+def viewing_time_curve(experiment: Experiment, validation: CrossValidation, jobs: int) -> tuple[CurvePoint, ...]:
+    """The scored people, re-centred and scored anew on the first seconds of their recordings, without the gate."""
+    atlas = experiment.atlas
+    verdicts, whole_scores, is_case = scored(validation.verdicts, experiment.study.groups)
+    if not has_both_groups(is_case):
+        return ()
+    whole_ms = float(np.median([one.person.watch.shown_ms for one in verdicts]))
+
+    def score_until(verdict: Verdict, clock_ms: float) -> float:
+        fitted, watch = validation.folds[verdict.fold], verdict.person.watch.until(clock_ms)
+        assert fitted.rule is not None
+        evidence = read_gaze(watch, atlas, fitted.maps, experiment.settings).evidence
+        # Under the published vote a segment without gaze votes, which those not yet reached must not.
+        reached = np.zeros(len(atlas), bool)
+        reached[atlas.nearest_segment(watch.points.stimulus, watch.points.time_ms)] = True
+        return score_of(np.where(reached, evidence, np.nan), fitted.rule.reference)
+
+    def scores_until(share: float) -> np.ndarray:
+        return np.array([score_until(verdict, share * whole_ms) for verdict in verdicts])
+
+    all_scores = [*in_threads(scores_until, VIEWING_SHARES, jobs, "Trying shorter recordings"), whole_scores]
+    points = []
+    for share, scores in zip((*VIEWING_SHARES, 1), all_scores, strict=True):
+        if has_both_groups(is_case[voted := np.isfinite(scores)]):
+            value, interval = auc(scores[voted], is_case[voted])
+            points.append(CurvePoint(amount=share * whole_ms / 1000, auc=value, auc_ci=interval))
+    return tuple(points)
+
+
+def learning_curve(
+    experiment: Experiment, folds: Sequence[str], whole: Sequence[Verdict], jobs: int, redeal_inside: bool
+) -> tuple[CurvePoint, ...]:
+    """Everyone is scored each time, by models trained on a growing part of each group. `whole` is the last point."""
+    rng = np.random.default_rng(experiment.settings.seed)
+    groups = experiment.study.groups
+    queues = []
+    for group in groups.trained:
+        people = rng.permutation(experiment.of_group(group, experiment.trainable())).tolist()
+        # Taking one from each fold in turn keeps every part spread over the folds.
+        turn = [sum(folds[other] == folds[index] for other in people[:place]) for place, index in enumerate(people)]
+        queues.append([people[place] for place in np.argsort(turn, kind="stable")])
+    points = []
+    for share in (*COHORT_SHARES, 1):
+        parts = [queue[: round(share * len(queue))] for queue in queues]
+        if min(map(len, parts)) <= NEEDED_VIEWERS:
+            continue
+        trainable = [index for part in parts for index in part]
+        verdicts = whole
+        if share < 1:
+            verdicts = cross_validate(
+                experiment, folds, jobs=jobs, trainable=trainable, redeal_inside=redeal_inside
+            ).verdicts
+        value, interval = held_out_auc(verdicts, groups)
+        if value is not None and interval is not None:
+            trained_on = len(trainable) * (1 - 1 / len(set(folds)))
+            points.append(CurvePoint(amount=round(trained_on), auc=value, auc_ci=interval))
+    return tuple(points)

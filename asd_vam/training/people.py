@@ -1,0 +1,160 @@
+"""The people of a study with their gaze on its stimuli, and an account of everyone who was left out."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from asd_vam.attention.canvas import Looks, looks_of
+from asd_vam.attention.maps import NEEDED_VIEWERS
+from asd_vam.core.errors import InputError, listing
+from asd_vam.core.records import Floats
+from asd_vam.screening.atlas import Atlas
+from asd_vam.screening.regions import region_shares
+from asd_vam.screening.validation import Cohort, Exclusion, GroupSummary, Interval, Spread
+from asd_vam.screening.watch import Watch, watch_of
+from asd_vam.study.cohort import Member, gaze_digest
+from asd_vam.study.conditions import select
+from asd_vam.study.participant import Participant
+from asd_vam.study.setup import Setup
+from asd_vam.study.study import Study
+from asd_vam.study.viewing import view
+
+_STAGES = ("excluded", "no_recording", "filtered", "in_training", "no_stimulus")
+
+
+@dataclass(frozen=True, eq=False)
+class Person:
+    participant: Participant
+    watch: Watch
+    looks: Looks
+    regions: dict[str, float]
+    digests: tuple[str, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class People:
+    persons: tuple[Person, ...]
+    cohort: Cohort
+    setups: tuple[Setup, ...]
+    size_deg: Floats
+    """(stimulus, 2): the median width and height at which each stimulus was seen."""
+
+
+def gather_people(
+    study: Study,
+    members: Sequence[Member],
+    atlas: Atlas,
+    regions: Sequence[Mapping[str, Floats]],
+    where: str | None = None,
+    known_digests: Collection[str] = (),
+) -> People:
+    """`known_digests` are the recordings that a model was trained on, whose people cannot test it."""
+    left_out = _left_out_by_table(study, members, where)
+    persons: list[Person] = []
+    sizes: dict[int, list[tuple[float, float]]] = {}
+    for member in (member for member in members if member not in left_out):
+        recordings = [recording for recording, _ in member.recordings]
+        digests = tuple(filter(None, map(gaze_digest, recordings)))
+        if any(digest in known_digests for digest in digests):
+            left_out[member] = "in_training"
+        elif not (viewings := view(member.recordings, atlas.timelines)):
+            left_out[member] = "no_stimulus"
+        else:
+            watch = watch_of(viewings, recordings, len(atlas.timelines))
+            shares = region_shares(watch.points, atlas, regions)
+            persons.append(Person(member.participant, watch, looks_of(watch.points, atlas), shares, digests))
+            for viewing in viewings:
+                sizes.setdefault(viewing.stimulus, []).append(viewing.size_deg)
+    if not persons:
+        raise _nobody_left(study, left_out, atlas)
+    pairs = [pair for member in members if member not in left_out for pair in member.recordings]
+    setups = {setup.site or "": setup for _, setup in pairs}
+    overall_deg = np.median(np.concatenate(list(sizes.values())), axis=0)
+    trained = [person for person in persons if person.participant.group in study.groups.trained]
+    cohort = Cohort(
+        listed=_per_group(study, members),
+        exclusions=_exclusions(study, left_out),
+        where=where,
+        groups={
+            label: _summary([person for person in persons if person.participant.group == label])
+            for label in study.groups.labels
+        },
+        age_range_years=_range(person.participant.age_years for person in trained),
+        trackers=tuple(sorted({recording.tracker for recording, _ in pairs if recording.tracker})),
+        formats=tuple(sorted({recording.format for recording, _ in pairs})),
+        sampling_range_hz=_range(recording.sampling_hz for recording, _ in pairs),
+    )
+    size_deg = [np.median(sizes.get(index, [overall_deg]), axis=0) for index in range(len(atlas.timelines))]
+    return People(tuple(persons), cohort, tuple(setups[site] for site in sorted(setups)), np.array(size_deg))
+
+
+def _left_out_by_table(study: Study, members: Sequence[Member], where: str | None) -> dict[Member, str]:
+    left_out = {
+        member: "excluded" if member.participant.exclude else "no_recording"
+        for member in members
+        if member.participant.exclude or not member.recordings
+    }
+    if where:
+        rest = [member for member in members if member not in left_out]
+        kept = select([member.participant for member in rest], where, study.groups.labels)
+        left_out |= {member: "filtered" for member, keep in zip(rest, kept, strict=True) if not keep}
+    return left_out
+
+
+def _nobody_left(study: Study, left_out: Mapping[Member, str], atlas: Atlas) -> InputError:
+    stages = Counter(left_out.values())
+    if stages["in_training"]:
+        return InputError(
+            f"{study.path}: the model was trained on these recordings, so they cannot test it. Give a study of new "
+            f"people, or run `asd-vam evaluate` without --model and --train-on to cross-validate."
+        )
+    if stages["no_stimulus"]:
+        recordings = (recording for member in left_out for recording, _ in member.recordings)
+        shown = dict.fromkeys(showing.stimulus for recording in recordings for showing in recording.showings)
+        return InputError(
+            f"{study.path}: the recordings show {listing(shown)}, but the stimuli are "
+            f"{listing(timeline.name for timeline in atlas.timelines)}. Mend a name, or add an alias."
+        )
+    return InputError(f"{study.path}: nobody is left. Check --where and the table's exclude column.")
+
+
+def _per_group(study: Study, members: Iterable[Member]) -> dict[str, int]:
+    counts = Counter(member.participant.group for member in members)
+    return {label: counts[label] for label in study.groups.labels}
+
+
+def _exclusions(study: Study, left_out: Mapping[Member, str]) -> tuple[Exclusion, ...]:
+    kinds: dict[tuple[str, str | None], list[Member]] = {}
+    for member in sorted(left_out, key=lambda member: _STAGES.index(left_out[member])):
+        kinds.setdefault((left_out[member], member.participant.exclude), []).append(member)
+    return tuple(
+        Exclusion(stage=stage, reason=reason, people=_per_group(study, members))
+        for (stage, reason), members in kinds.items()
+    )
+
+
+def _range(values: Iterable[float | None]) -> Interval | None:
+    known = [value for value in values if value is not None]
+    return (min(known), max(known)) if known else None
+
+
+def _summary(persons: Sequence[Person]) -> GroupSummary:
+    rows = [person.participant for person in persons]
+    ages = [row.age_years for row in rows if row.age_years is not None]
+    regions = {}
+    for name in dict.fromkeys(name for person in persons for name in person.regions):
+        shares = [person.regions[name] for person in persons if name in person.regions]
+        if len(shares) >= NEEDED_VIEWERS:
+            low, median, high = np.percentile(shares, [10, 50, 90])
+            regions[name] = Spread(low=low, median=median, high=high)
+    return GroupSummary(
+        people=len(rows),
+        ages_known=len(ages),
+        age_range_years=_range(ages),
+        age_median_years=float(np.median(ages)) if ages else None,
+        sexes=dict(sorted(Counter(row.sex for row in rows if row.sex).items())),
+        sites=dict(sorted(Counter(row.site for row in rows if row.site).items())),
+        regions=regions,
+    )

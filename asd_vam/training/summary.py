@@ -1,0 +1,167 @@
+"""Held-out verdicts summed up as a validation record."""
+
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from asd_vam.core.records import Flags, Floats
+from asd_vam.screening.atlas import Atlas
+from asd_vam.screening.validation import Counts, Interval, Separation, Subgroup, Validation
+from asd_vam.study.participant import Participant
+from asd_vam.study.setup import Groups
+from asd_vam.training import metrics
+from asd_vam.training.baselines import baselines
+from asd_vam.training.crossval import Verdict
+
+# The thesis parts its cohort at 4 years; the others are ours.
+AGE_BAND_EDGES = (4, 8, 13, 18)
+AGE_BANDS = ("0–3", "4–7", "8–12", "13–17", "18+")
+SEPARATION_MS = 1000
+SEPARATION_PEOPLE = 5
+
+_SUBGROUPS: dict[str, Callable[[Participant], str | None]] = {
+    "sex": lambda row: row.sex,
+    "age": lambda row: None if row.age_years is None else AGE_BANDS[bisect_right(AGE_BAND_EDGES, row.age_years)],
+    "site": lambda row: row.site,
+}
+
+
+def scored(verdicts: Sequence[Verdict], groups: Groups) -> tuple[list[Verdict], Floats, Flags]:
+    """The scored people of the two trained groups, their scores, and who is a case."""
+    kept = [one for one in verdicts if not one.reasons and one.person.participant.group in groups.trained]
+    is_case = np.array([one.person.participant.group == groups.case for one in kept], bool)
+    return kept, np.array([one.score for one in kept]), is_case
+
+
+def held_out_auc(verdicts: Sequence[Verdict], groups: Groups) -> tuple[float, Interval] | tuple[None, None]:
+    _, scores, is_case = scored(verdicts, groups)
+    return metrics.auc(scores, is_case) if metrics.has_both_groups(is_case) else (None, None)
+
+
+def summarise(verdicts: Sequence[Verdict], groups: Groups, atlas: Atlas, split: str) -> Validation:
+    kept, scores, is_case = scored(verdicts, groups)
+    by_group = _by_group(verdicts, groups.labels)
+    counts = _counts(verdicts, groups)
+    hit, miss, alarm, rejection = counts.model_dump().values()
+    sensitivity, specificity = metrics.share(hit, hit + miss), metrics.share(rejection, rejection + alarm)
+    auc, auc_ci = held_out_auc(verdicts, groups)
+    return Validation(
+        split=split,
+        folds=len({one.fold for one in verdicts}),
+        repeats=1,
+        participants={group: len(own) for group, own in by_group.items()},
+        inconclusive={group: sum(bool(one.reasons) for one in own) for group, own in by_group.items()},
+        inconclusive_reasons={
+            group: Counter(one.reasons[0].code for one in own if one.reasons) for group, own in by_group.items()
+        },
+        auc=auc,
+        auc_ci=auc_ci,
+        sensitivity=sensitivity,
+        sensitivity_ci=metrics.wilson_interval(hit, hit + miss),
+        specificity=specificity,
+        specificity_ci=metrics.wilson_interval(rejection, rejection + alarm),
+        precision=metrics.share(hit, hit + alarm),
+        accuracy=metrics.share(hit + rejection, len(kept)),
+        balanced_accuracy=None if sensitivity is None or specificity is None else (sensitivity + specificity) / 2,
+        f1=metrics.share(2 * hit, 2 * hit + alarm + miss),
+        kappa=metrics.cohens_kappa(counts),
+        equal_error_rate=None if auc is None else metrics.equal_error_rate(scores, is_case),
+        counts=counts,
+        scores={group: sorted(one.score for one in own if not one.reasons) for group, own in by_group.items()},
+        called_case={group: sum(one.called_case for one in own) for group, own in by_group.items()},
+        baselines=baselines([one.person for one in kept], scores, is_case),
+        subgroups=tuple(_subgroups(verdicts, groups)),
+        separation=tuple(_separation(kept, is_case, atlas)) if kept else (),
+        viewing_time=(),
+    )
+
+
+def _by_group(verdicts: Sequence[Verdict], labels: Sequence[str]) -> dict[str, list[Verdict]]:
+    return {label: [one for one in verdicts if one.person.participant.group == label] for label in labels}
+
+
+def _counts(verdicts: Sequence[Verdict], groups: Groups) -> Counts:
+    kept, _, is_case = scored(verdicts, groups)
+    return metrics.count_labels(np.array([one.called_case for one in kept], bool), is_case)
+
+
+def _subgroups(verdicts: Sequence[Verdict], groups: Groups) -> list[Subgroup]:
+    subgroups = []
+    by_age = sorted(verdicts, key=lambda one: one.person.participant.age_years or 0)
+    for by, value_of in _SUBGROUPS.items():
+        values = [value for value in dict.fromkeys(value_of(one.person.participant) for one in by_age) if value]
+        for value in values if by == "age" else sorted(values):
+            members = [one for one in verdicts if value_of(one.person.participant) == value]
+            by_group = _by_group(members, groups.trained)
+            hit, miss, alarm, rejection = _counts(members, groups).model_dump().values()
+            auc, auc_ci = held_out_auc(members, groups)
+            subgroups.append(
+                Subgroup(
+                    by=by,
+                    value=value,
+                    scored={groups.reference: alarm + rejection, groups.case: hit + miss},
+                    inconclusive={group: sum(bool(one.reasons) for one in own) for group, own in by_group.items()},
+                    auc=auc,
+                    auc_ci=auc_ci,
+                    sensitivity=metrics.share(hit, hit + miss),
+                    specificity=metrics.share(rejection, rejection + alarm),
+                )
+            )
+    return subgroups
+
+
+def _separation(verdicts: Sequence[Verdict], is_case: Flags, atlas: Atlas) -> list[Separation]:
+    margins = np.array([one.margins for one in verdicts])
+    second = np.where(atlas.is_moving[atlas.stimulus], (atlas.start_ms + atlas.end_ms) / 2 // SEPARATION_MS, 0)
+    stretches = []
+    for stimulus, number in np.unique(np.stack([atlas.stimulus, second], axis=1).astype(int), axis=0):
+        own = (atlas.stimulus == stimulus) & (second == number)
+        voted = np.isfinite(margins[:, own]).any(axis=1)
+        if min((voted & is_case).sum(), (voted & ~is_case).sum()) >= SEPARATION_PEOPLE:
+            stretches.append(
+                Separation(
+                    stimulus=atlas.timelines[stimulus].name,
+                    start_ms=atlas.start_ms[own].min(),
+                    end_ms=atlas.end_ms[own].max(),
+                    auc=metrics.auc(np.nanmean(margins[voted][:, own], axis=1), is_case[voted])[0],
+                    people=voted.sum(),
+                )
+            )
+    return stretches
+
+
+def averaged(rounds: Sequence[Validation], groups: Groups) -> Validation:
+    """The mean of each figure over rounds on the same people, which never narrows an interval. Counts are rounded."""
+    if len(rounds) == 1:
+        return rounds[0]
+    mean = _mean([one.model_dump(exclude={"scores", "separation"}) for one in rounds])
+    # Rounding two parts of a whole must neither lose nor invent a person.
+    counts = mean["counts"]
+    people = {group: mean["participants"][group] - mean["inconclusive"][group] for group in groups.labels}
+    counts["false_negative"] = people[groups.case] - counts["true_positive"]
+    counts["true_negative"] = people[groups.reference] - counts["false_positive"]
+    scores = {
+        group: np.quantile(np.concatenate([one.scores[group] for one in rounds]), (np.arange(count) + 0.5) / count)
+        if count
+        else ()
+        for group, count in people.items()
+    }
+    return Validation(**mean, scores=scores, separation=rounds[0].separation)
+
+
+def _mean(values: Sequence[Any]) -> Any:
+    values = [value for value in values if value is not None]
+    match values:
+        case [dict(), *_]:
+            keys = dict.fromkeys(key for value in values for key in value)
+            return {key: _mean([value.get(key, 0) for value in values]) for key in keys}
+        case [tuple(), *_]:
+            return [_mean(items) for items in zip(*values, strict=False)]
+        case [int(), *_]:
+            return round(sum(values) / len(values))
+        case [float(), *_]:
+            return sum(values) / len(values)
+    return values[0] if values else None

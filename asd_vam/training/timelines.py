@@ -1,0 +1,82 @@
+"""A study's stimuli as timelines, with their features where they have a file."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from asd_vam.core.errors import InputError
+from asd_vam.core.geometry import Screen
+from asd_vam.core.settings import Settings
+from asd_vam.features.extract import Request, extract_many
+from asd_vam.features.records import StimulusFeatures
+from asd_vam.stimuli.records import Segment
+from asd_vam.study.cohort import Member
+from asd_vam.study.placement import media_on_screen
+from asd_vam.study.study import Stimulus, Study
+from asd_vam.study.timeline import Timeline
+from asd_vam.study.viewing import StimulusNames
+
+# As fine as the features' grid.
+GRID_CELLS = 88
+MAX_SEGMENTS = 20_000
+
+
+def study_features(study: Study, settings: Settings, jobs: int) -> list[StimulusFeatures | None]:
+    requests = [
+        Request(study.file(item.file), item.scenes, {name: study.file(file) for name, file in item.masks.items()})
+        for item in study.stimuli
+        if item.file
+    ]
+    extracted = iter(extract_many(requests, settings, jobs))
+    return [next(extracted) if item.file else None for item in study.stimuli]
+
+
+def study_timelines(
+    study: Study, members: Sequence[Member], features: Sequence[StimulusFeatures | None]
+) -> tuple[Timeline, ...]:
+    names = StimulusNames([(item.name, *item.aliases) for item in study.stimuli])
+    shown_ms: dict[int | None, list[float]] = {}
+    recordings = [pair for member in members for pair in member.recordings]
+    for recording, _ in recordings:
+        for showing in recording.showings:
+            shown_ms.setdefault(names.find(showing), []).append(showing.duration_ms)
+    timelines = tuple(
+        _timeline(study, item, own, shown_ms.get(index, []), recordings[0][1].screen)
+        for index, (item, own) in enumerate(zip(study.stimuli, features, strict=True))
+    )
+    if (segments := sum(len(timeline.segments) for timeline in timelines)) > MAX_SEGMENTS:
+        raise InputError(f"{study.path}: {segments} segments; the limit is {MAX_SEGMENTS}. Raise segment_ms.")
+    return timelines
+
+
+def _timeline(
+    study: Study, item: Stimulus, features: StimulusFeatures | None, shown_ms: Sequence[float], screen: Screen
+) -> Timeline:
+    video_ms = features.media.duration_ms if features else None
+    duration_ms = item.duration_ms or video_ms or (float(np.median(shown_ms)) if shown_ms else 0)
+    if not duration_ms:
+        raise InputError(
+            f"{study.path}: no recording shows '{item.name}', so its length is unknown. "
+            f"Check its name, give its duration_ms, or remove it."
+        )
+    if features is None:
+        area = media_on_screen(item.placement, screen, screen.width_px, screen.height_px)
+        scale = GRID_CELLS / max(area.width, area.height)
+        grid = max(round(area.height * scale), 1), max(round(area.width * scale), 1)
+        starts = np.arange(0, duration_ms, item.segment_ms or duration_ms)
+        spans = list(pairwise([*starts, duration_ms]))
+        segments = tuple(Segment(start_ms=start, end_ms=end) for start, end in spans)
+    else:
+        grid = features.maps.shape[1], features.maps.shape[2]
+        segments = features.segments if video_ms else (Segment(start_ms=0, end_ms=duration_ms),)
+    return Timeline(
+        name=item.name,
+        aliases=item.aliases,
+        placement=item.placement,
+        media=features and features.media,
+        picture_area=features and features.picture_area,
+        duration_ms=video_ms or duration_ms,
+        segments=segments,
+        grid=grid,
+    )

@@ -1,0 +1,54 @@
+"""A validated model from an experiment."""
+
+import platform
+from datetime import date
+from importlib.metadata import version
+
+import cv2
+
+from asd_vam import __version__
+from asd_vam.screening.model import GroupMaps, Model, ModelInfo, ModelStimulus
+from asd_vam.training.crossval import cross_validate, final_rule, person_folds
+from asd_vam.training.curves import viewing_time_curve
+from asd_vam.training.experiment import Experiment
+from asd_vam.training.summary import summarise
+
+_LIBRARIES = ("numpy", "scipy", "scikit-learn", "mediapipe", "av")
+
+
+def train_model(experiment: Experiment, jobs: int) -> Model:
+    experiment.require_groups()
+    study, atlas, people = experiment.study, experiment.atlas, experiment.people
+    crossval = cross_validate(experiment, person_folds(experiment), jobs=jobs, fit_everyone=True)
+    maps, rule = final_rule(experiment, crossval)
+    validation = summarise(crossval.verdicts, study.groups, atlas, "participants")
+    info = ModelInfo(
+        name=study.name,
+        trained_on=date.today(),
+        simulated=study.simulated,
+        groups=study.groups,
+        settings=experiment.settings.model_copy(update={"features": experiment.canvas.names}),
+        versions={"asd-vam": __version__, "python": platform.python_version(), "opencv": cv2.__version__}
+        | {library: version(library) for library in _LIBRARIES},
+        setups=people.setups,
+        timelines=atlas.timelines,
+        stimulus_width_deg={one.name: size[0] for one, size in zip(atlas.timelines, people.size_deg, strict=True)},
+        cutoff=rule.cutoff,
+        cohort=people.cohort,
+        validation=validation.model_copy(update={"viewing_time": viewing_time_curve(experiment, crossval, jobs)}),
+        training_digests=training_digests(experiment),
+    )
+    stimuli = tuple(
+        ModelStimulus(
+            maps=GroupMaps(values, maps.usable[atlas.segments_of(index)]),
+            reference=rule.reference[atlas.segments_of(index)],
+            regions=features.regions if features else {},
+            frames_jpeg=features.frames_jpeg if features else (),
+        )
+        for index, (values, features) in enumerate(zip(atlas.by_stimulus(maps.values), experiment.stimuli, strict=True))
+    )
+    return Model(info, stimuli)
+
+
+def training_digests(experiment: Experiment) -> tuple[str, ...]:
+    return tuple(sorted(digest for index in experiment.trainable() for digest in experiment.persons[index].digests))
