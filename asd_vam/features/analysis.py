@@ -1,0 +1,80 @@
+"""All that is learnt of a stimulus before any setting matters: shots, motion and people. It is cached by content."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from asd_vam.core.errors import InputError
+from asd_vam.core.geometry import Rect
+from asd_vam.core.records import Floats, Record
+from asd_vam.features.cache import cached, entry_path
+from asd_vam.features.grid import grid_size
+from asd_vam.features.people import People, find_people
+from asd_vam.features.scenes import Shot, describe_shots
+from asd_vam.stimuli.media import Source
+from asd_vam.stimuli.motion import measure_motion
+from asd_vam.stimuli.survey import survey
+
+# The maps of a longer video would not fit in 4 GB.
+LONGEST_MINUTES = 15
+
+
+class _Outline(Record):
+    picture_area: Rect
+    shots: tuple[Shot, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Analysis:
+    """What segments are cut from. The bulky rest stays on disk until it is asked for."""
+
+    source: Source
+    picture_area: Rect
+    shots: tuple[Shot, ...]
+    edges_ms: Floats
+    """Every frame's start, and then the last frame's end."""
+    relative_motion: Floats
+    """Each frame's mean flow, as a share of the video's largest flow."""
+    entry: Path
+
+    def people(self) -> People:
+        with np.load(self.entry) as arrays:
+            return People(arrays["faces"], arrays["hands"], arrays["masks"])
+
+    def distance_moved(self) -> Floats:
+        """(frame, y, x), in cells since the frame before."""
+        with np.load(self.entry) as arrays:
+            return np.asarray(arrays["distance"])
+
+
+def analyse(source: Source, jobs: int) -> Analysis:
+    minutes = (source.media.duration_ms or 0) / 60_000
+    if minutes > LONGEST_MINUTES:
+        raise InputError(
+            f"{source.path}: lasts {minutes:.1f} minutes, and the limit is {LONGEST_MINUTES}. Cut it into parts."
+        )
+
+    def read(path: Path) -> Analysis:
+        with np.load(path) as arrays:
+            outline = _Outline.model_validate_json(arrays["outline"].item())
+            return Analysis(source, outline.picture_area, outline.shots, arrays["edges_ms"], arrays["relative"], path)
+
+    return cached(entry_path(source.media.sha256, "analysis"), read, lambda draft: _write(source, draft, jobs))
+
+
+def _write(source: Source, path: Path, jobs: int) -> None:
+    found = survey(source, jobs)
+    area = found.picture_area
+    motion = measure_motion(source, area, grid_size(area), found.shots, len(found.thumbnails), jobs)
+    people = find_people(source, found, motion.flow, jobs)
+    np.savez(
+        path,
+        outline=_Outline(picture_area=area, shots=tuple(describe_shots(found, motion, people))).model_dump_json(),
+        edges_ms=found.edges_ms,
+        relative=motion.distance.mean(axis=(1, 2), dtype=float) / (motion.largest or 1),
+        distance=motion.distance,
+        faces=people.faces,
+        hands=people.hands,
+        masks=people.masks,
+    )

@@ -1,0 +1,75 @@
+"""Every feature by name. docs/features.md defines them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from math import inf
+from typing import Any, Literal, get_args
+
+from numpy.typing import NDArray
+
+from asd_vam.core.errors import InputError
+
+Level = Literal["pixel", "object", "semantic"]
+Extractor = Callable[[NDArray[Any]], NDArray[Any]]
+
+
+@dataclass(frozen=True)
+class Feature:
+    level: Level
+    highest: float = 1
+    """Built-in features lie between 0 and this."""
+    extractor: Extractor | None = None
+    """Only a user's own feature has one."""
+
+
+# Named by the edges that each band answers to, in the thesis's order.
+PYRAMID_BANDS = (
+    "pyramid_highpass",
+    *(
+        f"pyramid_{scale}_{edges}"
+        for scale in ("fine", "medium", "coarse")
+        for edges in ("vertical", "rising", "horizontal", "falling")
+    ),
+)
+SCENE_FEATURES = ("scene_centre", "biological_scene", "geometric_scene")
+FACE_PARTS = ("t_zone", "eyes", "nose", "mouth")
+NEAREST_FACE_FEATURES = (
+    "face_distance",
+    "face_distance_in_faces",
+    "eyes_distance",
+    "mouth_distance",
+    "face_size",
+    "face_prominence",
+    "mouth_movement",
+)
+
+FEATURES: dict[str, Feature] = {
+    **dict.fromkeys(PYRAMID_BANDS, Feature("pixel", inf)),
+    **dict.fromkeys(("itti_colour", "itti_intensity", "itti_orientation", "red", "green", "blue"), Feature("pixel")),
+    "motion": Feature("object", inf),
+    **dict.fromkeys(("screen_centre", *SCENE_FEATURES, "horizon"), Feature("object")),
+    **dict.fromkeys(("skin", "face", "person", *FACE_PARTS), Feature("semantic")),
+    **dict.fromkeys(("expression", "gaze_direction", "hand_gesture"), Feature("semantic")),
+    **dict.fromkeys(("hands", *NEAREST_FACE_FEATURES), Feature("semantic")),
+}
+BUILT_IN_FEATURES = tuple(FEATURES)
+DEFAULT_FEATURES = BUILT_IN_FEATURES
+
+
+def feature_level(name: str) -> Level:
+    """A name outside the catalogue is a study's mask, which marks something by its meaning."""
+    return FEATURES[name].level if name in FEATURES else "semantic"
+
+
+def register_feature(name: str, level: Level = "semantic") -> Callable[[Extractor], Extractor]:
+    """Decorates a function from an RGB frame, (y, x, 3) uint8, to a (y, x) map of any size."""
+    if name in FEATURES:
+        raise InputError(f"There is already a feature named '{name}'. Choose another name.")
+    if level not in get_args(Level):
+        raise InputError(f"The feature '{name}' has the level '{level}'. Choose pixel, object or semantic.")
+
+    def register(extractor: Extractor) -> Extractor:
+        FEATURES[name] = Feature(level, inf, extractor)
+        return extractor
+
+    return register

@@ -1,0 +1,137 @@
+"""The features of a stimulus, as a study's settings ask for them."""
+
+from collections.abc import Mapping, Sequence
+from difflib import get_close_matches
+from pathlib import Path
+from types import MappingProxyType
+from typing import NamedTuple
+
+import numpy as np
+
+from asd_vam.core.errors import InputError, listing
+from asd_vam.core.progress import track
+from asd_vam.core.records import Floats
+from asd_vam.core.settings import Settings
+from asd_vam.features.analysis import analyse
+from asd_vam.features.catalogue import DEFAULT_FEATURES, FEATURES, SCENE_FEATURES
+from asd_vam.features.grid import grid_size
+from asd_vam.features.own_features import mask_maps, open_mask, registered_maps
+from asd_vam.features.plan import Stretch, plan_segments
+from asd_vam.features.records import StimulusFeatures
+from asd_vam.features.scenes import scene_maps
+from asd_vam.features.segment_maps import STORED, segment_maps
+from asd_vam.stimuli.media import Source, probe
+from asd_vam.stimuli.picture import Size
+from asd_vam.stimuli.records import Scene, Segment
+from asd_vam.stimuli.streaming import streamed
+
+NO_MASKS: Mapping[str, Path] = MappingProxyType({})
+_REGIONS = ("face", "eyes", "mouth", "person")
+
+
+class Request(NamedTuple):
+    path: Path
+    scenes: Sequence[Scene] = ()
+    masks: Mapping[str, Path] = NO_MASKS
+
+
+def extract_features(
+    path: Path,
+    settings: Settings,
+    *,
+    scenes: Sequence[Scene] = (),
+    masks: Mapping[str, Path] = NO_MASKS,
+    jobs: int = -1,
+) -> StimulusFeatures:
+    """`scenes` override those found in the picture. `masks` maps a feature's name to its picture or video."""
+    names = _chosen_names(settings, list(masks))
+    return _extract(Source(path, probe(path)), Request(path, scenes, masks), names, settings, jobs)
+
+
+def extract_many(requests: Sequence[Request], settings: Settings, jobs: int = -1) -> list[StimulusFeatures]:
+    """In order, and all with the same names: a mask that a stimulus lacks is 0 there, and not applicable."""
+    names = _chosen_names(settings, [name for request in requests for name in request.masks])
+    # Every file is checked before the first is worked on.
+    media = list(streamed(lambda request: probe(request.path), requests, jobs))
+
+    def extract(index: int, jobs: int = 1) -> StimulusFeatures:
+        return _extract(Source(requests[index].path, media[index]), requests[index], names, settings, jobs)
+
+    # A video keeps all cores busy by itself; pictures take one core each.
+    stills = [index for index, found in enumerate(media) if found.duration_ms is None]
+    done = {index: extract(index, jobs) for index in range(len(requests)) if index not in stills}
+    if stills:
+        done.update(
+            zip(stills, track(streamed(extract, stills, jobs), "Features of pictures", len(stills)), strict=True)
+        )
+    return [done[index] for index in range(len(requests))]
+
+
+def _chosen_names(settings: Settings, masks: Sequence[str]) -> tuple[str, ...]:
+    if taken := [name for name in masks if name in FEATURES]:
+        raise InputError(f"A mask has the name of a feature: {listing(taken)}. Give it another name.")
+    for name in settings.features:
+        if name not in FEATURES and name not in masks:
+            close = get_close_matches(name, [*FEATURES, *masks])
+            remedy = f"Did you mean {listing(close)}?" if close else f"The features are {listing(FEATURES, 99)}."
+            raise InputError(f"The feature set '{settings.feature_set}' names '{name}', no feature or mask. {remedy}")
+    return tuple(dict.fromkeys(settings.features or (*DEFAULT_FEATURES, *sorted(masks))))
+
+
+def _extract(
+    source: Source, request: Request, names: tuple[str, ...], settings: Settings, jobs: int
+) -> StimulusFeatures:
+    masks = {name: open_mask(path, source.media) for name, path in request.masks.items() if name in names}
+    analysis = analyse(source, jobs)
+    plan = plan_segments(analysis, settings, request.scenes)
+    spans = [stretch.frames for stretch in plan]
+    stored = segment_maps(analysis, spans, jobs)
+    others = _scene_features(plan, grid_size(analysis.picture_area))
+    regions: dict[str, Floats] = {name: stored.maps[..., STORED.index(name)].copy() for name in _REGIONS}
+    if others:
+        regions["geometric_scene"] = others["geometric_scene"]
+    others |= {name: mask_maps(mask, analysis, spans) for name, mask in masks.items()}
+    for name in names:
+        if name in FEATURES and (extractor := FEATURES[name].extractor):
+            others[name] = registered_maps(name, extractor, analysis, spans)
+
+    maps = stored.maps.take([STORED.index(name) if name in STORED else 0 for name in names], axis=-1)
+    for column, name in enumerate(names):
+        if name not in STORED:
+            maps[..., column] = others.get(name, 0)
+    if settings.min_max_scaling:
+        _scale(maps)
+    timeless = ("motion", "mouth_movement") if len(analysis.relative_motion) == 1 else ()
+    edges_ms = analysis.edges_ms.tolist()
+    return StimulusFeatures(
+        media=source.media,
+        picture_area=analysis.picture_area,
+        segments=tuple(
+            Segment(start_ms=edges_ms[frames.start], end_ms=edges_ms[frames.stop], scene=shot.scene)
+            for frames, shot, _ in plan
+        ),
+        names=names,
+        maps=maps,
+        not_applicable=tuple(name for name in names if name in timeless or not (name in STORED or name in others)),
+        regions=regions,
+        frames_jpeg=stored.frames_jpeg,
+    )
+
+
+def _scene_features(plan: Sequence[Stretch], grid: Size) -> dict[str, Floats]:
+    """Nothing for a stimulus that never shows two scenes."""
+    if not any(stretch.biological for stretch in plan):
+        return {}
+    panes = [shot.panes(side) if side else () for _, shot, side in plan]
+    maps = {layout: scene_maps(grid, layout) for layout in set(panes)}
+    return {name: np.array([maps[layout][name] for layout in panes], np.float16) for name in SCENE_FEATURES}
+
+
+def _scale(maps: Floats) -> None:
+    """Each feature to 0..1 over the whole stimulus, in place. A constant one becomes 0."""
+    lowest, highest = np.full(maps.shape[-1], np.inf, np.float32), np.full(maps.shape[-1], -np.inf, np.float32)
+    for segment in maps:
+        cells = segment.reshape(-1, maps.shape[-1]).astype(np.float32)
+        lowest, highest = np.minimum(lowest, cells.min(axis=0)), np.maximum(highest, cells.max(axis=0))
+    for segment in maps:
+        segment[...] = (segment - lowest) / np.where(highest > lowest, highest - lowest, 1)

@@ -1,0 +1,82 @@
+"""A user's own features: functions registered from Python, and masks drawn elsewhere."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from asd_vam.core.errors import InputError
+from asd_vam.core.geometry import Rect
+from asd_vam.core.progress import track
+from asd_vam.core.records import Floats
+from asd_vam.features.analysis import Analysis
+from asd_vam.features.cache import cached, entry_path
+from asd_vam.features.catalogue import Extractor
+from asd_vam.features.grid import grid_size, working_size
+from asd_vam.features.segment_maps import sampled_frames
+from asd_vam.stimuli.media import Source, probe, resized
+from asd_vam.stimuli.opencv import Array
+from asd_vam.stimuli.picture import Pixels
+from asd_vam.stimuli.records import Media
+
+# A mask may be drawn at another size or frame rate, so its shape and length are a little off.
+_SHAPE_TOLERANCE, _LENGTH_TOLERANCE_MS = 0.02, 250
+_LARGEST = float(np.finfo(np.float16).max)
+
+
+def registered_maps(name: str, extractor: Extractor, analysis: Analysis, segments: Sequence[range]) -> Floats:
+    """(segment, y, x). Never cached, since nothing tells when the function's result would change."""
+    grid = grid_size(analysis.picture_area)
+
+    def checked(frame: Pixels) -> Array:
+        values = np.asarray(extractor(frame.copy()), np.float32)
+        if values.ndim != 2 or not values.size or not (np.abs(values) <= _LARGEST).all():
+            raise InputError(
+                f"The feature '{name}' gave an array of shape {values.shape} for {analysis.source.path.name}. "
+                f"It must give one (y, x) map of finite numbers within ±{_LARGEST:.0f}."
+            )
+        return resized(values, grid)
+
+    samples = track(sampled_frames(analysis, segments), f"{name} of {analysis.source.path.name}", len(segments))
+    return np.array([np.mean([checked(frame) for frame in frames], axis=0) for frames in samples], np.float16)
+
+
+def open_mask(path: Path, stimulus: Media) -> Source:
+    mask = probe(path)
+    if abs(mask.width_px * stimulus.height_px / (mask.height_px * stimulus.width_px) - 1) > _SHAPE_TOLERANCE:
+        raise InputError(
+            f"{path}: the mask is {mask.width_px} x {mask.height_px} and {stimulus.file_name} is "
+            f"{stimulus.width_px} x {stimulus.height_px}. Draw it over the whole frame, black bars included."
+        )
+    if mask.duration_ms is not None and abs(mask.duration_ms - (stimulus.duration_ms or 0)) > _LENGTH_TOLERANCE_MS:
+        lasts = "is a still picture" if stimulus.duration_ms is None else f"{stimulus.duration_ms / 1000:.2f} s"
+        raise InputError(
+            f"{path}: the mask lasts {mask.duration_ms / 1000:.2f} s and {stimulus.file_name} {lasts}. "
+            "Give a video of the same length, or a picture."
+        )
+    return Source(path, mask, backdrop=0)
+
+
+def mask_maps(mask: Source, analysis: Analysis, segments: Sequence[range]) -> Floats:
+    """(segment, y, x): the mask's brightest channel in 0..1, averaged over each segment's time."""
+
+    def read(path: Path) -> Floats:
+        with np.load(path) as arrays:
+            return np.asarray(arrays["maps"])
+
+    entry = entry_path(analysis.source.media.sha256, "mask", mask.media.sha256, list(segments))
+    return cached(entry, read, lambda draft: np.savez(draft, maps=_averaged(mask, analysis, segments)))
+
+
+def _averaged(mask: Source, analysis: Analysis, segments: Sequence[range]) -> Floats:
+    grid, scale = grid_size(analysis.picture_area), np.divide(mask.whole[2:], analysis.source.whole[2:])
+    frames = mask.frames(working_size(grid), Rect(*np.tile(scale, 2) * analysis.picture_area))
+    timed = [(time_ms, resized(frame.max(axis=2), grid)) for time_ms, frame in track(frames, f"Mask {mask.path.name}")]
+    starts_ms, levels = np.sort([time_ms for time_ms, _ in timed]), np.array([cells for _, cells in timed])
+    if not levels.any():
+        raise InputError(f"{mask.path}: the mask marks nothing. Draw in white, on black or on a transparent layer.")
+    middles_ms = (analysis.edges_ms[:-1] + analysis.edges_ms[1:]) / 2
+    shown = np.maximum(np.searchsorted(starts_ms, middles_ms, "right") - 1, 0)
+    shown_ms = np.maximum(np.diff(analysis.edges_ms), 1e-3)
+    means = [np.average(levels[shown[segment]], axis=0, weights=shown_ms[segment]) / 255 for segment in segments]
+    return np.array(means, np.float16)

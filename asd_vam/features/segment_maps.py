@@ -1,0 +1,99 @@
+"""The built-in features' mean over each segment, with its middle frame. Cached by content and segments."""
+
+import zipfile
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from asd_vam.core.progress import track
+from asd_vam.core.records import Floats
+from asd_vam.features.analysis import Analysis
+from asd_vam.features.appearance import appearance_maps
+from asd_vam.features.cache import cached, entry_path
+from asd_vam.features.catalogue import BUILT_IN_FEATURES, SCENE_FEATURES
+from asd_vam.features.grid import GRID_CELLS, grid_size, working_size
+from asd_vam.features.people import on_frame
+from asd_vam.features.scenes import centre_distance
+from asd_vam.features.semantic import semantic_maps
+from asd_vam.stimuli.opencv import Array, cv2
+from asd_vam.stimuli.picture import Pixels
+from asd_vam.stimuli.streaming import streamed
+
+# Scene features are left out, since a study may override the scenes.
+STORED = tuple(name for name in BUILT_IN_FEATURES if name not in SCENE_FEATURES)
+# Ours: frames closer than this hardly differ within a segment, which holds little motion by design.
+_SAMPLE_MS, _MOST_SAMPLES = 85, 12
+_JPEG_QUALITY = 80
+
+
+class SegmentMaps(NamedTuple):
+    maps: Floats
+    """(segment, y, x, STORED), float16."""
+    frames_jpeg: tuple[bytes, ...]
+
+
+def sampled_frames(analysis: Analysis, segments: Sequence[range]) -> Iterator[list[Pixels]]:
+    """For each segment, an odd number of frames at the working size, evenly spaced in time."""
+    samples = []
+    for segment in segments:
+        start_ms, end_ms = analysis.edges_ms[[segment.start, segment.stop]]
+        count = min(round((end_ms - start_ms) / _SAMPLE_MS), _MOST_SAMPLES) | 1
+        times_ms = start_ms + (np.arange(count) + 0.5) / count * (end_ms - start_ms)
+        samples.append(np.minimum(np.searchsorted(analysis.edges_ms, times_ms, "right"), segment.stop) - 1)
+    area = analysis.picture_area
+    frames = analysis.source.frames(working_size(grid_size(area)), area, set(np.concatenate(samples).tolist()))
+    for indices in samples:
+        pixels = {index: next(frames)[1] for index in np.unique(indices)}
+        yield [pixels[index] for index in indices]
+
+
+def segment_maps(analysis: Analysis, segments: Sequence[range], jobs: int) -> SegmentMaps:
+    def write(path: Path) -> None:
+        # Segment by segment, so that a long video's maps are never in memory twice.
+        with zipfile.ZipFile(path, "w") as archive:
+            made = track(_computed(analysis, segments, jobs), f"Features of {analysis.source.path.name}", len(segments))
+            for index, (maps, jpeg) in enumerate(made):
+                archive.writestr(f"{index}.maps", maps.tobytes())
+                archive.writestr(f"{index}.jpg", jpeg)
+
+    def read(path: Path) -> SegmentMaps:
+        maps = np.empty((len(segments), *grid_size(analysis.picture_area)[::-1], len(STORED)), np.float16)
+        with zipfile.ZipFile(path) as archive:
+            for index in range(len(segments)):
+                maps[index] = np.frombuffer(archive.read(f"{index}.maps"), np.float16).reshape(maps.shape[1:])
+            return SegmentMaps(maps, tuple(archive.read(f"{index}.jpg") for index in range(len(segments))))
+
+    return cached(entry_path(analysis.source.media.sha256, "maps", list(segments), STORED), read, write)
+
+
+def _computed(analysis: Analysis, segments: Sequence[range], jobs: int) -> Iterator[tuple[Array, bytes]]:
+    grid, people, distance = grid_size(analysis.picture_area), analysis.people(), analysis.distance_moved()
+    shot_starts = {shot.first_frame for shot in analysis.shots}
+    shown_ms = np.maximum(np.diff(analysis.edges_ms), 1e-3)
+
+    def speed(segment: range) -> Array:
+        """In picture lengths a second. A shot's first frame has no frame before it, and is left out."""
+        following = np.array([index for index in segment if index not in shot_starts], int)
+        seconds = shown_ms[following - 1].sum() / 1000
+        return np.asarray(distance[following].sum(axis=0, dtype=np.float32) / GRID_CELLS / (seconds or 1))
+
+    def compute(task: tuple[range, list[Pixels]]) -> tuple[Array, bytes]:
+        segment, frames = task
+        maps = {"motion": speed(segment), "screen_centre": centre_distance(grid)}
+        for frame in frames:
+            _add(maps, appearance_maps(frame, grid), 1 / len(frames))
+        for index, share in zip(segment, shown_ms[segment] / shown_ms[segment].sum(), strict=True):
+            faces, hands = on_frame(people.faces, index), on_frame(people.hands, index)
+            _add(maps, semantic_maps(faces, hands, people.masks[index], grid), float(share))
+        middle = cv2.cvtColor(frames[len(frames) // 2], cv2.COLOR_RGB2BGR)
+        jpeg = cv2.imencode(".jpg", middle, [cv2.IMWRITE_JPEG_QUALITY, _JPEG_QUALITY])[1].tobytes()
+        return np.stack([maps[name] for name in STORED], axis=-1).astype(np.float16), jpeg
+
+    return streamed(compute, zip(segments, sampled_frames(analysis, segments), strict=True), jobs)
+
+
+def _add(totals: dict[str, Array], maps: dict[str, Array], weight: float) -> None:
+    for name, values in maps.items():
+        totals[name] = totals.get(name, 0) + weight * values

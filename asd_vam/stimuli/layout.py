@@ -1,0 +1,91 @@
+"""Black bars, and the line or gutter between two scenes. Levels are of 255, and the thresholds are ours."""
+
+from typing import Literal
+
+import numpy as np
+
+from asd_vam.core.geometry import Rect
+from asd_vam.core.records import Floats, Record
+from asd_vam.stimuli.opencv import Array, cv2
+from asd_vam.stimuli.picture import Pixels
+
+Side = Literal["left", "right", "top", "bottom"]
+OPPOSITE: dict[Side, Side] = {"left": "right", "right": "left", "top": "bottom", "bottom": "top"}
+LIT, PLAIN, SEAM = range(3)
+# Black stays under this level after compression.
+_BLACK = 12
+# Shares of a line's length: natural pictures break along about a tenth, two unrelated ones along most.
+CLEAR_SEAM, FAINT_SEAM = 0.45, 0.25
+# A line between two scenes lies this close to the middle; a gutter, being plainer to see, may lie further off.
+_SEAM_OFF_CENTRE, _GUTTER_OFF_CENTRE = 0.02, 0.17
+
+
+class Split(Record):
+    """A straight division of the picture area. Positions are shares of its width or height."""
+
+    side_by_side: bool
+    first_end: float = 0.5
+    second_start: float = 0.5
+    strength: float = 0
+
+    def panes(self) -> dict[Side, Rect]:
+        rest = 1 - self.second_start
+        if self.side_by_side:
+            return {"left": Rect(0, 0, self.first_end, 1), "right": Rect(self.second_start, 0, rest, 1)}
+        return {"top": Rect(0, 0, 1, self.first_end), "bottom": Rect(0, self.second_start, 1, rest)}
+
+
+def column_profiles(frame: Pixels) -> Floats:
+    """(3, x): the share of each column that is LIT, that is PLAIN, and across whose left side runs a SEAM."""
+    padded = cv2.copyMakeBorder(frame, 0, 1, 5, 4, cv2.BORDER_REPLICATE)
+    lit = _strongest(frame) > _BLACK
+    plain = _strongest(cv2.absdiff(padded[1:, 5:-4], frame)) <= 3
+    # Three pixels span a border that scaling has blurred.
+    step = _strongest(cv2.absdiff(padded[:-1, 3:], padded[:-1, :-3])).astype(np.int16)
+    seam = step[:, 3:-3] > 1.5 * np.maximum(step[:, :-6], step[:, 6:]) + 4
+    return np.array([np.count_nonzero(flags, axis=0) / len(frame) for flags in (lit, plain, seam)], np.float16)
+
+
+def _strongest(colours: Array) -> Array:
+    red, green, blue = cv2.split(colours)
+    return cv2.max(cv2.max(red, green), blue)
+
+
+def inside_bars(lit: Floats, across_share: float, still: bool) -> tuple[int, int]:
+    """The first column of the picture and the one after its last, from the (frame, x) LIT profiles.
+
+    A bar is black in every frame and ends in a straight edge, which a dark part of a scene does not.
+    `across_share` is how much of a column the bars of the other direction leave.
+    """
+    most_lit = lit.max(axis=0).astype(float) / across_share
+    widths = []
+    for profile in (most_lit, most_lit[::-1]):
+        first_lit = int(np.argmax(profile > 0.02))
+        # Compression smears some light over the few columns next to the picture.
+        edge = profile[first_lit : first_lit + 4]
+        widths.append(first_lit + int(np.argmax(edge >= 0.8 * edge.max())) if first_lit and edge.max() > 0.4 else 0)
+    lopsided = abs(widths[0] - widths[1]) > 0.02 * len(most_lit)
+    # One picture is too little to tell a single bar from a black wall or a night sky.
+    if (still and lopsided) or sum(widths) > len(most_lit) - 16:
+        return 0, len(most_lit)
+    return widths[0], len(most_lit) - widths[1]
+
+
+def find_split(profiles: Floats, across_share: float, side_by_side: bool) -> Split:
+    """The likeliest division, from one shot's mean profiles inside the bars."""
+    seam, plain = profiles[SEAM] / across_share, 1 - profiles[PLAIN] < 0.04 * across_share
+    length = len(seam)
+    off_centre = np.abs(np.arange(length) / length - 0.5)
+    line = int(np.argmax(np.where(off_centre <= max(_SEAM_OFF_CENTRE, off_centre.min()), seam - off_centre, -1)))
+    candidates = [(seam[line], line, line)]
+    runs = np.flatnonzero(np.diff(plain, prepend=False, append=False)).reshape(-1, 2)
+    for start, stop in runs:
+        if (
+            abs((start + stop) / 2 / length - 0.5) <= _GUTTER_OFF_CENTRE
+            and 0.15 * length < start < stop < 0.85 * length
+        ):
+            edges = [seam[max(0, edge - 3) : edge + 4].max() for edge in (start, stop)]
+            # Two edges around a plain strip say more than one edge alone.
+            candidates.append((1.5 * min(edges), start, stop))
+    strength, start, stop = max(candidates)
+    return Split(side_by_side=side_by_side, first_end=start / length, second_start=stop / length, strength=strength)

@@ -1,0 +1,83 @@
+"""A video or a still picture, behind one stream of frames."""
+
+from collections.abc import Container, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from av.video.reformatter import VideoReformatter
+
+from asd_vam.core.errors import InputError
+from asd_vam.core.files import file_sha256
+from asd_vam.core.geometry import Rect
+from asd_vam.stimuli.opencv import Array, cv2
+from asd_vam.stimuli.picture import Pixels, Size, picture_size, read_picture
+from asd_vam.stimuli.records import Media
+from asd_vam.stimuli.video import decoded, upright_rgb, video_duration_ms, video_size
+
+# Nothing is analysed at more than full HD.
+MAX_SIDE_PX = 1920
+
+
+def probe(path: Path) -> Media:
+    """The size, length and hash of a video or picture. One that is missing, truncated or unreadable is refused."""
+    if not path.is_file():
+        raise InputError(f"{path}: there is no such file. Check the path.")
+    still_size = picture_size(path)
+    width_px, height_px = still_size or video_size(path)
+    duration_ms = None if still_size else video_duration_ms(path)
+    return Media(
+        file_name=path.name, sha256=file_sha256(path), width_px=width_px, height_px=height_px, duration_ms=duration_ms
+    )
+
+
+def fitted(width: float, height: float, longer_side: float) -> Size:
+    scale = longer_side / max(width, height)
+    return max(1, round(width * scale)), max(1, round(height * scale))
+
+
+def resized(pixels: Array, size: Size) -> Array:
+    """Averaged when shrinking, interpolated when enlarging."""
+    method = cv2.INTER_AREA if size[0] < pixels.shape[1] else cv2.INTER_LINEAR
+    return cv2.resize(pixels, size, interpolation=method)
+
+
+@dataclass(frozen=True)
+class Source:
+    path: Path
+    media: Media
+    backdrop: int = 128
+    """The grey behind a transparent picture. Mid-grey hides neither black nor white drawings."""
+
+    @property
+    def whole(self) -> Rect:
+        return Rect(0, 0, self.media.width_px, self.media.height_px)
+
+    @cached_property
+    def _picture(self) -> Pixels:
+        return read_picture(self.path, MAX_SIDE_PX, self.backdrop)
+
+    def frames(
+        self, size: Size, area: Rect | None = None, wanted: Container[int] | None = None
+    ) -> Iterator[tuple[float, Pixels]]:
+        """The time in ms and the RGB pixels of `area`, scaled to `size`, for each `wanted` frame (default: all)."""
+        area, whole = area or self.whole, self.whole
+        if self.media.duration_ms is None:
+            yield 0.0, resized(cropped(self._picture, area, whole), size)
+            return
+        # The decoder's scaler is much the faster, so the whole frame is shrunk before it is cropped.
+        shrunk = round(whole.width * size[0] / area.width), round(whole.height * size[1] / area.height)
+        scaler, first_s, time_ms = VideoReformatter(), None, 0.0
+        for index, frame in enumerate(decoded(self.path)):
+            if frame.time is not None:
+                first_s = frame.time if first_s is None else first_s
+                time_ms = (frame.time - first_s) * 1000
+            if wanted is None or index in wanted:
+                yield time_ms, resized(cropped(upright_rgb(frame, shrunk, scaler), area, whole), size)
+
+
+def cropped(pixels: Array, area: Rect, whole: Rect) -> Array:
+    """The part `area` of `pixels`, which show `whole` at any scale."""
+    x_scale, y_scale = pixels.shape[1] / whole.width, pixels.shape[0] / whole.height
+    left, top = round((area.left - whole.left) * x_scale), round((area.top - whole.top) * y_scale)
+    return pixels[top : top + max(1, round(area.height * y_scale)), left : left + max(1, round(area.width * x_scale))]

@@ -1,0 +1,21 @@
+"""OpenCV, with a remedy in place of its bare import error."""
+
+from typing import Any
+
+from numpy.typing import NDArray
+
+from asd_vam.core.errors import InputError
+
+try:
+    import cv2
+except ImportError as error:
+    raise InputError(
+        f"OpenCV cannot be loaded ({error}). On Linux without a desktop, install its system libraries "
+        "(apt install libgl1 libglib2.0-0), or swap it for the build that needs none: "
+        "pip uninstall -y opencv-contrib-python && pip install 'opencv-python-headless<5'"
+    ) from error
+
+__all__ = ["Array", "cv2"]
+
+Array = NDArray[Any]
+"""OpenCV's annotations do not carry an array's type from argument to result."""

@@ -1,0 +1,85 @@
+"""The first pass over a stimulus: frame times, black bars, shots and how each shot is divided."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from asd_vam.core.geometry import Rect
+from asd_vam.core.progress import track
+from asd_vam.core.records import Floats
+from asd_vam.stimuli.layout import LIT, Split, column_profiles, find_split, inside_bars
+from asd_vam.stimuli.media import Source, cropped, fitted, resized
+from asd_vam.stimuli.opencv import cv2
+from asd_vam.stimuli.picture import Pixels
+from asd_vam.stimuli.shots import find_shots
+from asd_vam.stimuli.streaming import streamed
+
+# Fine enough to place a bar within a fifth of a grid cell; coarse enough to hold every frame.
+_SURVEY_PX, _THUMBNAIL_PX = 480, 64
+
+
+@dataclass(frozen=True, eq=False)
+class Survey:
+    edges_ms: Floats
+    """Every frame's start, and then the last frame's end."""
+    picture_area: Rect
+    shots: list[range]
+    splits: list[tuple[Split, Split]]
+    """For each shot, its likeliest side-by-side and stacked division, however weak."""
+    thumbnails: Pixels
+    """(frame, y, x, 3), of the picture area."""
+
+
+def survey(source: Source, jobs: int) -> Survey:
+    whole = source.whole
+    size = fitted(whole.width, whole.height, _SURVEY_PX)
+    thumbnail_size = fitted(*size, _THUMBNAIL_PX)
+
+    def glance(timed: tuple[float, Pixels]) -> tuple[float, Pixels, Floats, Floats]:
+        time_ms, frame = timed
+        return time_ms, resized(frame, thumbnail_size), column_profiles(frame), column_profiles(cv2.transpose(frame))
+
+    glances = track(streamed(glance, source.frames(size), jobs), f"Shots in {source.path.name}")
+    times_ms, thumbnails, columns, rows = (np.array(part) for part in zip(*glances, strict=True))
+    edges_ms = _frame_edges_ms(times_ms, source.media.duration_ms)
+
+    # Transitions may cover the bars, and bars may hide that a frame is blank: so shots are found before and after.
+    shots = find_shots(thumbnails, edges_ms[:-1])
+    shown = np.concatenate([np.array(shot[len(shot) // 10 : len(shot) - len(shot) // 10]) for shot in shots])
+    lit_columns, lit_rows = columns[shown, LIT], rows[shown, LIT]
+    left, right = inside_bars(lit_columns, _lit_share(lit_rows), still=len(times_ms) == 1)
+    top, bottom = inside_bars(lit_rows, _lit_share(lit_columns), still=len(times_ms) == 1)
+    x, y = (
+        np.round([left, right] / np.float64(size[0]) * whole.width),
+        np.round([top, bottom] / np.float64(size[1]) * whole.height),
+    )
+    area = Rect(float(x[0]), float(y[0]), max(1.0, float(x[1] - x[0])), max(1.0, float(y[1] - y[0])))
+    if area != whole:
+        # The thumbnails' outermost pixels are part bar.
+        rim = min(max(whole.width, whole.height) / _THUMBNAIL_PX, area.width / 4, area.height / 4)
+        inner = Rect(area.left + rim, area.top + rim, area.width - 2 * rim, area.height - 2 * rim)
+        thumbnails = np.array([cropped(thumbnail, inner, whole) for thumbnail in thumbnails])
+        shots = find_shots(thumbnails, edges_ms[:-1])
+    splits = [
+        (
+            find_split(columns[shot, :, left:right].mean(axis=0, dtype=float), area.height / whole.height, True),
+            find_split(rows[shot, :, top:bottom].mean(axis=0, dtype=float), area.width / whole.width, False),
+        )
+        for shot in shots
+    ]
+    return Survey(edges_ms, area, shots, splits, thumbnails)
+
+
+def _lit_share(lit: Floats) -> float:
+    return max(float((lit.max(axis=0) > 0.02).mean()), 0.1)
+
+
+def _frame_edges_ms(times_ms: Floats, duration_ms: float | None) -> Floats:
+    if duration_ms is None:
+        return np.zeros(2)
+    # AVI stamps frames in the order of decoding, and some recorders stamp two frames alike.
+    starts_ms, frames = np.sort(times_ms) - times_ms.min(), np.arange(len(times_ms))
+    distinct = np.diff(starts_ms, prepend=-1) > 0
+    end_ms = duration_ms if duration_ms > starts_ms[-1] else starts_ms[-1] * (1 + 1 / len(frames))
+    known_frames, known_ms = np.append(frames[distinct], len(frames)), np.append(starts_ms[distinct], end_ms)
+    return np.interp(np.arange(len(frames) + 1), known_frames, known_ms).round(3)

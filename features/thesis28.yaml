@@ -1,0 +1,31 @@
+name: thesis28
+description: The 28 features that the thesis started from.
+features:
+- pyramid_highpass
+- pyramid_fine_vertical
+- pyramid_fine_rising
+- pyramid_fine_horizontal
+- pyramid_fine_falling
+- pyramid_medium_vertical
+- pyramid_medium_rising
+- pyramid_medium_horizontal
+- pyramid_medium_falling
+- pyramid_coarse_vertical
+- pyramid_coarse_rising
+- pyramid_coarse_horizontal
+- pyramid_coarse_falling
+- itti_colour
+- itti_intensity
+- itti_orientation
+- red
+- green
+- blue
+- motion
+- screen_centre
+- scene_centre
+- biological_scene
+- geometric_scene
+- horizon
+- skin
+- face
+- person

@@ -1,0 +1,35 @@
+name: thesis32
+description: thesis34 without the two centres.
+features:
+- pyramid_highpass
+- pyramid_fine_vertical
+- pyramid_fine_rising
+- pyramid_fine_horizontal
+- pyramid_fine_falling
+- pyramid_medium_vertical
+- pyramid_medium_rising
+- pyramid_medium_horizontal
+- pyramid_medium_falling
+- pyramid_coarse_vertical
+- pyramid_coarse_rising
+- pyramid_coarse_horizontal
+- pyramid_coarse_falling
+- itti_colour
+- itti_intensity
+- itti_orientation
+- red
+- green
+- blue
+- motion
+- biological_scene
+- horizon
+- skin
+- face
+- person
+- t_zone
+- eyes
+- nose
+- mouth
+- expression
+- gaze_direction
+- hand_gesture

@@ -1,0 +1,37 @@
+name: thesis34
+description: The 34 features of the thesis, with the parts of the face, expression, gaze and gestures.
+features:
+- pyramid_highpass
+- pyramid_fine_vertical
+- pyramid_fine_rising
+- pyramid_fine_horizontal
+- pyramid_fine_falling
+- pyramid_medium_vertical
+- pyramid_medium_rising
+- pyramid_medium_horizontal
+- pyramid_medium_falling
+- pyramid_coarse_vertical
+- pyramid_coarse_rising
+- pyramid_coarse_horizontal
+- pyramid_coarse_falling
+- itti_colour
+- itti_intensity
+- itti_orientation
+- red
+- green
+- blue
+- motion
+- screen_centre
+- scene_centre
+- biological_scene
+- horizon
+- skin
+- face
+- person
+- t_zone
+- eyes
+- nose
+- mouth
+- expression
+- gaze_direction
+- hand_gesture
