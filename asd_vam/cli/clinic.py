@@ -1,5 +1,109 @@
 """The commands screen and serve."""
 
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
 import typer
+from typer import Argument, Option
+
+from asd_vam.cli.options import OutFolder
+
+if TYPE_CHECKING:
+    from asd_vam.core.language import Language
+    from asd_vam.screening.result import Result
 
 app = typer.Typer()
+
+ClinicFile = Annotated[
+    Path | None, Option("--clinic", metavar="FILE", help="YAML: letterhead, language, paper, prevalence and screen.")
+]
+LanguageName = Annotated[str | None, Option("--language", help="en (the default) or pt-BR.")]
+
+
+@app.command()
+def screen(
+    model: Annotated[Path, Argument(metavar="MODEL", help="A .vam file.", show_default=False)],
+    recordings: Annotated[
+        list[Path], Argument(metavar="RECORDING...", help="Eye-tracker exports.", show_default=False)
+    ],
+    out: OutFolder,
+    participants: Annotated[
+        Path | None, Option(metavar="FILE", help="A table: participant, then any of age_years, sex and name.")
+    ] = None,
+    age_years: Annotated[float | None, Option(help="The child's age: 2.5 for 30 months.")] = None,
+    name: Annotated[str | None, Option(help="The child's name, for the report.")] = None,
+    sex: Annotated[str | None, Option(help="F or M.")] = None,
+    language: LanguageName = None,
+    paper: Annotated[str | None, Option(help="A4 (the default) or Letter.")] = None,
+    site: Annotated[str | None, Option(help="The model's site whose screen and export match yours.")] = None,
+    clinic: ClinicFile = None,
+    overwrite: Annotated[bool, Option("--overwrite", help="Replace earlier reports of the same ids.")] = False,
+) -> None:
+    """Screen everyone in some exports: a PDF and a JSON each, and results.csv."""
+    from asd_vam.core.language import translate
+    from asd_vam.workflows import screen as workflow
+
+    with _speaking(clinic, language) as spoken:
+        done = workflow.screen(
+            model, recordings, out, participants=participants, age_years=age_years, name=name, sex=sex,
+            language=language, paper=paper, site=site, clinic=clinic, overwrite=overwrite,
+        )  # fmt: skip
+    for result, report in zip(done.results, done.reports, strict=True):
+        print(f"{report.name}: {_in_brief(result, spoken)}")
+    if done.results:
+        print(translate("clinic_written", spoken, folder=str(out), count=len(done.results)))
+    for warning in done.warnings:
+        print(translate("clinic_warning", spoken, text=warning.text(spoken)), file=sys.stderr)
+    for failure in done.failures:
+        print(translate("clinic_error", spoken, text=failure.text(spoken)), file=sys.stderr)
+    if done.failures:
+        raise typer.Exit(1)
+
+
+@app.command()
+def serve(
+    models: Annotated[Path, Argument(metavar="MODELS_DIR", help="A folder of .vam files.", show_default=False)],
+    clinic: ClinicFile = None,
+    language: LanguageName = None,
+    port: Annotated[int, Option(min=0, max=65535, help="0 takes any free port.")] = 0,
+    browser: Annotated[bool, Option(help="Open the page in the browser.")] = True,
+) -> None:
+    """Open the clinician's page, on this computer only."""
+    from asd_vam.core.language import translate
+    from asd_vam.web.server import PageServer
+    from asd_vam.workflows.clinic_file import read_clinic
+
+    with _speaking(clinic, language) as spoken:
+        server = PageServer(models, read_clinic(clinic, language=language), port)
+    for refusal in server.refusals:
+        print(translate("clinic_warning", spoken, text=refusal.text(spoken)), file=sys.stderr)
+    print(translate("clinic_serving", spoken, url=server.url), flush=True)
+    server.run(open_browser=browser)
+
+
+@contextmanager
+def _speaking(clinic: Path | None, language: str | None) -> Iterator["Language"]:
+    """Yield the clinician's language, and end the command with any input error put into it."""
+    from asd_vam.core.errors import InputError
+    from asd_vam.core.language import translate
+    from asd_vam.workflows.clinic_file import language_of, read_clinic
+
+    spoken = language_of(language or "en")
+    try:
+        spoken = read_clinic(clinic, language=language).language
+        yield spoken
+    except InputError as error:
+        sys.exit(translate("clinic_error", spoken, text=error.text(spoken)))
+
+
+def _in_brief(result: "Result", language: "Language") -> str:
+    from asd_vam.core.language import translate
+
+    marks = "".join(f"[{mark}] " for mark in result.marks)
+    if result.score is None:
+        return f"{marks}{translate('clinic_inconclusive', language)}. {result.reason}"
+    borderline = f", {translate('clinic_borderline', language)}" if result.crosses_cutoff else ""
+    return f"{marks}{result.label} ({translate('clinic_score', language, score=result.score)}{borderline})"

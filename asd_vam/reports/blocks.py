@@ -71,7 +71,7 @@ def tiles(pairs: Sequence[tuple[str, str]], widths: Sequence[float] = ()) -> Tab
 def callout(content: str | Story, colour: str = MUTED, tint: str = PANEL) -> Table:
     """A tinted box with a bar down its left edge."""
     commands = [("BACKGROUND", (0, 0), (-1, -1), tint), ("LINEBEFORE", (0, 0), (0, -1), 3, colour, "butt")]
-    return grid([[_cell(content, "body")]], [1], [*commands, *padding(10, 7)], spaceBefore=3, spaceAfter=6)
+    return grid([[_cell(content, "body")]], [1], [*commands, *padding(10, 7)], spaceBefore=9, spaceAfter=8)
 
 
 def side_by_side(*columns: Flowable | Story, widths: Sequence[float] = ()) -> Table:

@@ -1,0 +1,99 @@
+"""The charts of the report's evidence."""
+
+from collections.abc import Mapping, Sequence
+from itertools import accumulate
+
+from asd_vam.reports.score_chart import group_colour
+from asd_vam.reports.sketch import Sketch
+from asd_vam.reports.style import CASE_COLOUR, INK, OTHER_COLOUR, PANEL, REFERENCE_COLOUR, RULE, WHITE
+from asd_vam.reports.wording import Wording
+from asd_vam.screening.result import Result, SegmentVote
+from asd_vam.screening.validation import Cohort
+from asd_vam.study.timeline import Timeline
+
+_LABELS_WIDTH = 112
+_TICK_STEPS_S = (1, 2, 5, 10, 20, 30, 60, 120, 300, 600)
+_REGION_ORDER = ("face", "eyes", "mouth", "person", "geometric_scene")
+
+
+def vote_chart(
+    words: Wording, result: Result, timelines: Sequence[Timeline], moments: Sequence[SegmentVote], width: float
+) -> Sketch:
+    """A bar per segment: up for the case group, down for the reference group. Stimuli follow one another."""
+    shown = list(dict.fromkeys(vote.stimulus for vote in result.votes))
+    *starts_ms, total_ms = accumulate((timelines[index].duration_ms for index in shown), initial=0.0)
+    onsets_ms = dict(zip(shown, starts_ms, strict=True))
+    reach = 8 if result.score is None else 26
+    floor, middle, top = 13, 13 + reach, 13 + 2 * reach
+    sketch = Sketch(width, top + 11)
+
+    def x_of(time_ms: float) -> float:
+        return _LABELS_WIDTH + time_ms / (total_ms or 1) * (width - _LABELS_WIDTH - 10)
+
+    sketch.box(x_of(0), floor, x_of(total_ms) - x_of(0), 2 * reach, PANEL)
+    for onset_ms in starts_ms[1:]:
+        sketch.line(x_of(onset_ms), floor, x_of(onset_ms), top, WHITE, 0.8)
+    step_s = next((step for step in _TICK_STEPS_S if total_ms / step <= 10_000), 3600)
+    for tick_s in range(0, int(total_ms / 1000) + 1, step_s):
+        sketch.line(x_of(tick_s * 1000), floor - 3, x_of(tick_s * 1000), floor)
+        sketch.text(x_of(tick_s * 1000), 2, f"{tick_s} s", "middle")
+
+    margins = sorted(abs(vote.margin or 0) for vote in result.votes if vote.vote)
+    # A few far-off glances must not flatten all the other bars.
+    full_margin = (margins[len(margins) * 9 // 10] if margins else 0) or 1
+    label_x = 0.0
+    for vote in result.votes:
+        left, right = (x_of(onsets_ms[vote.stimulus] + time_ms) for time_ms in (vote.start_ms, vote.end_ms))
+        bar_width = right - left - min(0.7, (right - left) / 5)
+        height = 3 + (reach - 4) * min(abs(vote.margin or 0) / full_margin, 1)
+        if vote.vote and result.score is None:
+            sketch.box(left, floor, bar_width, 2 * reach, OTHER_COLOUR)
+        elif vote.vote:
+            up = vote.vote == "case"
+            sketch.box(left, middle, bar_width, height if up else -height, CASE_COLOUR if up else REFERENCE_COLOUR)
+        if vote in moments:
+            label_x = max((left + right) / 2, label_x + 7)
+            sketch.text(label_x, top + 3, str(moments.index(vote) + 1), "middle", bold=True)
+            sketch.line((left + right) / 2, middle, (left + right) / 2, top + 1, INK, 0.4)
+    if result.score is None:
+        sketch.text(0, middle - 2.5, words("report_usable_gaze"), bold=True)
+        return sketch
+    sketch.line(x_of(0), middle, x_of(total_ms), middle)
+    sketch.text(0, middle + 10, "▲ " + words("report_side_case"), bold=True, room=_LABELS_WIDTH - 4)
+    sketch.text(0, middle - 15, "▼ " + words("report_side_reference"), bold=True, room=_LABELS_WIDTH - 4)
+    return sketch
+
+
+def region_chart(words: Wording, shares: Mapping[str, float], cohort: Cohort, width: float) -> Sketch:
+    """Per region: the reference group's range above, the case group's below, and the person between them."""
+    regions = [name for name in dict.fromkeys((*_REGION_ORDER, *shares)) if name in shares]
+    floor, row_height = 13, 19
+    top = floor + len(regions) * row_height
+    sketch = Sketch(width, top + 14)
+
+    def x_of(share: float) -> float:
+        return _LABELS_WIDTH + share * (width - _LABELS_WIDTH - 12)
+
+    for tick in range(0, 101, 20):
+        sketch.line(x_of(tick / 100), floor - 2, x_of(tick / 100), top, RULE, 0.4)
+        sketch.text(x_of(tick / 100), 2, f"{tick}%", "middle")
+    for row, region in enumerate(regions):
+        y = top - (row + 0.5) * row_height
+        sketch.text(0, y - 2.5, words.term("report_region", region), bold=True, room=_LABELS_WIDTH - 34)
+        sketch.text(_LABELS_WIDTH - 10, y - 2.5, words.percent(shares[region]), "end", bold=True)
+        for label, bottom in zip(words.groups.trained, (y + 0.7, y - 5.7), strict=True):
+            if spread := (cohort.groups[label].regions.get(region) if label in cohort.groups else None):
+                length = max(x_of(spread.high) - x_of(spread.low), 1.5)
+                sketch.box(x_of(spread.low), bottom, length, 5, group_colour(words, label))
+                if length > 6:
+                    sketch.line(x_of(spread.median), bottom, x_of(spread.median), bottom + 5, WHITE, 1)
+        sketch.diamond(x_of(shares[region]), y, 4.5)
+
+    column = (width - _LABELS_WIDTH) / 3
+    sketch.diamond(_LABELS_WIDTH + 4, top + 7.5, 4.5)
+    sketch.text(_LABELS_WIDTH + 13, top + 5, words("report_this_person"))
+    for place, label in enumerate(words.groups.trained, 1):
+        left = _LABELS_WIDTH + place * column - 20
+        sketch.box(left, top + 5, 14, 5, group_colour(words, label))
+        sketch.text(left + 18, top + 5, words.group(label), room=column - 22)
+    return sketch

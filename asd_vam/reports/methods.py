@@ -1,0 +1,60 @@
+"""The methods paragraph, written from the settings so that it cannot drift from them."""
+
+from asd_vam.core.settings import Settings
+from asd_vam.reports.wording import Wording
+from asd_vam.screening.gate import NEEDED_VOTES
+from asd_vam.screening.validation import Validation
+from asd_vam.study.viewing import NEEDED_TRACKED_MS, NEEDED_TRACKED_SHARE
+
+
+def methods(words: Wording, settings: Settings, validation: Validation) -> str:
+    sentences = [
+        words("card_method_segments_by_threshold", threshold=words.number(settings.motion_threshold))
+        if settings.motion_threshold
+        else words("card_method_segments", length=words.brief(settings.segment_ms)),
+        *_maps(words, settings),
+        words("card_method_recentre") if settings.recentre else "",
+        words("card_method_lag") if settings.remove_lag else "",
+        words(f"card_method_vote_{settings.vote}"),
+        gate_rule(words, settings),
+        _cutoff(words, settings),
+        how_validated(words, validation),
+        words("card_method_seed", protocol=settings.protocol, seed=settings.seed),
+    ]
+    return " ".join(filter(None, sentences))
+
+
+def gate_rule(words: Wording, settings: Settings) -> str:
+    seconds, share = words.brief(NEEDED_TRACKED_MS / 1000), words.percent(NEEDED_TRACKED_SHARE)
+    return words(f"card_method_gate_{settings.gate}", seconds=seconds, share=share, votes=NEEDED_VOTES)
+
+
+def how_validated(words: Wording, validation: Validation) -> str:
+    is_column = validation.split not in ("participants", "segments", "external", "transfer")
+    code = f"card_split_{'column' if is_column else validation.split}"
+    repeats = " " + words("card_repeats", repeats=validation.repeats) if validation.repeats > 1 else ""
+    return words(code, folds=validation.folds, column=validation.split) + repeats
+
+
+def _maps(words: Wording, settings: Settings) -> list[str]:
+    if settings.learner == "observed":
+        return [words("card_method_observed")]
+    learner = words.term("card_learner", settings.learner)
+    if settings.learner == "forest":
+        trees = {"trees": settings.trees, "split": settings.features_per_split, "leaf": settings.leaf_samples}
+        learner += " " + words("card_method_trees", **trees)
+    features = f"“{settings.feature_set}”" + (f" ({len(settings.features)})" if settings.features else "")
+    return [
+        words("card_method_learned", learner=learner, features=features),
+        words(f"card_method_sampling_{settings.sampling}"),
+        words("card_method_scaled") if settings.min_max_scaling else "",
+        words("card_method_selector", selector=settings.selector) if settings.selector != "none" else "",
+    ]
+
+
+def _cutoff(words: Wording, settings: Settings) -> str:
+    if settings.target_sensitivity:
+        return words("card_method_target_sensitivity", target=words.percent(settings.target_sensitivity))
+    if settings.target_specificity:
+        return words("card_method_target_specificity", target=words.percent(settings.target_specificity))
+    return words("card_method_youden")

@@ -1,0 +1,66 @@
+"""The model card: who a model was trained on, how well it did, and how to record for it."""
+
+from pathlib import Path
+
+from reportlab.platypus import Flowable, KeepTogether, PageBreak
+
+from asd_vam.core.language import Language
+from asd_vam.reports import blocks, sections
+from asd_vam.reports.blocks import Story, heading, paragraph
+from asd_vam.reports.methods import methods
+from asd_vam.reports.pdf import Paper, write_pdf
+from asd_vam.reports.recording_guide import recording_guide, stimulus_appendix
+from asd_vam.reports.style import CASE_COLOUR, CASE_TINT
+from asd_vam.reports.validation_sections import validation_sections
+from asd_vam.reports.wording import Wording
+from asd_vam.screening.gate import model_reasons
+from asd_vam.screening.model import Model, ModelInfo
+
+
+def write_model_card(model: Model, path: Path, language: Language = "en", paper: Paper = "A4") -> None:
+    info = model.info
+    words = Wording.of(language, info.groups, info.cohort)
+    title = words("card_title", name=info.name)
+    provenance = [
+        (words("card_model"), sections.model_with_hash(words, model)),
+        (words("card_cutoff"), [paragraph(words.number(info.cutoff, 3), "cell")]),
+        (words("card_software"), [paragraph(sections.versions(info), "cell")]),
+    ]
+    story = [
+        *blocks.title(
+            title, f"{words('report_subtitle')} · {words('card_trained_on', day=words.day(info.trained_on))}"
+        ),
+        _verdict(words, info),
+        sections.headline_accuracy(words, info.validation),
+        blocks.caption(words("card_accuracy_caption")),
+        *_intended_use(words, info),
+        *validation_sections(words, info.cohort, info.validation, info.cutoff),
+        heading(words("card_methods")),
+        paragraph(methods(words, info.settings, info.validation), "cell"),
+        KeepTogether([heading(words("card_provenance")), blocks.facts(provenance, 0.16)]),
+        *stimulus_appendix(words, info),
+        PageBreak(),
+        recording_guide(words, info),
+    ]
+    write_pdf(path, story, title=title, marks=info.marks, language=language, paper=paper)
+
+
+def _verdict(words: Wording, info: ModelInfo) -> Flowable:
+    baselines = paragraph(sections.baseline_verdict(words, info.validation))
+    if reasons := model_reasons(info):
+        why = blocks.bullets(reason.text(words.language) for reason in reasons)
+        return blocks.callout(
+            [paragraph(words("card_gives_no_labels"), "lead"), *why, baselines], CASE_COLOUR, CASE_TINT
+        )
+    standing = "simulated" if info.simulated else "research_only" if info.research_only else "gives_labels"
+    return blocks.callout([paragraph(words(f"card_{standing}"), "lead"), baselines])
+
+
+def _intended_use(words: Wording, info: ModelInfo) -> Story:
+    ages = info.cohort.age_range_years
+    for_whom = words("card_use_ages", span=words.span(*map(words.brief, ages))) if ages else words("card_use_no_ages")
+    return [
+        heading(words("card_use")),
+        paragraph(f"{words('card_use_text')} {for_whom}"),
+        *blocks.bullets(sections.limits(words), "cell"),
+    ]

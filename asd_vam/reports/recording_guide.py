@@ -1,0 +1,99 @@
+"""The model card's last page: how a clinic records for this model."""
+
+from collections.abc import Iterator, Sequence
+
+from reportlab.platypus import Flowable, KeepInFrame
+
+from asd_vam.core.text import folded
+from asd_vam.reports import blocks, sections
+from asd_vam.reports.blocks import Cell, Story, heading, paragraph
+from asd_vam.reports.methods import gate_rule
+from asd_vam.reports.wording import Wording
+from asd_vam.screening.gate import MAX_OFFSET_DEG
+from asd_vam.screening.model import ModelInfo
+from asd_vam.study.setup import Placement, Setup
+from asd_vam.study.timeline import Timeline
+
+# More would push the instructions off their one page.
+_MOST_STIMULI = 6
+_PLAIN_COLUMNS = "participant, stimulus, time_ms, x_px, y_px"
+# A word in a format's name -> the columns to tick when exporting (docs/formats.md).
+_COLUMNS = {
+    "lab": "Recording timestamp, Participant name, Recording name, Sensor, Event, Event value, Gaze point X and Y, "
+    "Validity left and right, Presented Stimulus name, Presented Media (name, width, height, position X and Y), "
+    "Eye movement type and its index",
+    "studio": "ParticipantName, RecordingTimestamp, StudioEvent, StudioEventData, MediaName, GazePointX and Y (ADCSpx), "
+    "ValidityLeft and Right, MediaPosX and Y (ADCSpx), MediaWidth, MediaHeight, GazeEventType, FixationIndex",
+    "begaze": "RecordingTime [ms], Participant, Stimulus, Category, Point of Regard X and Y [px]",
+    "gazepoint": "TIME, MEDIA_NAME, BPOGX, BPOGY, BPOGV",
+}
+
+
+def recording_guide(words: Wording, info: ModelInfo) -> Flowable:
+    many = len(info.timelines) > _MOST_STIMULI
+    widths_deg = sorted(info.stimulus_width_deg.values())
+    width = words.span(*(f"{words.number(widths_deg[end], 0)}°" for end in (0, -1)))
+    rates_hz = info.cohort.sampling_range_hz
+    rate = words.span(*(words.number(hz, 0) for hz in rates_hz)) + " Hz" if rates_hz else words("card_unknown")
+    trackers = ", ".join(info.cohort.trackers) or words("card_unknown")
+    story = [
+        *blocks.title(words("card_record_title"), words("card_record_intro")),
+        heading(words("card_record_show")),
+        paragraph(words("card_record_show_text")),
+        paragraph(words("card_record_many", count=len(info.timelines))) if many else _stimuli(words, info.timelines),
+        heading(words("card_record_screen")),
+        paragraph(words("card_record_screen_text", width=width)),
+        _screens(words, info),
+        heading(words("card_record_calibrate")),
+        paragraph(words("card_record_calibrate_text", offset=words.brief(MAX_OFFSET_DEG))),
+        paragraph(f"{gate_rule(words, info.settings)} {words('card_record_tracker', trackers=trackers, rate=rate)}"),
+        heading(words("card_record_export")),
+        paragraph(words("card_record_export_text", formats=", ".join(info.cohort.formats))),
+        blocks.facts(dict.fromkeys(_export_facts(words, info))),
+    ]
+    return KeepInFrame(0, 0, story, mode="shrink")
+
+
+def stimulus_appendix(words: Wording, info: ModelInfo) -> Story:
+    """The stimuli, where they are too many for the guide."""
+    if len(info.timelines) <= _MOST_STIMULI:
+        return []
+    return [paragraph(words("card_stimuli"), "heading_of_long"), _stimuli(words, info.timelines)]
+
+
+def _stimuli(words: Wording, timelines: Sequence[Timeline]) -> Flowable:
+    rows = ((str(number), sections.stimulus_with_hash(words, one)) for number, one in enumerate(timelines, 1))
+    return blocks.facts(rows, 0.05)
+
+
+def _screens(words: Wording, info: ModelInfo) -> Flowable:
+    def row(setup: Setup) -> list[Cell]:
+        screen = setup.screen
+        placements = {setup.placement or timeline.placement for timeline in info.timelines}
+        return [
+            setup.site or words("card_default_site"),
+            _placement(words, placements.pop()) if len(placements) == 1 else words("card_placement_varies"),
+            f"{screen.width_px} × {screen.height_px} px",
+            f"{words.brief(screen.width_cm)} × {words.brief(screen.height_cm)} cm",
+            f"{words.brief(screen.distance_cm)} cm",
+        ]
+
+    header = [words(f"card_column_{name}") for name in ("site", "placement", "resolution", "size", "distance")]
+    return blocks.table(header, map(row, info.setups), [2, 4, 2.4, 2.4, 2.2], text_columns=2)
+
+
+def _placement(words: Wording, placement: Placement) -> str:
+    if isinstance(placement, str):
+        return words(f"card_placement_{placement}")
+    return words("card_placement_rectangle", **{name: round(px) for name, px in placement._asdict().items()})
+
+
+def _export_facts(words: Wording, info: ModelInfo) -> Iterator[tuple[str, str]]:
+    for name in info.cohort.formats:
+        yield from ((name, columns) for word, columns in _COLUMNS.items() if word in folded(name))
+    for setup in info.setups:
+        site = f" ({setup.site})" if setup.site else ""
+        for code, rule in (("card_own_columns", setup.columns), ("card_onset", setup.onset)):
+            if rule and (entries := rule.model_dump(mode="json", exclude_defaults=True)):
+                yield words(code) + site, "; ".join(f"{key}: {value}" for key, value in entries.items())
+    yield words("card_plain_table"), _PLAIN_COLUMNS

@@ -1,0 +1,92 @@
+"""One person's report: the result, its evidence, its basis, and a page for the family and the clinician's notes."""
+
+from reportlab.platypus import KeepInFrame, KeepTogether, PageBreak, Spacer
+
+from asd_vam.reports import blocks, sections
+from asd_vam.reports.blocks import Story, heading, paragraph
+from asd_vam.reports.clinic import Clinic
+from asd_vam.reports.evidence import evidence
+from asd_vam.reports.first_page import OUTCOME_COLOURS, first_page, identity, letterhead
+from asd_vam.reports.methods import methods
+from asd_vam.reports.pdf import render_pdf
+from asd_vam.reports.style import MUTED, RULE
+from asd_vam.reports.summary import summarise
+from asd_vam.reports.wording import Wording
+from asd_vam.screening.model import Model
+from asd_vam.screening.result import Result
+
+_NOTE_LINES, _NOTE_LINE_HEIGHT = 10, 22
+# A longer list of stimuli and their hashes is the model card's job.
+_MOST_STIMULI = 3
+
+
+def render_report(result: Result, model: Model, clinic: Clinic) -> bytes:
+    summary = summarise(result, model.info, clinic)
+    words = summary.words
+    story = [
+        first_page(summary, result, model.info, clinic),
+        PageBreak(),
+        KeepInFrame(0, 0, evidence(words, result, model), mode="shrink"),
+        PageBreak(),
+        *_basis(words, result, model),
+        PageBreak(),
+        KeepInFrame(0, 0, [*_for_the_family(words, result, clinic), *_room_for_notes(words)], mode="shrink"),
+    ]
+    title = " · ".join(filter(None, (result.participant, result.child.name, words.day(result.screened_on))))
+    return render_pdf(story, title=title, marks=result.marks, language=clinic.language, paper=clinic.paper)
+
+
+def _basis(words: Wording, result: Result, model: Model) -> Story:
+    info, recording = model.info, result.recording
+    source = " · ".join(filter(None, (recording.file_name, recording.name, recording.format)))
+    files = [
+        (words("report_recording"), sections.file_with_hash(source, recording.file_sha256)),
+        (words("card_model"), sections.model_with_hash(words, model)),
+    ]
+    shown = [info.timelines[index] for index in dict.fromkeys(vote.stimulus for vote in result.votes)]
+    if len(shown) <= _MOST_STIMULI:
+        files += [(words("card_stimulus"), sections.stimulus_with_hash(words, timeline)) for timeline in shown]
+    else:
+        files.append((words("card_stimuli"), [paragraph(words("report_many_stimuli", count=len(shown)), "cell")]))
+    screened_with = words("report_versions", version=result.version, libraries=sections.versions(info))
+    files.append((words("card_software"), [paragraph(screened_with, "label")]))
+    return [
+        paragraph(words("report_basis"), "lead"),
+        *sections.cohort_table(words, info.cohort, info.validation, words.groups.trained),
+        heading(words("card_accuracy")),
+        sections.headline_accuracy(words, info.validation),
+        blocks.caption(words("card_accuracy_caption")),
+        *sections.baselines(words, info.validation),
+        heading(words("card_methods")),
+        paragraph(methods(words, info.settings, info.validation), "cell"),
+        KeepTogether([heading(words("card_provenance")), blocks.facts(files, 0.14)]),
+    ]
+
+
+def _for_the_family(words: Wording, result: Result, clinic: Clinic) -> Story:
+    finding: Story = [paragraph(words(f"report_family_{result.outcome}"), "large")]
+    if result.score is not None and result.crosses_cutoff:
+        finding.append(paragraph(words("report_family_borderline"), "large"))
+    return [
+        *letterhead(clinic, words("report_family_title"), words("report_title")),
+        identity(words, result),
+        heading(words("report_family_test_heading")),
+        paragraph(words("report_family_test"), "large"),
+        heading(words("report_family_result_heading")),
+        blocks.callout(finding, *OUTCOME_COLOURS[result.outcome]),
+        paragraph(words("report_family_limits"), "large"),
+        heading(words("report_family_next_heading")),
+        paragraph(words(f"report_family_next_{result.outcome}"), "large"),
+    ]
+
+
+def _room_for_notes(words: Wording) -> Story:
+    ruled = [("LINEBELOW", (0, 0), (-1, -1), 0.4, RULE)]
+    lines = blocks.grid([[""]] * _NOTE_LINES, [1], ruled, rowHeights=_NOTE_LINE_HEIGHT)
+    signed = [("LINEABOVE", (0, 0), (-1, 0), 0.6, MUTED), *blocks.padding(0, 3)]
+    fields = [
+        blocks.grid([[paragraph(words(f"report_sign_{name}"), "label")]], [1], signed)
+        for name in ("name", "signature", "date")
+    ]
+    notes = heading(words("report_clinician_notes"))
+    return [Spacer(0, 22), notes, lines, Spacer(0, 44), blocks.side_by_side(*fields, widths=[5, 5, 2.4])]

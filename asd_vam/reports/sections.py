@@ -1,0 +1,111 @@
+"""Tables that the screening report, the model card and the evaluation report share."""
+
+from collections.abc import Sequence
+
+from reportlab.platypus import Flowable, KeepTogether
+
+from asd_vam.reports import blocks
+from asd_vam.reports.blocks import Cell, Story, caption, heading, paragraph
+from asd_vam.reports.wording import Wording
+from asd_vam.screening.model import Model, ModelInfo
+from asd_vam.screening.validation import Baseline, Cohort, GroupSummary, Validation
+from asd_vam.study.timeline import Timeline
+
+
+def limits(words: Wording) -> list[str]:
+    return [words(f"report_limit_{limit}") for limit in ("aid", "referral", "other_causes", "cohort")]
+
+
+def cohort_table(words: Wording, cohort: Cohort, validation: Validation, labels: Sequence[str]) -> Story:
+    rows: list[list[Cell]] = [
+        [
+            words.group(label),
+            _ages(words, group),
+            words.tally(group.sexes),
+            words.tally(group.sites),
+            group.people,
+            inconclusive_rate(words, validation, label),
+        ]
+        for label in labels
+        if (group := cohort.groups.get(label))
+    ]
+    header = [words(f"card_column_{name}") for name in ("group", "ages", "sexes", "sites", "people", "inconclusive")]
+    table = blocks.table(header, rows, [4.2, 4.6, 2.6, 3.6, 1.8, 2.6], text_columns=4)
+    return [heading(words("card_cohort")), table]
+
+
+def inconclusive_rate(words: Wording, validation: Validation, label: str) -> str:
+    people, inconclusive = validation.participants.get(label, 0), validation.inconclusive.get(label, 0)
+    return f"{inconclusive} ({words.percent(inconclusive / people)})" if people else blocks.MISSING
+
+
+def headline_accuracy(words: Wording, validation: Validation) -> Flowable:
+    scored = sum(len(validation.scores.get(label, ())) for label in words.groups.trained)
+    recorded = sum(validation.participants.get(label, 0) for label in words.groups.trained)
+    values = {
+        "auc": words.estimate(validation.auc, validation.auc_ci),
+        "sensitivity": words.share_estimate(validation.sensitivity, validation.sensitivity_ci),
+        "specificity": words.share_estimate(validation.specificity, validation.specificity_ci),
+        "scored": words("report_part_of", part=scored, whole=recorded),
+    }
+    return blocks.tiles([(words(f"card_{name}"), value) for name, value in values.items()], [3, 3, 3, 2])
+
+
+def baselines(words: Wording, validation: Validation) -> Story:
+    rows: list[list[Cell]] = [
+        [
+            words.term("card_baseline", name),
+            baseline.people,
+            words.estimate(baseline.auc, baseline.auc_ci),
+            words.estimate(baseline.difference, baseline.difference_ci, signed=True),
+            words(f"card_model_{_standing(baseline)}"),
+        ]
+        for name, baseline in validation.baselines.items()
+        if baseline
+    ]
+    header = [words(f"card_column_{name}") for name in ("measure", "people", "auc", "difference", "standing")]
+    table = [blocks.table(header, rows, [4.4, 1.5, 3.6, 4.4, 3.4]), caption(words("card_baselines_caption"))]
+    verdict = paragraph(baseline_verdict(words, validation))
+    return [KeepTogether([heading(words("card_baselines")), verdict, *(table if rows else [])])]
+
+
+def baseline_verdict(words: Wording, validation: Validation) -> str:
+    standings = {name: _standing(baseline) for name, baseline in validation.baselines.items() if baseline}
+    if not standings:
+        return words("card_no_baselines")
+    rivals = [words.term("card_baseline", name).lower() for name, standing in standings.items() if standing != "better"]
+    return words("card_baselines_as_good", names="; ".join(rivals)) if rivals else words("card_baselines_beaten")
+
+
+def file_with_hash(name: str, sha256: str) -> Story:
+    return [paragraph(name, "cell"), *([paragraph(f"SHA-256 {sha256}", "label")] if sha256 else [])]
+
+
+def model_with_hash(words: Wording, model: Model) -> Story:
+    trained = words("card_trained_on", day=words.day(model.info.trained_on))
+    return file_with_hash(" · ".join(filter(None, (model.info.name, model.file_name, trained))), model.file_sha256)
+
+
+def stimulus_with_hash(words: Wording, timeline: Timeline) -> Story:
+    media, length = timeline.media, f"{words.brief(timeline.duration_ms / 1000)} s"
+    if media is None:
+        return file_with_hash(f"{timeline.name} · {length} · {words('card_no_file')}", "")
+    parts = dict.fromkeys((timeline.name, media.file_name, f"{media.width_px} × {media.height_px} px", length))
+    return file_with_hash(" · ".join(parts), media.sha256)
+
+
+def versions(info: ModelInfo) -> str:
+    return ", ".join(f"{name} {version}" for name, version in info.versions.items()) or blocks.MISSING
+
+
+def _ages(words: Wording, group: GroupSummary) -> str:
+    if group.age_range_years is None:
+        return words("card_unknown")
+    span = words.span(*(words.brief(age) for age in group.age_range_years))
+    ages = words("card_ages", span=span, median=words.brief(group.age_median_years))
+    return ages if group.ages_known >= group.people else f"{ages}; {words('card_ages_known', count=group.ages_known)}"
+
+
+def _standing(baseline: Baseline) -> str:
+    low, high = baseline.difference_ci
+    return "better" if low > 0 else "worse" if high < 0 else "unclear"

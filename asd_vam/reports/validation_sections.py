@@ -1,0 +1,130 @@
+"""A validation in full, as TRIPOD+AI and STARD ask in brief: for the model card and the evaluation report."""
+
+from collections import Counter
+from functools import partial
+
+from reportlab.platypus import Flowable, KeepTogether, Spacer
+
+from asd_vam.reports import blocks, sections, validation_plots
+from asd_vam.reports.blocks import Cell, Story, caption, heading, paragraph
+from asd_vam.reports.score_chart import score_chart
+from asd_vam.reports.sketch import SketchBlock
+from asd_vam.reports.wording import Wording
+from asd_vam.screening.validation import Cohort, Subgroup, Validation
+
+_BEST_MOMENTS = 5
+
+
+def validation_sections(words: Wording, cohort: Cohort, validation: Validation, cutoff: float | None) -> Story:
+    return [
+        _flow(words, cohort, validation),
+        *sections.cohort_table(words, cohort, validation, words.groups.labels),
+        *sections.baselines(words, validation),
+        *_accuracy(words, validation, cutoff),
+        *_subgroups(words, validation),
+        *_separation(words, validation),
+        *_viewing_time(words, validation),
+    ]
+
+
+def section(words: Wording, code: str, *content: Flowable) -> Flowable:
+    """A heading, its content and the caption `<code>_caption`, on one page."""
+    return KeepTogether([heading(words(code)), *content, caption(words(f"{code}_caption"))])
+
+
+def _flow(words: Wording, cohort: Cohort, validation: Validation) -> Flowable:
+    labels = words.groups.labels
+
+    def row(text: str, people: dict[str, int], *, step: bool = False) -> list[Cell]:
+        name = paragraph("", "cell", lead_in=text) if step else paragraph(f"\u00a0\u00a0\u00a0{text}", "cell")
+        return [name, *(people.get(label, 0) for label in labels)]
+
+    left_out: dict[str, Counter[str]] = {}
+    for exclusion in cohort.exclusions:
+        why = exclusion.reason or (cohort.where if exclusion.stage == "filtered" else None)
+        text = words.term("card_left_out", exclusion.stage) + (f": {why}" if why else "")
+        left_out.setdefault(text, Counter()).update(exclusion.people)
+    for_reason: dict[str, Counter[str]] = {}
+    for label, reasons in validation.inconclusive_reasons.items():
+        for code, people in reasons.items():
+            for_reason.setdefault(words.term("card_reason", code), Counter())[label] += people
+    scored = {label: len(validation.scores.get(label, ())) for label in labels}
+    called_reference = {label: scored[label] - validation.called_case.get(label, 0) for label in labels}
+    rows = [
+        row(words("card_flow_listed"), cohort.listed, step=True),
+        *(row(text, people) for text, people in left_out.items()),
+        row(words("card_flow_recorded"), validation.participants, step=True),
+        *(row(words("card_flow_inconclusive", reason=reason), people) for reason, people in for_reason.items()),
+        row(words("card_flow_scored"), scored, step=True),
+        row(words("card_flow_called", label=words.groups.case), validation.called_case),
+        row(words("card_flow_called", label=words.groups.reference), called_reference),
+    ]
+    table = blocks.table(["", *map(words.group, labels)], rows, [2.6, *[1] * len(labels)])
+    return KeepTogether([heading(words("card_flow")), table])
+
+
+def _accuracy(words: Wording, validation: Validation, cutoff: float | None) -> Story:
+    if not all(validation.scores.get(label) for label in words.groups.trained):
+        return [heading(words("card_accuracy")), paragraph(words("card_no_accuracy"))]
+    counts, (reference, case) = validation.counts, words.groups.trained
+    two_by_two = blocks.table(
+        ["", *(words("card_flow_called", label=label) for label in (case, reference))],
+        [
+            [words.group(case), counts.true_positive, counts.false_negative],
+            [words.group(reference), counts.false_positive, counts.true_negative],
+        ],
+        [1.5, 1, 1],
+    )
+    shares = ("accuracy", "balanced_accuracy", "precision", "equal_error_rate")
+    metrics = [(words(f"card_metric_{name}"), words.percent(getattr(validation, name))) for name in shares]
+    metrics += [("F1", words.number(validation.f1)), (words("card_metric_kappa"), words.number(validation.kappa))]
+    metric_rows: Story = [blocks.tiles(metrics[:3]), blocks.tiles(metrics[3:])]
+    return [
+        section(
+            words, "card_counts", blocks.side_by_side(two_by_two, [], metric_rows, widths=[12, 1, 13]), Spacer(0, 5)
+        ),
+        section(words, "card_scores", SketchBlock(partial(score_chart, words, validation, cutoff, None))),
+        section(words, "card_roc", validation_plots.roc_and_calibration(words, validation)),
+    ]
+
+
+def _subgroups(words: Wording, validation: Validation) -> Story:
+    if not validation.subgroups:
+        return [heading(words("card_subgroups")), paragraph(words("card_no_subgroups"))]
+
+    def row(subgroup: Subgroup) -> list[Cell]:
+        value = words.sex(subgroup.value) if subgroup.by == "sex" else subgroup.value
+        counts = [subgroup.scored, subgroup.inconclusive]
+        return [
+            f"{words.term('card_baseline', subgroup.by)}: {value}",
+            *(" / ".join(str(people.get(label, 0)) for label in words.groups.trained) for people in counts),
+            words.estimate(subgroup.auc, subgroup.auc_ci),
+            words.percent(subgroup.sensitivity),
+            words.percent(subgroup.specificity),
+        ]
+
+    both = "\n" + " / ".join(words.groups.trained)
+    counted = [words("card_scored") + both, words("card_column_inconclusive") + both]
+    header = ["", *counted, words("card_column_auc"), words("card_sensitivity"), words("card_specificity")]
+    table = blocks.table(header, map(row, validation.subgroups), [4, 2.6, 2.6, 3.8, 2.4, 2.4])
+    return [section(words, "card_subgroups", table)]
+
+
+def _separation(words: Wording, validation: Validation) -> Story:
+    if not validation.separation:
+        return []
+    parts = Counter(part.stimulus for part in validation.separation)
+    rows: list[list[Cell]] = []
+    for part in sorted(validation.separation, key=lambda part: -part.auc)[:_BEST_MOMENTS]:
+        times = words.span(words.brief(part.start_ms / 1000), words.brief(part.end_ms / 1000))
+        name = f"{part.stimulus} · {times} s" if parts[part.stimulus] > 1 or part.start_ms else part.stimulus
+        rows.append([name, part.people, words.number(part.auc)])
+    best = blocks.table([words("card_best_parts"), words("card_column_people"), "AUC"], rows, [6, 1, 1])
+    return [section(words, "card_separation", validation_plots.separation(words, validation.separation), best)]
+
+
+def _viewing_time(words: Wording, validation: Validation) -> Story:
+    if not validation.viewing_time:
+        return []
+    plot = validation_plots.auc_curve(words, validation.viewing_time, words("card_viewing_seconds"))
+    return [section(words, "card_viewing_time", plot)]

@@ -1,0 +1,87 @@
+"""Sentences and numbers in the reader's language, about autism only where the study's labels mean that."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import date
+
+from asd_vam.core.language import Language, Value, catalogue, translate
+from asd_vam.core.text import folded
+from asd_vam.reports.blocks import MISSING
+from asd_vam.screening.validation import Cohort, Interval
+from asd_vam.study.setup import Groups
+
+ADULT_YEARS = 18
+# How studies in English and Portuguese label the two groups.
+_TYPICAL_LABELS = {
+    "td", "tdc", "tc", "nt", "typical", "typically developing", "typical development", "neurotypical", "control",
+    "controls", "dt", "típico", "tipico", "desenvolvimento típico", "neurotípico", "controle", "controles",
+}  # fmt: skip
+_AUTISTIC_LABELS = {"asd", "asc", "autism", "autistic", "tea", "autismo", "autista", "autistas"}
+
+
+@dataclass(frozen=True)
+class Wording:
+    language: Language
+    groups: Groups
+    about_children: bool
+
+    @classmethod
+    def of(cls, language: Language, groups: Groups, cohort: Cohort, age_years: float | None = None) -> "Wording":
+        oldest_years = age_years or (cohort.age_range_years[1] if cohort.age_range_years else ADULT_YEARS)
+        return cls(language, groups, about_children=oldest_years < ADULT_YEARS)
+
+    @property
+    def about_autism(self) -> bool:
+        return folded(self.groups.reference) in _TYPICAL_LABELS and folded(self.groups.case) in _AUTISTIC_LABELS
+
+    def __call__(self, code: str, /, **values: Value) -> str:
+        """Other labels than TD and ASD get the sentence `<code>_groups`, where there is one."""
+        if not self.about_autism and f"{code}_groups" in catalogue():
+            code = f"{code}_groups"
+        one, many = ("report_child", "report_children") if self.about_children else ("report_person", "report_people")
+        nouns: dict[str, Value] = {"person": translate(one, self.language), "people": translate(many, self.language)}
+        labels: dict[str, Value] = {"case": self.groups.case, "reference": self.groups.reference}
+        return translate(code, self.language, **(nouns | labels | values))
+
+    def term(self, prefix: str, name: str) -> str:
+        """A name from an open list (a region, a baseline), as it is where nobody has translated it."""
+        return self(f"{prefix}_{name}") if f"{prefix}_{name}" in catalogue() else name.replace("_", " ")
+
+    def group(self, label: str) -> str:
+        roles = {self.groups.reference: "report_reference_name", self.groups.case: "report_case_name"}
+        return self(roles[label]) if label in roles else label
+
+    def number(self, value: float | None, digits: int = 2, *, signed: bool = False) -> str:
+        if value is None:
+            return MISSING
+        text = f"{value:{'+' if signed else ''}z,.{digits}f}".replace("-", "−")
+        return text.translate(str.maketrans(",.", ".,")) if self.language == "pt-BR" else text
+
+    def brief(self, value: float | None, digits: int = 1) -> str:
+        """Without a zero after the point."""
+        return self.number(value, 0 if value is not None and round(value, digits) % 1 == 0 else digits)
+
+    def percent(self, share: float | None) -> str:
+        return MISSING if share is None else f"{share:.0%}"
+
+    def span(self, low: str, high: str) -> str:
+        return low if low == high else self("report_span", low=low, high=high)
+
+    def estimate(self, value: float | None, interval: Interval | None, *, signed: bool = False) -> str:
+        ends = [self.number(end, signed=signed) for end in interval or ()]
+        return self.number(value, signed=signed) + (f" ({self.span(*ends)})" if ends else "")
+
+    def share_estimate(self, share: float | None, interval: Interval | None) -> str:
+        ends = [self.percent(end) for end in interval or ()]
+        return self.percent(share) + (f" ({self.span(*ends)})" if ends else "")
+
+    def day(self, day: date | None) -> str:
+        if day is None:
+            return MISSING
+        return f"{day:%d/%m/%Y}" if self.language == "pt-BR" else f"{day.day} {day:%b %Y}"
+
+    def sex(self, sex: str) -> str:
+        return self(f"report_sex_{sex}") if sex in ("F", "M") else sex
+
+    def tally(self, counts: Mapping[str, int]) -> str:
+        return ", ".join(f"{name} {count}" for name, count in counts.items()) or MISSING

@@ -1,0 +1,68 @@
+"""What keeps a child's data on this computer, in memory and out of logs."""
+
+import io
+import traceback
+from typing import IO
+
+from flask import Flask, Request, Response, current_app, jsonify, request
+from werkzeug.exceptions import Forbidden, HTTPException, RequestEntityTooLarge, SecurityError
+
+from asd_vam.core.errors import InputError
+from asd_vam.core.language import Language, translate
+
+# A day's full-column exports at 250 Hz are about half of this; an upload is held in memory several times over.
+MAX_UPLOAD_MB = 300
+MAX_REQUEST_BYTES = (MAX_UPLOAD_MB + 1) * 10**6
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "
+    "connect-src 'self'; form-action 'none'; base-uri 'none'; frame-ancestors 'none'",
+    "Cache-Control": "no-store",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+}
+
+
+class _InMemoryRequest(Request):
+    def _get_file_stream(self, *args: object, **kwargs: object) -> IO[bytes]:
+        """Werkzeug's own stream is a temporary file for any upload over 500 kB."""
+        return io.BytesIO()
+
+
+def guard(app: Flask) -> None:
+    app.request_class = _InMemoryRequest
+    # Checking the host stops a site whose own name has been pointed at this computer.
+    app.config.update(TRUSTED_HOSTS=["127.0.0.1", "localhost"], MAX_CONTENT_LENGTH=MAX_REQUEST_BYTES)
+    app.before_request(_refuse_other_origins)
+    app.after_request(_add_headers)
+    app.register_error_handler(Exception, _in_plain_words)
+
+
+def asked_language() -> Language:
+    return "pt-BR" if request.args.get("language") == "pt-BR" else "en"
+
+
+def _refuse_other_origins() -> None:
+    own = request.host_url.rstrip("/")
+    if (request.origin or own) != own or request.headers.get("Sec-Fetch-Site", "none") not in ("none", "same-origin"):
+        raise Forbidden
+
+
+def _add_headers(response: Response) -> Response:
+    response.headers.update(_HEADERS)
+    return response
+
+
+def _in_plain_words(error: Exception) -> tuple[Response, int]:
+    language = asked_language()
+    if isinstance(error, InputError):
+        return jsonify(error=error.text(language)), 422
+    if isinstance(error, RequestEntityTooLarge):
+        return jsonify(error=translate("web_too_large", language, limit_mb=MAX_UPLOAD_MB)), 413
+    if isinstance(error, Forbidden | SecurityError):
+        return jsonify(error=translate("web_foreign", language)), 403
+    if isinstance(error, HTTPException):
+        return jsonify(error=translate("web_bad_request", language)), error.code or 400
+    # The error's own message is left out: it can quote a name or a recording.
+    current_app.logger.error("%s\n%s", type(error).__name__, "".join(traceback.format_tb(error.__traceback__)))
+    return jsonify(error=translate("web_fault", language)), 500
