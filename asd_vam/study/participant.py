@@ -17,3 +17,5 @@ class Participant:
     """Why this person is left out."""
     columns: dict[str, float | str | None] = field(default_factory=dict)
     """Every column, those above too, by lower-case name: floats in a numeric column, None for an empty cell."""
+    row: int = field(default=0, compare=False)
+    """The row in the table, as a spreadsheet counts."""

@@ -1,0 +1,84 @@
+"""Numbers, names and dates as they are spelt in table cells."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from datetime import date
+
+from asd_vam.core.text import folded
+
+MISSING = ("", ".", "-", "NA", "N/A", "n/a", "NaN", "nan", "None", "null", "NULL", "#N/A")
+_MISSING = {folded(word) for word in MISSING}
+_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.IGNORECASE | re.ASCII)
+_GROUPED = {mark: re.compile(rf"[+-]?[1-9]\d{{0,2}}([{mark} '’]\d{{3}})+([^\d{mark}]\d*)?") for mark in ".,"}
+_MARKED = re.compile(r"[+-]?[\d.,]*([.,])\d+(e[+-]?\d+)?", re.IGNORECASE)
+_EITHER_WAY = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
+
+
+def column_key(name: str) -> str:
+    """`Gaze point X [MCS norm]`, `Gaze point X (MCSnorm)` and R's `Gaze.point.X..MCSnorm.` have one key."""
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKD", name).casefold())
+
+
+def cell_text(cell: str) -> str:
+    """Without padding, or the guards that keep a spreadsheet from changing text: `="007"` and `'-1`."""
+    text = cell.strip().strip("\ufeff\u200b")
+    if guarded := re.fullmatch(r"""="(.*)"|'([-=+@\d][^']*)""", text):
+        return guarded[1] or guarded[2] or ""
+    return text
+
+
+def is_missing(cell: str) -> bool:
+    return folded(cell) in _MISSING
+
+
+def decimal_mark(cells: Iterable[str]) -> str | None:
+    """The mark that these numbers use. None if all that have one could be thousands too, as in 1,025."""
+    votes, in_doubt = {".": 0, ",": 0}, False
+    for cell in map(str.strip, cells):
+        if marked := _MARKED.fullmatch(cell):
+            if _EITHER_WAY.fullmatch(cell):
+                in_doubt = True
+            elif cell.count(marked[1]) == 1:
+                votes[marked[1]] += 1
+            elif _GROUPED[marked[1]].fullmatch(cell):
+                votes["," if marked[1] == "." else "."] += 1
+    if in_doubt and not any(votes.values()):
+        return None
+    return "," if votes[","] > votes["."] else "."
+
+
+def could_be_thousands(cell: str) -> bool:
+    return bool(_EITHER_WAY.fullmatch(cell.strip()))
+
+
+def parse_number(cell: str, decimal: str = ".") -> float | None:
+    """NaN for a missing value, None for anything else that is no number."""
+    text = folded(cell_text(cell)).replace("−", "-")
+    if text in _MISSING:
+        return float("nan")
+    thousands = "," if decimal == "." else "."
+    if _GROUPED[thousands].fullmatch(text):
+        text = re.sub(f"[{thousands} '’]", "", text)
+    text = text.replace(",", ".")
+    return float(text) if _NUMBER.fullmatch(text) else None
+
+
+def parse_date(cell: str) -> date | None:
+    """None where day and month cannot be told apart, as in 05/06/2025."""
+    parts = re.match(r"\s*(\d{1,4})([-./])(\d\d?)\2(\d{1,4})", cell)
+    if not parts:
+        return None
+    first, middle, last = int(parts[1]), int(parts[3]), int(parts[4])
+    if len(parts[1]) == 4:
+        year, month, day = first, middle, last
+    elif parts[2] == "." or first > 12 or first == middle:
+        year, month, day = last, middle, first
+    elif middle > 12:
+        year, month, day = last, first, middle
+    else:
+        return None
+    try:
+        return date(year, month, day) if year > 1900 else None
+    except ValueError:
+        return None

@@ -1,0 +1,1 @@
+"""One reader per export format. `catalogue.py` lists them."""

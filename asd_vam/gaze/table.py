@@ -1,0 +1,203 @@
+"""Delimited text: finding the header under any title or preamble, and loading only the columns wanted."""
+
+import csv
+import io
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from asd_vam.core.errors import CodedError, listing
+from asd_vam.core.records import Flags, Floats, Integers
+from asd_vam.core.text import folded
+from asd_vam.gaze.cells import MISSING, cell_text, column_key, could_be_thousands, decimal_mark, parse_number
+from asd_vam.gaze.columns import Columns, Labels
+from asd_vam.gaze.document import Document
+
+Wanted = Mapping[str, Sequence[str]]
+"""A reader's key -> the column's possible names, the preferred first."""
+_DELIMITERS = "\t,;|"
+# SMI's preamble, the longest known, takes about 60 lines.
+_HEADER_SEARCH_LINES = 200
+_SAMPLED_ROWS = 150
+# What R and pandas leave in empty text cells when they save a table again.
+_EMPTY_LABELS = ("NA", "nan", "NaN", "n/a", "#N/A")
+
+
+class _Text(NamedTuple):
+    cells: list[str]
+    """The distinct ones in order of appearance, then an empty one for code -1."""
+    codes: Integers
+
+
+def candidate_tables(document: Document) -> Iterator["Table"]:
+    """Each of the first lines taken as the header, under each delimiter that it holds."""
+    start = 0
+    for index, line in enumerate(islice(io.BytesIO(document.data), _HEADER_SEARCH_LINES)):
+        text = line[:1_000_000].decode(errors="ignore")
+        for delimiter in sorted(filter(text.__contains__, _DELIMITERS), key=text.count, reverse=True):
+            yield Table(document, tuple(map(cell_text, split_line(text, delimiter))), delimiter, index + 1, start)
+        start += len(line)
+
+
+def split_line(line: str, delimiter: str) -> list[str]:
+    try:
+        return next(csv.reader([line.rstrip("\r\n")], delimiter=delimiter, skipinitialspace=True), [])
+    except csv.Error:
+        return []
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    document: Document
+    header: tuple[str, ...]
+    delimiter: str
+    header_line: int
+    start: int
+    """The header's first byte."""
+
+    @property
+    def file_name(self) -> str:
+        return self.document.file_name
+
+    @cached_property
+    def keys(self) -> tuple[str, ...]:
+        return tuple(map(column_key, self.header))
+
+    @property
+    def preamble(self) -> str:
+        return self.document.data[: self.start].decode(errors="ignore")
+
+    def has(self, *names: str) -> bool:
+        """Whether any of these columns is there."""
+        return any(column_key(name) in self.keys for name in names)
+
+    def count(self, *names: str) -> int:
+        return sum(map(self.has, names))
+
+    def require(self, *columns: Sequence[str]) -> None:
+        if missing := [names[0] for names in columns if not self.has(*names)]:
+            found = listing(filter(None, self.header), 20)
+            raise CodedError("columns_missing", file=self.file_name, missing=listing(missing), found=found)
+
+    def load(self, numbers: Wanted, labels: Wanted, lost: Sequence[str] = ()) -> Columns:
+        """Leaves out empty rows, notes and repeated headers. `lost` lists further words for a missing number."""
+        number_at, label_at = self._positions(numbers), self._positions(labels)
+        decimal = self._decimal_mark(number_at)
+        positions = {*number_at.values(), *label_at.values()}
+        try:
+            floats, texts = self._parse(positions, positions - set(label_at.values()), decimal)
+        except ValueError:
+            # Some cell is no plain number: read all as text, to convert what can be and name what cannot.
+            floats, texts = self._parse(positions, set(), decimal)
+        rows = np.flatnonzero(self._is_data(floats, texts, set(number_at.values())))
+        loaded = {}
+        for key, at in number_at.items():
+            values = floats[at][rows] if at in floats else self._numbers(texts[at], rows, at, decimal, lost)
+            # Some software writes the largest float for a missing value.
+            loaded[key] = np.where(np.abs(values) < 1e19, values, np.nan)
+        named = {key: self._labels(texts[at], rows, keep_all=key == "participant") for key, at in label_at.items()}
+        return Columns(rows + self.header_line + 1, loaded, named)
+
+    def _positions(self, wanted: Wanted) -> dict[str, int]:
+        positions = {}
+        for key, names in wanted.items():
+            if name := next(filter(self.has, names), None):
+                matches = [at for at, found in enumerate(self.keys) if found == column_key(name)]
+                exact = [at for at in matches if self.header[at] == name]
+                if len(matches) > 1 and len(exact) != 1:
+                    raise CodedError("column_repeated", file=self.file_name, column=name)
+                positions[key] = (exact or matches)[0]
+        return positions
+
+    @cached_property
+    def _sampled_rows(self) -> list[list[str]]:
+        """Rows from all over the table. One wider than the header means that columns have shifted."""
+        data, rows = self.document.data, []
+        step = max(1, (len(data) - self.start) // _SAMPLED_ROWS)
+        end = self.start
+        while start := data.find(b"\n", end) + 1:
+            stop = data.find(b"\n", start)
+            row = split_line(data[start : stop if stop >= 0 else None].decode(errors="ignore"), self.delimiter)
+            if any(cell.strip() for cell in row[len(self.header) :]):
+                raise CodedError("row_too_wide", file=self.file_name, row=data.count(b"\n", 0, start) + 1)
+            rows.append(row)
+            end = start + step - 1
+        return rows
+
+    def _decimal_mark(self, number_at: dict[str, int]) -> str:
+        rows = self._sampled_rows
+        cells = [(at, row[at]) for at in number_at.values() for row in rows if at < len(row)]
+        mark = decimal_mark(cell for _, cell in cells) or decimal_mark(cell for row in rows for cell in row)
+        if mark is None:
+            at, cell = next((at, cell) for at, cell in cells if could_be_thousands(cell))
+            raise CodedError("number_ambiguous", file=self.file_name, column=self.header[at], value=cell)
+        return mark
+
+    def _parse(
+        self, positions: set[int], as_floats: set[int], decimal: str
+    ) -> tuple[dict[int, Floats], dict[int, _Text]]:
+        stream = io.BytesIO(self.document.data)
+        stream.seek(self.start)
+        try:
+            frame = pd.read_csv(
+                stream,
+                sep=self.delimiter,
+                header=0,
+                names=list(map(str, range(len(self.header)))),
+                usecols=sorted(positions),
+                index_col=False,
+                dtype={str(at): float if at in as_floats else object for at in positions},
+                na_values=dict.fromkeys(map(str, as_floats), MISSING),
+                keep_default_na=False,
+                decimal=decimal,
+                skip_blank_lines=False,
+                skipinitialspace=True,
+            )
+        except pd.errors.ParserError as error:
+            raise CodedError("table_broken", file=self.file_name) from error
+        whole_rows = slice(-1 if self._is_cut_off() else None)
+        arrays = {at: frame[str(at)].to_numpy()[whole_rows] for at in positions}
+        return {at: arrays[at] for at in as_floats}, {at: _text(arrays[at]) for at in positions - as_floats}
+
+    def _is_cut_off(self) -> bool:
+        """The file ends inside a row, whose last number may have lost digits."""
+        last_line = self.document.data[self.document.data.rfind(b"\n") + 1 :].decode(errors="ignore")
+        return 0 < len(split_line(last_line, self.delimiter)) < len(self.header) - 1
+
+    def _is_data(self, floats: dict[int, Floats], texts: dict[int, _Text], number_positions: set[int]) -> Flags:
+        """A row with a number, or with two cells that do not repeat the header."""
+        weight: Integers | int = sum(2 * ~np.isnan(values) for values in floats.values())
+        for at, (cells, codes) in texts.items():
+            is_number = at in number_positions
+            weights = [0 if cell in ("", self.header[at]) else 1 + (is_number and cell[0].isdigit()) for cell in cells]
+            weight = weight + np.array(weights, np.int8)[codes]
+        return np.asarray(weight) >= 2
+
+    def _numbers(self, text: _Text, rows: Integers, at: int, decimal: str, lost: Sequence[str]) -> Floats:
+        parsed = [np.nan if cell in lost else parse_number(cell, decimal) for cell in text.cells]
+        if len(faults := rows[np.array([value is None for value in parsed])[text.codes[rows]]]):
+            row, cell = int(faults[0]) + self.header_line + 1, text.cells[text.codes[faults[0]]]
+            raise CodedError("not_a_number", file=self.file_name, row=row, column=self.header[at], value=cell[:40])
+        return np.array(parsed, float)[text.codes[rows]]
+
+    def _labels(self, text: _Text, rows: Integers, keep_all: bool) -> Labels:
+        if any(cell.count(self.delimiter) > 1 and "\n" in cell for cell in text.cells):
+            raise CodedError("table_broken", file=self.file_name)
+        names, code_of, recoded = [""], {"": 0}, []
+        for cell in text.cells:
+            key = folded(cell) if keep_all or cell not in _EMPTY_LABELS else ""
+            if key not in code_of:
+                code_of[key] = len(names)
+                names.append(cell)
+            recoded.append(code_of[key])
+        return Labels(np.array(recoded, np.int32)[text.codes[rows]], tuple(names))
+
+
+def _text(cells: np.ndarray) -> _Text:
+    codes, distinct = pd.factorize(cells)
+    return _Text([*map(cell_text, distinct), ""], codes)

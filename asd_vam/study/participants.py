@@ -1,0 +1,172 @@
+"""The participants table, as people keep it. See docs/participants.md."""
+
+import math
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from asd_vam.core.errors import CodedError, InputError, listing
+from asd_vam.core.language import Language, Message, message, translate
+from asd_vam.core.text import folded
+from asd_vam.gaze.cells import cell_text, column_key, is_missing, parse_number
+from asd_vam.study.participant import Participant
+from asd_vam.study.participant_rows import Row, read_rows
+from asd_vam.study.participant_words import NO, REDCAP_ROW_KINDS, group_of, sex_of
+from asd_vam.study.setup import Groups
+
+MAX_PARTICIPANTS = 10_000
+_OLDEST_YEARS = 120
+_UNITS_PER_YEAR = {"age_years": 1, "age_months": 12}
+# Codes, which stay as typed even when they are all digits.
+_TEXT_COLUMNS = ("participant", "group", "sex", "site", "family", "exclude", "name")
+_PROBLEMS_SHOWN = 50
+
+
+class TableProblems(InputError):
+    """All that is wrong in one participants table."""
+
+    def __init__(self, file_name: str, problems: Sequence[Message]) -> None:
+        super().__init__(file_name, problems)
+        self.file_name, self.problems = file_name, tuple(problems)
+
+    def __str__(self) -> str:
+        return self.text()
+
+    def text(self, language: Language = "en") -> str:
+        lines = [problem.text(language) for problem in self.problems[:_PROBLEMS_SHOWN]]
+        rest = [f"… (+{len(self.problems) - len(lines)})"] if len(self.problems) > len(lines) else []
+        return "\n  ".join([translate("participants_problems", language, file=self.file_name), *lines, *rest])
+
+
+def participant_key(id: str) -> str:
+    """Equal for ids that differ only in case, spacing or Unicode form. `007` is not `7`, but pandas's `7.0` is."""
+    return re.sub(r"^(\d+)\.0$", r"\1", folded(cell_text(id)))
+
+
+def read_participants(path: Path, groups: Groups | None) -> tuple[Participant, ...]:
+    """`groups` is None for a clinic's table, which needs no group column. Raises every row's problems at once."""
+    people, problems = survey_participants(path, groups)
+    if problems:
+        raise TableProblems(path.name, problems)
+    return people
+
+
+def survey_participants(path: Path, groups: Groups | None) -> tuple[tuple[Participant, ...], tuple[Message, ...]]:
+    """Everyone who has an id, with what is wrong. A group that cannot be read is empty."""
+    headers, rows = read_rows(path)
+    if groups and "group" not in headers:
+        found, labels = listing(headers.values(), 20), listing(groups.labels)
+        raise CodedError("participants_no_group", file=path.name, found=found, labels=labels)
+    rows = _without_footnotes(rows, groups)
+    by_person = _by_person(rows)
+    if len(by_person) > MAX_PARTICIPANTS:
+        raise CodedError("participants_too_many", file=path.name, limit=MAX_PARTICIPANTS)
+    if not rows:
+        raise CodedError("participants_none", file=path.name)
+    is_redcap = any(column_key(name) in REDCAP_ROW_KINDS for name in headers)
+    merged = [_merged(own) for own in by_person]
+    problems = [
+        *(message("participant_row_too_wide", row=row.number) for row in rows if row.is_too_wide),
+        *(message("participant_id_missing", row=row.number) for row in rows if not row.cells["participant"]),
+        *(_repeated(own) for own in by_person if len(own) > 1 and not (is_redcap and _agree(own))),
+        *(_group_problems(merged, groups) if groups else ()),
+        *_age_problems(merged, headers),
+    ]
+    numeric = {name for name in headers if name not in _TEXT_COLUMNS and _is_numeric(merged, name)}
+    return tuple(_participant(row, groups, numeric) for row in merged), tuple(problems)
+
+
+def _without_footnotes(rows: list[Row], groups: Groups | None) -> list[Row]:
+    """A sentence alone on its row, under the last person, is a note."""
+
+    def is_note(row: Row) -> bool:
+        filled = [cell for cell in row.cells.values() if cell]
+        return len(filled) == 1 and (len(filled[0].split()) > 2 or filled[0].startswith(("#", "*")))
+
+    end = len(rows)
+    while groups and end and is_note(rows[end - 1]):
+        end -= 1
+    return rows[:end]
+
+
+def _by_person(rows: list[Row]) -> list[list[Row]]:
+    by_key = defaultdict(list)
+    for row in rows:
+        by_key[participant_key(row.cells["participant"])].append(row)
+    return [own for key, own in by_key.items() if key]
+
+
+def _merged(rows: list[Row]) -> Row:
+    """The first value of each column."""
+    return Row(
+        rows[0].number, {name: next((r.cells[name] for r in rows if r.cells[name]), "") for name in rows[0].cells}
+    )
+
+
+def _agree(rows: list[Row]) -> bool:
+    """REDCap writes a row per event or form. They are one person unless they disagree on who that is."""
+    names = ("group", "sex", "family", *_UNITS_PER_YEAR)
+    return all(len({folded(row.cells.get(name, "")) for row in rows} - {""}) < 2 for name in names)
+
+
+def _repeated(rows: list[Row]) -> Message:
+    return message("participant_repeated", rows=listing(row.number for row in rows), id=rows[0].cells["participant"])
+
+
+def _group_problems(rows: list[Row], groups: Groups) -> Iterator[Message]:
+    numbers = defaultdict(list)
+    for row in rows:
+        cell = row.cells["group"]
+        if group_of(cell, groups) is None and (cell or not _exclusion(row)):
+            numbers[cell].append(row.number)
+    for cell, own in numbers.items():
+        code = "participant_group_unknown" if cell else "participant_group_missing"
+        yield message(code, rows=listing(own, 30), value=cell, labels=listing(groups.labels))
+
+
+def _age_problems(rows: list[Row], headers: dict[str, str]) -> Iterator[Message]:
+    for name in (name for name in _UNITS_PER_YEAR if name in headers):
+        for row in rows:
+            if not is_missing(row.cells[name]) and _age_years(row, name) is None:
+                yield message("participant_age_wrong", row=row.number, value=row.cells[name], column=headers[name])
+
+
+def _number(cell: str) -> float | None:
+    # Ages and scores stay under a thousand, so a lone comma is a decimal one.
+    value = parse_number(cell, "," if cell.rfind(",") > cell.rfind(".") else ".")
+    return value if value is not None and math.isfinite(value) else None
+
+
+def _is_numeric(rows: list[Row], name: str) -> bool:
+    return all(is_missing(row.cells[name]) or _number(row.cells[name]) is not None for row in rows)
+
+
+def _age_years(row: Row, name: str) -> float | None:
+    years = (_number(row.cells.get(name, "")) or 0) / _UNITS_PER_YEAR[name]
+    return years if 0 < years <= _OLDEST_YEARS else None
+
+
+def _text(row: Row, name: str) -> str | None:
+    cell = row.cells.get(name, "")
+    return None if is_missing(cell) else cell
+
+
+def _exclusion(row: Row) -> str | None:
+    reason = _text(row, "exclude")
+    return None if reason is None or column_key(reason) in NO or _number(reason) == 0 else reason
+
+
+def _participant(row: Row, groups: Groups | None, numeric: set[str]) -> Participant:
+    id, sex = row.cells["participant"], _text(row, "sex")
+    group = (group_of(row.cells["group"], groups) or "") if groups else ""
+    age_years = _age_years(row, "age_years") or _age_years(row, "age_months")
+    sex, exclude = sex and sex_of(sex), _exclusion(row)
+    columns = {name: _number(cell) if name in numeric else _text(row, name) for name, cell in row.cells.items()}
+    cleaned = {"participant": id, "group": group or _text(row, "group"), "sex": sex, "exclude": exclude}
+    columns |= {name: value for name, value in cleaned.items() if name in columns}
+    if columns.keys() & _UNITS_PER_YEAR:
+        columns["age_years"] = age_years
+    return Participant(
+        id, group, age_years, sex, _text(row, "site"), _text(row, "family"), exclude, columns, row.number
+    )
