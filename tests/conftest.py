@@ -3,6 +3,9 @@ from pathlib import Path
 
 import pytest
 
+import asd_vam
+from tests.cohorts import write_clip_study, write_picture_study
+
 
 @pytest.fixture(scope="session", autouse=True)
 def private_cache(tmp_path_factory):
@@ -16,3 +19,26 @@ def real_data():
     if not os.environ.get("ASD_VAM_DATA"):
         pytest.skip("set ASD_VAM_DATA to the folder of real recordings")
     return Path(os.environ["ASD_VAM_DATA"])
+
+
+@pytest.fixture(scope="session")
+def clip_study(tmp_path_factory):
+    return write_clip_study(tmp_path_factory.mktemp("clip study"))
+
+
+@pytest.fixture(scope="session")
+def clip_model_file(clip_study, tmp_path_factory):
+    """A model that gives labels, in about two seconds. `tests.cohorts.clip_gaze` makes recordings for it."""
+    path = tmp_path_factory.mktemp("models") / "clip.vam"
+    asd_vam.train(clip_study, path, learner="observed")
+    return path
+
+
+@pytest.fixture(scope="session")
+def clip_model(clip_model_file):
+    return asd_vam.load_model(clip_model_file)
+
+
+@pytest.fixture(scope="session")
+def picture_study(tmp_path_factory):
+    return write_picture_study(tmp_path_factory.mktemp("picture study"))

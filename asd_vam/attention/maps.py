@@ -66,16 +66,18 @@ def predicted(model: AttentionModel, canvas: Canvas, segments: Flags) -> Floats:
     return probability
 
 
+def blur(picture: Floats, canvas: Canvas, segment: int, sigma_deg: float) -> Floats:
+    across, down = canvas.cells_per_degree(canvas.atlas.stimulus[segment])
+    return np.asarray(
+        cv2.GaussianBlur(picture, (0, 0), across * sigma_deg, sigmaY=down * sigma_deg, borderType=cv2.BORDER_REFLECT)
+    )
+
+
 def blurred(cells: Floats, canvas: Canvas, segments: Flags, sigma_deg: float) -> Floats:
     """(cell,), float32; 0 outside `segments`."""
     atlas, result = canvas.atlas, np.zeros(len(cells), np.float32)
-    for segment in np.flatnonzero(segments):
-        own = slice(*atlas.first_cell[segment : segment + 2])
-        across, down = canvas.cells_per_degree(atlas.stimulus[segment])
-        picture = cells[own].reshape(atlas.rows[segment], -1)
-        result[own] = cv2.GaussianBlur(
-            picture, (0, 0), sigmaX=across * sigma_deg, sigmaY=down * sigma_deg, borderType=cv2.BORDER_REFLECT
-        ).ravel()
+    for segment in np.flatnonzero(segments).tolist():
+        atlas.picture(result, segment)[:] = blur(atlas.picture(cells, segment), canvas, segment, sigma_deg)
     return result
 
 
@@ -112,7 +114,9 @@ def _observed_map(looks: Looks, canvas: Canvas, segments: Flags, settings: Setti
     return (_published_map(gaze, canvas) if settings.vote == "hits" else as_density(gaze, canvas)).astype(np.float16)
 
 
-def fit_maps(canvas: Canvas, looks: Sequence[Looks], groups: Sequence[str], learner: Learner, settings: Settings) -> Maps:
+def fit_maps(
+    canvas: Canvas, looks: Sequence[Looks], groups: Sequence[str], learner: Learner, settings: Settings
+) -> Maps:
     """Both groups' maps of the segments that enough of each looked at. `looks` holds each group's pooled gaze."""
     usable = np.min([own.viewers(canvas.atlas) for own in looks], axis=0) >= NEEDED_VIEWERS
     values = []

@@ -1,5 +1,6 @@
 """Which pixels a learner sees: as many that were looked at as others, from each segment."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import cv2
@@ -25,10 +26,12 @@ class Sample:
     looked_at: Flags
 
 
-def by_gaze_time(canvas: Canvas, looks: Looks, segments: Integers, rng: np.random.Generator) -> Sample:
+def by_gaze_time(
+    canvas: Canvas, looks: Looks, segments: Integers, rng: np.random.Generator, most_pairs: int = MAX_PAIRS
+) -> Sample:
     """Positives in proportion to gaze time and negatives uniformly, so that a classifier's odds are a gaze density."""
     atlas = canvas.atlas
-    pairs = int(np.clip(MAX_PAIRS // len(segments), 1, PAIRS_PER_SEGMENT))
+    pairs = int(np.clip(most_pairs // len(segments), 1, PAIRS_PER_SEGMENT))
     totals = np.bincount(looks.segment, looks.weight, len(atlas))
     # One draw from each of `pairs` equal parts of the segment's gaze.
     parts = (np.arange(pairs) + rng.uniform(0.001, 0.999, (len(segments), pairs))) / pairs
@@ -60,7 +63,10 @@ def most_fixated(canvas: Canvas, looks: Looks, segments: Integers, rng: np.rando
     return Sample(np.concatenate(rows, dtype=np.float32), np.concatenate(looked_at))
 
 
-SAMPLERS = {"gaze_time": by_gaze_time, "most_fixated": most_fixated}
+SAMPLERS: dict[str, Callable[[Canvas, Looks, Integers, np.random.Generator], Sample]] = {
+    "gaze_time": by_gaze_time,
+    "most_fixated": most_fixated,
+}
 
 
 def thinned(sample: Sample, most_rows: int | None, rng: np.random.Generator) -> Sample:

@@ -1,5 +1,6 @@
 """The command `asd-vam`. Commands import their workflow when they run, so that `--help` loads nothing numerical."""
 
+import logging
 import sys
 import warnings
 
@@ -43,6 +44,10 @@ def main() -> None:
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     # After Ctrl-C or an error, joblib remarks on the tasks that it dropped.
     warnings.filterwarnings("ignore", module="joblib")
+    log = logging.getLogger("asd_vam")
+    log.addHandler(logging.StreamHandler())
+    log.setLevel(logging.INFO)
+    log.propagate = False
     try:
         app(prog_name="asd-vam")
     except OSError as error:

@@ -1,5 +1,153 @@
 """The commands demo, train and evaluate."""
 
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
 import typer
+from typer import Argument, Option
+
+from asd_vam.cli import options
+
+if TYPE_CHECKING:
+    from asd_vam.screening.validation import Interval, Validation
 
 app = typer.Typer()
+TargetSensitivity = Annotated[float | None, Option(help="Set the cut-off to reach this (0..1), not at Youden's index.")]
+TargetSpecificity = Annotated[float | None, Option(help="The same for specificity.")]
+
+
+@app.command()
+def demo(
+    folder: Annotated[Path, Argument(metavar="[DIR]", help="The folder to write to.")] = Path("demo"),
+    seed: options.Seed = 0,
+    jobs: options.Jobs = -1,
+) -> None:
+    """Simulate a study, train on it and screen new children."""
+    from asd_vam.workflows.demo import demo
+
+    made = demo(folder, seed=seed, jobs=jobs)
+    _show_validation(made.model.info.validation, made.model.info.marks)
+    for result in made.results:
+        print(f"{result.participant}: {result.label} ({result.reason or f'score {result.score:.2f}'})")
+    print(f"Reports: {folder / 'reports'}\nModel card: {folder / 'model.pdf'}")
+    print(f'For the clinician\'s page: asd-vam serve "{folder}"')
+
+
+@app.command()
+def train(
+    study: options.Study,
+    out: Annotated[Path, Option(metavar="M.vam", help="The model file; its card goes beside it.")] = Path("model.vam"),
+    target_sensitivity: TargetSensitivity = None,
+    target_specificity: TargetSpecificity = None,
+    features: options.Features = None,
+    learner: options.Learner = None,
+    selector: options.Selector = None,
+    protocol: options.Protocol = None,
+    where: options.Where = None,
+    settings: options.Set = None,
+    language: Annotated[Literal["en", "pt-BR"], Option(help="Of the model card.")] = "en",
+    paper: Annotated[Literal["A4", "Letter"], Option(help="Of the model card.")] = "A4",
+    seed: options.Seed = 0,
+    jobs: options.Jobs = -1,
+) -> None:
+    """Fit a model and validate it over people."""
+    from asd_vam.screening.gate import model_reasons
+    from asd_vam.workflows.train import train
+
+    chosen = options.choices(
+        settings,
+        features=features,
+        learner=learner,
+        selector=selector,
+        protocol=protocol,
+        seed=seed,
+        target_sensitivity=target_sensitivity,
+        target_specificity=target_specificity,
+    )
+    info = train(study, out, where=where, jobs=jobs, language=language, paper=paper, **chosen).info
+    _show_validation(info.validation, info.marks)
+    for reason in model_reasons(info):
+        print(f"Every result from this model will be inconclusive. {reason.text()}")
+    print(f"Model: {out}\nModel card: {out.with_suffix('.pdf')}")
+
+
+@app.command()
+def evaluate(
+    study: options.Study,
+    out: options.OutFolder = Path("evaluation"),
+    split: Annotated[
+        str | None, Option(help="participants, segments (the default under thesis), or a column such as site.")
+    ] = None,
+    repeats: Annotated[int, Option(help="Average over this many deals of the folds.")] = 1,
+    permutations: Annotated[int, Option(help="Refit everything this often with shuffled labels.")] = 0,
+    learning_curve: Annotated[bool, Option("--learning-curve", help="Add AUC against the cohort's size.")] = False,
+    model: Annotated[Path | None, Option(metavar="M.vam", help="Test this frozen model on the study.")] = None,
+    train_on: Annotated[Path | None, Option(metavar="STUDY", help="Fit on this other study.")] = None,
+    target_sensitivity: TargetSensitivity = None,
+    target_specificity: TargetSpecificity = None,
+    features: options.Features = None,
+    learner: options.Learner = None,
+    selector: options.Selector = None,
+    protocol: options.Protocol = None,
+    where: options.Where = None,
+    settings: options.Set = None,
+    seed: options.Seed = 0,
+    jobs: options.Jobs = -1,
+    scheduler: options.Scheduler = None,
+) -> None:
+    """Measure accuracy on held-out people, beside simple baselines."""
+    from asd_vam.workflows.evaluate import evaluate
+
+    evaluation = evaluate(
+        study,
+        out,
+        split=split,
+        repeats=repeats,
+        permutations=permutations,
+        learning_curve=learning_curve,
+        model=model,
+        train_on=train_on,
+        where=where,
+        jobs=jobs,
+        scheduler=scheduler,
+        **options.choices(
+            settings,
+            features=features,
+            learner=learner,
+            selector=selector,
+            protocol=protocol,
+            seed=seed,
+            target_sensitivity=target_sensitivity,
+            target_specificity=target_specificity,
+        ),
+    )
+    _show_validation(evaluation.validation, evaluation.marks)
+    for point in evaluation.learning_curve:
+        print(f"Trained on {point.amount:.0f} people: AUC {_figure(point.auc, point.auc_ci)}")
+    if evaluation.permutation_p is not None:
+        print(f"Permutation test: p = {evaluation.permutation_p:.3g}")
+    if severity := evaluation.severity:
+        print(f"Score against CARS: rho {severity.rho:.2f}, p = {severity.p_value:.2g}, {severity.people} people")
+    print(f"Written to {out}: evaluation.json, scores.csv, evaluation.pdf")
+
+
+def _figure(value: float | None, interval: "Interval | None" = None) -> str:
+    if value is None:
+        return "unknown"
+    return f"{value:.2f}" + (f" ({interval[0]:.2f} to {interval[1]:.2f})" if interval else "")
+
+
+def _show_validation(validation: "Validation", marks: tuple[str, ...]) -> None:
+    if marks:
+        print(", ".join(marks))
+    if validation.split == "segments":
+        print("Folds over segments: every person is in both training and test, so this says nothing of new people.")
+    for group, people in validation.participants.items():
+        print(f"{group}: {people} people, {validation.inconclusive[group]} inconclusive")
+    print(f"AUC {_figure(validation.auc, validation.auc_ci)}")
+    print(f"Sensitivity {_figure(validation.sensitivity, validation.sensitivity_ci)}")
+    print(f"Specificity {_figure(validation.specificity, validation.specificity_ci)}")
+    for name, baseline in validation.baselines.items():
+        if baseline:
+            added = _figure(baseline.difference, baseline.difference_ci)
+            print(f"Baseline {name}: AUC {baseline.auc:.2f}; model minus baseline {added}")

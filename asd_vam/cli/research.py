@@ -1,5 +1,112 @@
 """The commands importance, saliency, cohort, compare and import."""
 
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
 import typer
+from typer import Argument, Option
+
+from asd_vam.cli import options
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 app = typer.Typer()
+SHOWN_FEATURES = 5
+
+
+def _show(table: "pd.DataFrame", marks: tuple[str, ...], out: Path) -> None:
+    if marks:
+        print(", ".join(marks))
+    print(table.to_string(index=False, float_format="{:.3f}".format, na_rep="–"))
+    print(f"Written to {out}")
+
+
+@app.command()
+def importance(
+    study: options.Study,
+    out: options.OutFolder = Path("importance"),
+    features: options.Features = None,
+    learner: options.Learner = None,
+    selector: options.Selector = None,
+    protocol: options.Protocol = None,
+    where: options.Where = None,
+    settings: options.Set = None,
+    seed: options.Seed = 0,
+    jobs: options.Jobs = -1,
+) -> None:
+    """Rank the features that draw each group's gaze."""
+    from asd_vam.workflows.importance import importance
+
+    chosen = options.choices(
+        settings, features=features, learner=learner, selector=selector, protocol=protocol, seed=seed
+    )
+    ranked = importance(study, out, where=where, jobs=jobs, **chosen)
+    first = ranked.table[ranked.table["kind"] == "feature"].groupby("group").head(SHOWN_FEATURES)
+    _show(first[["group", "feature", "importance", "ci_low", "ci_high"]], ranked.marks, out)
+    if ranked.units == "people":
+        differing = ranked.differences[ranked.differences["differs"]]
+        named = (f"{row.feature} (p = {row.p_value:.3f})" for row in differing.itertuples())
+        print(f"Differs between the groups: {', '.join(named) or 'nothing was shown to'}")
+
+
+@app.command()
+def saliency(
+    study: options.Study,
+    out: options.OutFolder = Path("saliency"),
+    features: options.Features = None,
+    learner: options.Learner = None,
+    selector: options.Selector = None,
+    protocol: options.Protocol = None,
+    where: options.Where = None,
+    settings: options.Set = None,
+    seed: options.Seed = 0,
+    jobs: options.Jobs = -1,
+) -> None:
+    """Measure each group's maps on held-out pictures or scenes."""
+    from asd_vam.workflows.saliency import saliency
+
+    chosen = options.choices(
+        settings, features=features, learner=learner, selector=selector, protocol=protocol, seed=seed
+    )
+    quality = saliency(study, out, where=where, jobs=jobs, **chosen)
+    _show(quality.table, quality.marks, out)
+
+
+@app.command()
+def cohort(study: options.Study, out: options.OutFolder = Path("cohort"), where: options.Where = None) -> None:
+    """Describe who is in a study, and compare the groups."""
+    from asd_vam.workflows.cohort import cohort
+
+    description = cohort(study, out, where=where)
+    _show(description.flow, description.marks, out)
+
+
+@app.command()
+def compare(
+    grid: Annotated[Path, Argument(metavar="GRID.yaml", help="The subgroups and settings to try.")],
+    out: options.OutFolder = Path("comparison"),
+    study: Annotated[Path | None, Option(help="Run the grid on this study, not on the one that it names.")] = None,
+    seed: Annotated[int | None, Option(min=0, help="For cells to which the grid gives none.")] = None,
+    jobs: options.Jobs = -1,
+    scheduler: options.Scheduler = None,
+) -> None:
+    """Run a grid of experiments; run it again to resume."""
+    from asd_vam.workflows.compare import compare
+
+    comparison = compare(grid, out, study=study, seed=seed, jobs=jobs, scheduler=scheduler)
+    for problem, cells in comparison.table.groupby("problem")["cell"]:
+        print(f"Not run ({len(cells)} cells): {problem}")
+    _show(comparison.table[["cell", "people", "auc", "ci_low", "ci_high"]].dropna(), comparison.marks, out)
+
+
+@app.command("import")
+def import_data(
+    name: Annotated[str, Argument(metavar="saliency4asd|gaze4asd", help="Which data set it is.")],
+    folder: Annotated[Path, Argument(metavar="FOLDER", help="The data set, as downloaded.")],
+    out: options.OutFolder,
+) -> None:
+    """Turn a public data set into a study."""
+    from asd_vam.workflows.import_data import import_data
+
+    print(f"Study: {import_data(name, folder, out)}")

@@ -1,9 +1,9 @@
-"""Work spread over cores, with results in order so that `jobs` never changes them."""
+"""Work spread over cores or a cluster. Results come in order, so that neither changes them."""
 
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
-from joblib import Parallel, delayed
+from joblib import Parallel, delayed, parallel_config
 
 from asd_vam.core.errors import InputError
 from asd_vam.core.progress import track
@@ -11,15 +11,35 @@ from asd_vam.core.progress import track
 Task = TypeVar("Task")
 Outcome = TypeVar("Outcome")
 ALL_CORES = -1
+CONNECT_TIMEOUT_S = 10
 
 
 def in_threads(work: Callable[[Task], Outcome], tasks: Sequence[Task], jobs: int, step: str) -> Iterator[Outcome]:
     """Threads share the feature maps, and the trees release the interpreter's lock."""
-    parallel = Parallel(n_jobs=checked_jobs(jobs), backend="threading", return_as="generator")
-    return track(parallel(delayed(work)(task) for task in tasks), step, len(tasks))
-
-
-def checked_jobs(jobs: int) -> int:
     if jobs == 0:
         raise InputError("--jobs 0: give the number of cores to use, or -1 for all.")
-    return jobs
+
+    def outcomes() -> Iterator[Outcome]:
+        yield from Parallel(jobs, backend="threading", return_as="generator")(delayed(work)(task) for task in tasks)
+
+    return track(outcomes(), step, len(tasks))
+
+
+def on_workers(
+    work: Callable[[Task], Outcome], tasks: Sequence[Task], jobs: int, step: str, scheduler: str | None
+) -> Iterator[Outcome]:
+    """On the Dask cluster at `scheduler`, or on this machine without one."""
+    if scheduler is None:
+        yield from in_threads(work, tasks, jobs, step)
+        return
+    try:
+        from distributed import Client
+
+        client = Client(scheduler, timeout=CONNECT_TIMEOUT_S)
+    except ImportError as error:
+        raise InputError('--scheduler needs Dask. Install the extra: pip install ".[cluster]"') from error
+    except (OSError, ValueError) as error:
+        raise InputError(f"No Dask scheduler answers at {scheduler}. Check its address and that it runs.") from error
+    with client, parallel_config(backend="dask"):
+        outcomes = Parallel(ALL_CORES, batch_size=1, return_as="generator")(delayed(work)(task) for task in tasks)
+        yield from track(outcomes, step, len(tasks))

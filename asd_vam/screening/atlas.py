@@ -67,6 +67,10 @@ class Atlas:
     def segments_of(self, stimulus: int) -> slice:
         return slice(self.first_segment[stimulus], self.first_segment[stimulus + 1])
 
+    def picture(self, cells: Floats, segment: int) -> Floats:
+        """One segment of a flat map, as a (y, x) view."""
+        return cells[self.first_cell[segment] : self.first_cell[segment + 1]].reshape(self.rows[segment], -1)
+
     def by_stimulus(self, cells: Floats) -> list[Floats]:
         """Views shaped (..., segment, y, x) of flat maps shaped (..., cell)."""
         bounds = pairwise(self.first_cell[self.first_segment])

@@ -101,8 +101,7 @@ def cross_validate(
     def fit_and_read(training: Training) -> tuple[Maps | None, dict[int, Reading]]:
         maps = experiment.fit(training)
         readings = {
-            index: read_gaze(experiment.persons[index].watch, atlas, maps, settings)
-            for index in to_read[training]
+            index: read_gaze(experiment.persons[index].watch, atlas, maps, settings) for index in to_read[training]
         }
         return maps if training in models else None, readings
 

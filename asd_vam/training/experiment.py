@@ -12,6 +12,7 @@ from asd_vam.features.records import StimulusFeatures
 from asd_vam.screening.atlas import Atlas
 from asd_vam.screening.evidence import Maps
 from asd_vam.screening.gate import meets_thesis_rule
+from asd_vam.stimuli.media import probe
 from asd_vam.study.cohort import Member, enrol
 from asd_vam.study.study import Study
 from asd_vam.training.people import People, Person, gather_people
@@ -96,10 +97,22 @@ def prepare(
     members = members or enrol(study).checked()
     stimuli = study_features(study, settings, jobs)
     extracted = [own for own in stimuli if own] if learner.build else []
-    if len(kinds := {own.names for own in extracted}) > 1:
-        uneven = set.union(*map(set, kinds)) - set.intersection(*map(set, kinds))
-        raise InputError(f"{study.path}: only some stimuli have the masks {listing(uneven)}. Give each the same ones.")
     atlas = Atlas(study_timelines(study, members, stimuli))
     people = gather_people(study, members, atlas, [own.regions if own else {} for own in stimuli], where, known_digests)
-    canvas = Canvas(atlas, next(iter(kinds), ()), tuple(own.maps for own in extracted), people.size_deg)
+    canvas = Canvas(
+        atlas, extracted[0].names if extracted else (), tuple(own.maps for own in extracted), people.size_deg
+    )
     return Experiment(study, settings, learner, canvas, tuple(stimuli), people)
+
+
+def people_without_features(study: Study, where: str | None) -> People:
+    """Quick, for what needs each person's time on the stimuli but not what they looked at."""
+    stimuli = tuple(
+        item.model_copy(update={"duration_ms": probe(study.file(item.file)).duration_ms or item.duration_ms})
+        if item.file
+        else item
+        for item in study.stimuli
+    )
+    members = enrol(study).checked()
+    atlas = Atlas(study_timelines(study.model_copy(update={"stimuli": stimuli}), members, [None] * len(stimuli)))
+    return gather_people(study, members, atlas, [{}] * len(stimuli), where)

@@ -64,7 +64,9 @@ def count_labels(called_case: Flags, is_case: Flags) -> Counts:
 
 def cohens_kappa(counts: Counts) -> float | None:
     hit, miss, alarm, rejection = counts.model_dump().values()
-    return share(2 * (hit * rejection - miss * alarm), (hit + alarm) * (alarm + rejection) + (hit + miss) * (miss + rejection))
+    return share(
+        2 * (hit * rejection - miss * alarm), (hit + alarm) * (alarm + rejection) + (hit + miss) * (miss + rejection)
+    )
 
 
 def equal_error_rate(scores: Floats, is_case: Flags) -> float:

@@ -22,7 +22,9 @@ def cross_validate_segments(experiment: Experiment, jobs: int) -> list[tuple[Ver
     if len(atlas) < settings.folds:
         raise InputError(f"--split segments needs {settings.folds} segments or more, and the study has {len(atlas)}.")
     if experiment.learner.build is None:
-        raise InputError("The learner 'observed' has no map of a segment that it did not see. Use --split participants.")
+        raise InputError(
+            "The learner 'observed' has no map of a segment that it did not see. Use --split participants."
+        )
     fold_of = np.random.default_rng(settings.seed).permutation(len(atlas)) % settings.folds
     groups = experiment.study.groups.trained
     looks = {group: experiment.looks(experiment.of_group(group, experiment.trainable())) for group in groups}
@@ -37,7 +39,9 @@ def cross_validate_segments(experiment: Experiment, jobs: int) -> list[tuple[Ver
     values = np.empty((2, atlas.first_cell[-1]), np.float16)
     for (fold, group), drawn in zip(tasks, in_threads(draw, tasks, jobs, "Fitting over segments"), strict=True):
         np.copyto(values[groups.index(group)], drawn, where=np.repeat(fold_of == fold, np.diff(atlas.first_cell)))
-    return _rounds(experiment, Maps(values, np.ones(len(atlas), bool)), [fold_of == fold for fold in range(settings.folds)])
+    return _rounds(
+        experiment, Maps(values, np.ones(len(atlas), bool)), [fold_of == fold for fold in range(settings.folds)]
+    )
 
 
 def _rounds(experiment: Experiment, maps: Maps, folds: list[Flags]) -> list[tuple[Verdict, ...]]:

@@ -1,0 +1,1 @@
+"""The researcher's PDFs and figures."""

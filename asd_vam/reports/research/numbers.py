@@ -1,0 +1,15 @@
+"""Figures from a table as text. None stands for one that cannot be had."""
+
+from typing import Any
+
+import pandas as pd
+
+
+def estimate(value: Any, low: Any = None, high: Any = None, decimals: int = 2) -> str | None:
+    if pd.isna(value):
+        return None
+    return f"{value:.{decimals}f}" + ("" if pd.isna(low) else f" ({low:.{decimals}f} to {high:.{decimals}f})")
+
+
+def p_text(p_value: Any) -> str | None:
+    return None if pd.isna(p_value) else "< 0.001" if p_value < 0.001 else f"{p_value:.3f}"

@@ -1,0 +1,59 @@
+"""Map quality: the metrics, and pictures of gaze beside its prediction."""
+
+import io
+from pathlib import Path
+
+from matplotlib.figure import Figure
+from PIL import Image
+
+from asd_vam.reports.blocks import caption, heading, paragraph, table, title
+from asd_vam.reports.figures import figure_block, plotting
+from asd_vam.reports.pdf import write_pdf
+from asd_vam.reports.research.numbers import estimate
+from asd_vam.research.saliency import METRICS, MapQuality
+
+_SOURCE_NAMES = {"centre": "Centre bias (floor)", "model": "Model", "other_viewers": "Other viewers (ceiling)"}
+
+
+def saliency_figure(quality: MapQuality) -> Figure:
+    """A row per example: the frame, then each group's gaze and its model's map."""
+    with plotting(height=20 + 76 * len(quality.examples)) as figure:
+        rows = figure.subplots(len(quality.examples), 5, squeeze=False)
+        for panels, example in zip(rows, quality.examples, strict=True):
+            frame = Image.open(io.BytesIO(example.frame_jpeg))
+            extent = (0, frame.width, frame.height, 0)
+            panels[0].imshow(frame, extent=extent)
+            panels[0].set_ylabel(example.caption[:18])
+            maps = [own for pair in zip(example.observed, example.predicted, strict=True) for own in pair]
+            for axes, values in zip(panels[1:], maps, strict=True):
+                axes.imshow(frame.convert("L"), cmap="gray", extent=extent)
+                axes.imshow(values, cmap="inferno", alpha=0.7, vmin=0, extent=extent, interpolation="bilinear")
+            for axes in panels:
+                axes.set(xticks=[], yticks=[], frame_on=False)
+        names = ["Stimulus", *(f"{group[:12]} {kind}" for group in quality.groups for kind in ("gaze", "model"))]
+        for axes, name in zip(rows[0], names, strict=True):
+            axes.set_title(name)
+    return figure
+
+
+def write_saliency_report(path: Path, quality: MapQuality) -> None:
+    rows = [
+        [row["group"], _SOURCE_NAMES[row["source"]], *(estimate(row[metric]) for metric in METRICS)]
+        for _, row in quality.table.iterrows()
+    ]
+    header = ["Group", "Map", "NSS", "AUC-Judd", "CC", "SIM", "KL (lower is better)"]
+    story = [
+        *title("Map quality", quality.name),
+        paragraph(
+            f"Each group's model is tested on {quality.held_out} that it was not trained on; figures are means over "
+            f"segments. The centre bias is the group's pooled gaze on the training stimuli, with its blur tuned there."
+        ),
+        table(header, rows, [1, 2.4, 1, 1, 1, 1, 1.2], text_columns=2),
+        caption(
+            "The ceiling predicts each viewer from the others (NSS, AUC-Judd), and half of the viewers from the other "
+            "half (CC, SIM, KL). With few viewers it is too low, and a model can pass it."
+        ),
+        heading(f"Held-out examples, from the {quality.groups[0]} model's best to its worst"),
+        figure_block(saliency_figure(quality)),
+    ]
+    write_pdf(path, story, title=f"Map quality: {quality.name}", marks=quality.marks)

@@ -1,0 +1,114 @@
+"""Who is in a study: the participant flow, and the groups and subgroups compared as in the thesis."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from asd_vam.core.records import Floats
+from asd_vam.screening.validation import Cohort
+from asd_vam.study.conditions import select
+from asd_vam.study.setup import Groups
+from asd_vam.training.people import Person
+
+ALPHA = 0.05
+# Shapiro-Wilk needs three values.
+TESTED_PEOPLE = 3
+_NO_MEASURES = {"participant", "group", "family", "exclude", "name", "sex", "site"}
+_STAGE_NAMES = {
+    "excluded": "excluded",
+    "no_recording": "no recording",
+    "filtered": "outside the condition",
+    "no_stimulus": "saw none of the stimuli",
+}
+TABLE_COLUMNS = ["subgroup", "measure", "group", "people", "mean", "sd", "median", "min", "max", "test", "p_value"]
+
+
+@dataclass(frozen=True, eq=False)
+class CohortDescription:
+    name: str
+    marks: tuple[str, ...]
+    groups: Groups
+    flow: pd.DataFrame
+    """stage, then people per group."""
+    subgroups: dict[str, str]
+    """Name -> its condition."""
+    table: pd.DataFrame
+    """See `TABLE_COLUMNS`. The test compares the two trained groups."""
+
+
+def flow_table(cohort: Cohort) -> pd.DataFrame:
+    rows = [{"stage": "listed", **cohort.listed}]
+    for exclusion in cohort.exclusions:
+        stage = _STAGE_NAMES[exclusion.stage] + (f": {exclusion.reason}" if exclusion.reason else "")
+        rows.append({"stage": stage, **exclusion.people})
+    return pd.DataFrame(
+        [*rows, {"stage": "in the study"} | {label: own.people for label, own in cohort.groups.items()}]
+    )
+
+
+def thesis_subgroups(persons: Sequence[Person], groups: Groups) -> dict[str, str]:
+    """Those of the thesis's four for which the table has numbers. An unknown CARS or IQ stays in."""
+    conditions = {
+        "II": ("age_years", "not missing(age_years) and age_years >= 4"),
+        "III": ("cars", f"{groups.case}: missing(cars) or cars >= 36"),
+        "IV": ("iq", "missing(iq) or iq >= 80"),
+    }
+    numeric = _numeric_columns(persons)
+    return {"I": ""} | {name: condition for name, (column, condition) in conditions.items() if column in numeric}
+
+
+def group_table(persons: Sequence[Person], groups: Groups, subgroups: Mapping[str, str]) -> pd.DataFrame:
+    rows: list[dict[str, object]] = []
+    for name, condition in subgroups.items():
+        kept = select([person.participant for person in persons], condition, groups.labels)
+        members = [person for person, keep in zip(persons, kept, strict=True) if keep]
+        by_group = {label: [one for one in members if one.participant.group == label] for label in groups.labels}
+        own = [{"measure": "people", "group": label, "people": len(some)} for label, some in by_group.items()]
+        own += [row for column in (*_numeric_columns(persons), "tracking_ratio") for row in _numbers(by_group, column)]
+        own += [row for column in ("sex", "site") for row in _categories(by_group, column)]
+        rows += [{"subgroup": name, **row} for row in own]
+    return pd.DataFrame(rows, columns=TABLE_COLUMNS)
+
+
+def compare_numbers(first: Floats, second: Floats) -> tuple[str | None, float | None]:
+    """A t-test where Shapiro-Wilk and Levene find no fault, else Mann-Whitney U."""
+    if min(len(first), len(second)) < TESTED_PEOPLE or np.ptp(np.concatenate([first, second])) == 0:
+        return None, None
+    normal = all(np.ptp(values) > 0 and stats.shapiro(values).pvalue > ALPHA for values in (first, second))
+    if normal and stats.levene(first, second).pvalue > ALPHA:
+        return "t-test", float(stats.ttest_ind(first, second).pvalue)
+    return "Mann-Whitney U", float(stats.mannwhitneyu(first, second).pvalue)
+
+
+def _numeric_columns(persons: Sequence[Person]) -> list[str]:
+    cells = (item for person in persons for item in person.participant.columns.items())
+    return list(dict.fromkeys(name for name, cell in cells if isinstance(cell, float) and name not in _NO_MEASURES))
+
+
+def _numbers(by_group: Mapping[str, Sequence[Person]], column: str) -> Iterator[dict[str, object]]:
+    def cell(person: Person) -> object:
+        return person.watch.tracking_ratio if column == "tracking_ratio" else person.participant.columns.get(column)
+
+    values = [pd.Series([cell(person) for person in own], dtype=float).dropna() for own in by_group.values()]
+    test, p_value = compare_numbers(values[0].to_numpy(), values[1].to_numpy())
+    for group, own in zip(by_group, values, strict=True):
+        if len(own):
+            summary = {"mean": own.mean(), "sd": own.std(), "median": own.median(), "min": own.min(), "max": own.max()}
+            yield {"measure": column, "group": group, "people": len(own), **summary, "test": test, "p_value": p_value}
+
+
+def _categories(by_group: Mapping[str, Sequence[Person]], column: str) -> Iterator[dict[str, object]]:
+    cells = {group: [getattr(person.participant, column) for person in own] for group, own in by_group.items()}
+    values = sorted({cell for own in cells.values() for cell in own if cell})
+    counts = np.array([[own.count(value) for value in values] for own in cells.values()])
+    compared = counts[:2, counts[:2].sum(axis=0) > 0]
+    test, p_value = None, None
+    if compared.shape[1] > 1 and compared.sum(axis=1).all():
+        test = "Fisher's exact" if compared.shape[1] == 2 else "chi-squared"
+        p_value = float((stats.fisher_exact if compared.shape[1] == 2 else stats.chi2_contingency)(compared).pvalue)
+    for value, people in zip(values, counts.T, strict=True):
+        for group, count in zip(cells, people, strict=True):
+            yield {"measure": f"{column}: {value}", "group": group, "people": count, "test": test, "p_value": p_value}

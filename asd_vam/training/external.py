@@ -1,0 +1,123 @@
+"""Validation on another cohort: of a frozen model, or of attention models carried to other stimuli."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from asd_vam.attention.maps import fit_attention, model_map, training_sample
+from asd_vam.core.errors import InputError, listing
+from asd_vam.core.files import file_sha256
+from asd_vam.core.parallel import in_threads
+from asd_vam.core.progress import track
+from asd_vam.core.settings import Settings
+from asd_vam.core.text import folded
+from asd_vam.gaze.names import stimulus_key
+from asd_vam.screening.atlas import Atlas
+from asd_vam.screening.evidence import Maps, read_gaze
+from asd_vam.screening.gate import age_reasons
+from asd_vam.screening.model import Model
+from asd_vam.screening.screen import stored_maps
+from asd_vam.study.cohort import enrol
+from asd_vam.study.setup import Groups
+from asd_vam.study.study import Study
+from asd_vam.study.timeline import Timeline
+from asd_vam.training.crossval import Verdict, cross_validate, final_rule, judge, person_folds, unscored
+from asd_vam.training.evaluation import Evaluation, evaluation_of
+from asd_vam.training.experiment import Experiment
+from asd_vam.training.people import Person, gather_people
+from asd_vam.training.rule import Rule
+
+
+def validate_model(model: Model, study: Study, where: str | None) -> Evaluation:
+    """Each person as `screen` would score them, except that a model too weak to give labels is measured too."""
+    info = model.info
+    _require_same_groups(study, info.groups)
+    atlas = Atlas([_as_shown_in(study, timeline) for timeline in info.timelines])
+    regions = [stimulus.regions for stimulus in model.stimuli]
+    people = gather_people(study, enrol(study).checked(), atlas, regions, where, frozenset(info.training_digests))
+    maps, reference = stored_maps(model)
+    verdicts = [
+        unscored(one.person, one.fold, reasons, atlas)
+        if (reasons := age_reasons(info, one.person.participant.age_years))
+        else one
+        for one in _judge_all(people.persons, "external", atlas, maps, Rule(reference, info.cutoff), info.settings)
+    ]
+    evaluation = evaluation_of([verdicts], study, info.settings, atlas, people.cohort, "external")
+    return replace(evaluation, simulated=study.simulated or info.simulated)
+
+
+def transfer(source: Experiment, target: Experiment, jobs: int) -> Evaluation:
+    """Fit on all of `source` and score `target`, whose labels and gaze shape no map, reference value or cut-off."""
+    _require_same_groups(target.study, source.study.groups)
+    if source.canvas.names != target.canvas.names:
+        uneven = set(source.canvas.names) ^ set(target.canvas.names)
+        raise InputError(f"--train-on: only one of the studies has {listing(uneven)}. Give both the same masks.")
+    same_stimuli = [_content(one) for one in source.atlas.timelines] == [
+        _content(one) for one in target.atlas.timelines
+    ]
+    if source.learner.build is None and not same_stimuli:
+        raise InputError("--train-on: 'observed' maps cannot be carried to other stimuli. Use --learner forest.")
+    source.require_groups()
+    maps, rule = final_rule(source, cross_validate(source, person_folds(source), jobs=jobs, fit_everyone=True))
+    if not same_stimuli:
+        # No viewer of the source saw these segments, so each gets the mean of the source's reference values.
+        rule = Rule(np.full(len(target.atlas), rule.reference[maps.usable].mean()), rule.cutoff)
+        maps = _carried_maps(source, target, maps, jobs)
+    verdicts = _judge_all(target.persons, "transfer", target.atlas, maps, rule, source.settings)
+    evaluation = evaluation_of(
+        [verdicts], target.study, source.settings, target.atlas, target.people.cohort, "transfer"
+    )
+    return replace(evaluation, simulated=source.study.simulated or target.study.simulated)
+
+
+def _content(timeline: Timeline) -> tuple[object, ...]:
+    return timeline.media.sha256 if timeline.media else stimulus_key(timeline.name), timeline.segments, timeline.grid
+
+
+def _carried_maps(source: Experiment, target: Experiment, source_maps: Maps, jobs: int) -> Maps:
+    everywhere, settings = np.ones(len(target.atlas), bool), source.settings
+
+    def draw(group: str) -> np.ndarray:
+        looks = source.looks(source.of_group(group, source.trainable()))
+        sample = training_sample(source.canvas, looks, source_maps.usable, settings, group)
+        model = fit_attention(sample, source.canvas.names, group, source.learner, settings)
+        return model_map(model, target.canvas, everywhere, settings)
+
+    return Maps(np.stack(list(in_threads(draw, source.study.groups.trained, jobs, "Drawing maps"))), everywhere)
+
+
+def _judge_all(
+    persons: Sequence[Person], fold: str, atlas: Atlas, maps: Maps, rule: Rule, settings: Settings
+) -> list[Verdict]:
+    return [
+        judge(person, fold, read_gaze(person.watch, atlas, maps, settings), rule, atlas, settings)
+        for person in track(persons, "Scoring", len(persons))
+    ]
+
+
+def _require_same_groups(study: Study, groups: Groups) -> None:
+    if list(map(folded, study.groups.trained)) != list(map(folded, groups.trained)):
+        raise InputError(
+            f"{study.path}: its reference and case groups are {listing(study.groups.trained)}, but the model tells "
+            f"{listing(groups.trained)} apart. Use the same labels, in the same roles."
+        )
+
+
+def _as_shown_in(study: Study, timeline: Timeline) -> Timeline:
+    """The model's stimulus under the names and at the place that this study gives it."""
+    keys = set(map(stimulus_key, (timeline.name, *timeline.aliases)))
+    sha256 = timeline.media.sha256 if timeline.media else None
+    named = [item for item in study.stimuli if keys & set(map(stimulus_key, (item.name, *item.aliases)))]
+    for item in named or study.stimuli:
+        own_sha256 = file_sha256(study.file(item.file)) if sha256 and item.file else None
+        if named and own_sha256 not in (None, sha256):
+            raise InputError(
+                f"{study.path}: {item.file} is not the file that the model was trained on under the name "
+                f"'{timeline.name}'. A model does not carry over to another stimulus: retrain, or try --train-on. "
+                f"If it is only another encoding of the same pictures, remove its 'file' line."
+            )
+        if named or (own_sha256 and own_sha256 == sha256):
+            aliases = (*timeline.aliases, item.name, *item.aliases)
+            return timeline.model_copy(update={"aliases": aliases, "placement": item.placement})
+    return timeline

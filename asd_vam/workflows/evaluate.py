@@ -1,0 +1,122 @@
+"""`evaluate`: how well a set-up tells the groups apart, on people that it has not seen."""
+
+import logging
+import time
+from dataclasses import replace
+from datetime import timedelta
+from pathlib import Path
+from typing import Any
+
+from asd_vam.core.errors import InputError, listing
+from asd_vam.core.files import check_writable, write_json
+from asd_vam.core.parallel import ALL_CORES
+from asd_vam.reports.evaluation import write_evaluation_report
+from asd_vam.screening.model_file import load_model
+from asd_vam.study.study import Study, read_study
+from asd_vam.training.evaluation import Evaluation, default_split, evaluate_experiment
+from asd_vam.training.experiment import prepare, require_identities
+from asd_vam.training.external import transfer, validate_model
+from asd_vam.training.permutation import MAX_PERMUTATIONS, permutation_aucs
+from asd_vam.training.train import training_digests
+from asd_vam.workflows.choices import resolve
+from asd_vam.workflows.tables import write_table
+
+_log = logging.getLogger(__name__)
+
+
+def evaluate(
+    study: Path | str,
+    out: Path | str | None = None,
+    *,
+    split: str | None = None,
+    repeats: int = 1,
+    permutations: int = 0,
+    learning_curve: bool = False,
+    model: Path | str | None = None,
+    train_on: Path | str | None = None,
+    where: str | None = None,
+    jobs: int = ALL_CORES,
+    scheduler: str | None = None,
+    **choices: Any,
+) -> Evaluation:
+    """Cross-validate, or score the study with a frozen `model` or with one fitted on the study `train_on`.
+
+    With `out`, writes `evaluation.json`, `scores.csv` and `evaluation.pdf` there. `choices` are as in `resolve`.
+    """
+    described = read_study(study)
+    require_identities(described)
+    if not 0 <= permutations <= MAX_PERMUTATIONS:
+        raise InputError(f"--permutations {permutations}: give a number from 0 to {MAX_PERMUTATIONS}.")
+    if out is not None:
+        check_writable(Path(out))
+    folding = {"split": split, "repeats": repeats != 1, "permutations": permutations, "learning_curve": learning_curve}
+    if model is not None:
+        _refuse_with("--model", folding | choices | {"train_on": train_on, "seed": None})
+        evaluation = validate_model(load_model(Path(model)), described, where)
+    elif train_on is not None:
+        _refuse_with("--train-on", folding)
+        evaluation = _transfer(read_study(train_on), described, where, jobs, choices)
+    else:
+        experiment = prepare(described, *resolve(**choices), where=where, jobs=jobs)
+        split = split or default_split(experiment.settings)
+        began_s = time.perf_counter()
+        evaluation = evaluate_experiment(
+            experiment, split=split, repeats=repeats, with_learning_curve=learning_curve, jobs=jobs
+        )
+        if permutations:
+            expected = timedelta(seconds=round(permutations * (time.perf_counter() - began_s) / repeats))
+            _log.info("%d permutations: expected time about %s (h:mm:ss) on this machine.", permutations, expected)
+            aucs = permutation_aucs(experiment, split, permutations, jobs, scheduler)
+            evaluation = replace(evaluation, permutation_aucs=aucs)
+    if out is not None:
+        _write(evaluation, Path(out))
+    return evaluation
+
+
+def _refuse_with(option: str, others: dict[str, Any]) -> None:
+    if given := [name for name, value in others.items() if value]:
+        raise InputError(f"With {option}, {listing(given)} would have no effect. Leave out one or the other.")
+
+
+def _transfer(source: Study, target: Study, where: str | None, jobs: int, choices: dict[str, Any]) -> Evaluation:
+    require_identities(source)
+    settings, learner = resolve(**choices)
+    fitted_on = prepare(source, settings, learner, jobs=jobs)
+    known = frozenset(training_digests(fitted_on))
+    return transfer(fitted_on, prepare(target, settings, learner, where=where, jobs=jobs, known_digests=known), jobs)
+
+
+def _write(evaluation: Evaluation, folder: Path) -> None:
+    validation = evaluation.validation
+    figures = validation.model_dump(mode="json", exclude={"viewing_time"})
+    content = {
+        "study": evaluation.name,
+        "simulated": evaluation.simulated,
+        "research_only": evaluation.settings.research_only,
+        "marks": evaluation.marks,
+        **figures,
+        "baselines": {name: baseline and baseline.auc for name, baseline in validation.baselines.items()},
+        "baseline_comparisons": figures["baselines"],
+        "auc_by_site": {group.value: group.auc for group in validation.subgroups if group.by == "site"},
+        "round_aucs": evaluation.round_aucs,
+        "severity": evaluation.severity and evaluation.severity.model_dump(),
+        "learning_curve": [point.model_dump() for point in evaluation.learning_curve],
+        "permutation_p": evaluation.permutation_p,
+        "permutation_aucs": evaluation.permutation_aucs,
+        "cohort": evaluation.cohort.model_dump(mode="json"),
+        "settings": evaluation.settings.model_dump(mode="json"),
+    }
+    write_json(folder / "evaluation.json", content)
+    write_table(folder / "scores.csv", evaluation.scores, evaluation.marks)
+    write_evaluation_report(
+        folder / "evaluation.pdf",
+        name=evaluation.name,
+        groups=evaluation.groups,
+        settings=evaluation.settings,
+        cohort=evaluation.cohort,
+        validation=validation,
+        simulated=evaluation.simulated,
+        learning_curve=evaluation.learning_curve,
+        permutation_aucs=evaluation.permutation_aucs,
+        permutation_p=evaluation.permutation_p,
+    )

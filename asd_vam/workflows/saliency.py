@@ -1,0 +1,33 @@
+"""`saliency`: the quality of each group's maps on held-out stimuli."""
+
+from pathlib import Path
+from typing import Any
+
+from asd_vam.core.errors import InputError
+from asd_vam.core.files import check_writable, write_json
+from asd_vam.core.parallel import ALL_CORES
+from asd_vam.reports.research.saliency import write_saliency_report
+from asd_vam.research.saliency import MapQuality, map_quality
+from asd_vam.study.study import read_study
+from asd_vam.training.experiment import prepare
+from asd_vam.workflows.choices import resolve
+from asd_vam.workflows.tables import write_table
+
+
+def saliency(
+    study: Path | str, out: Path | str | None = None, *, where: str | None = None, jobs: int = ALL_CORES, **choices: Any
+) -> MapQuality:
+    """With `out`, writes `saliency.json`, `segments.csv` and `saliency.pdf` there."""
+    settings, learner = resolve(**choices)
+    if learner.build is None:
+        raise InputError("The learner 'observed' has no map of a held-out stimulus. Use --learner forest.")
+    if out is not None:
+        check_writable(Path(out))
+    quality = map_quality(prepare(read_study(study), settings, learner, where=where, jobs=jobs), jobs)
+    if out is not None:
+        means = quality.table.set_index(["group", "source"])
+        content: dict[str, object] = {group: means.xs(group).to_dict("index") for group in quality.groups}
+        write_json(Path(out, "saliency.json"), content | ({"marks": quality.marks} if quality.marks else {}))
+        write_table(Path(out, "segments.csv"), quality.segments, quality.marks)
+        write_saliency_report(Path(out, "saliency.pdf"), quality)
+    return quality

@@ -1,0 +1,45 @@
+"""`train`: a study goes in, and a validated model and its card come out."""
+
+from pathlib import Path
+from typing import Any
+
+from asd_vam.core.errors import InputError
+from asd_vam.core.files import check_writable
+from asd_vam.core.language import Language
+from asd_vam.core.parallel import ALL_CORES
+from asd_vam.reports.model_card import write_model_card
+from asd_vam.reports.pdf import Paper
+from asd_vam.screening.model import Model
+from asd_vam.screening.model_file import load_model, save_model
+from asd_vam.study.study import read_study
+from asd_vam.training.experiment import prepare, require_identities
+from asd_vam.training.train import train_model
+from asd_vam.workflows.choices import resolve
+
+
+def train(
+    study: Path | str,
+    out: Path | str,
+    *,
+    where: str | None = None,
+    jobs: int = ALL_CORES,
+    language: Language = "en",
+    paper: Paper = "A4",
+    **choices: Any,
+) -> Model:
+    """Write the model to `out` and its card beside it, as a PDF. `choices` are as in `resolve`."""
+    out = Path(out)
+    if out.suffix.lower() != ".vam" or out.is_dir():
+        raise InputError(f"{out}: a model is a file whose name ends in .vam. Give one such as model.vam.")
+    settings, learner = resolve(**choices)
+    described = read_study(study)
+    require_identities(described)
+    check_writable(out.parent)
+    model = train_model(prepare(described, settings, learner, where=where, jobs=jobs), jobs)
+    save_model(model, out)
+    saved = load_model(out)
+    # The card may give the reasons for exclusion, which the file leaves out.
+    write_model_card(
+        Model(model.info, saved.stimuli, saved.file_name, saved.file_sha256), out.with_suffix(".pdf"), language, paper
+    )
+    return saved
