@@ -1,5 +1,57 @@
 """The commands features and compose."""
 
+from pathlib import Path
+from typing import Annotated
+
 import typer
+from typer import Argument, Option
+
+from asd_vam.cli.options import Features, Jobs, OutFolder, Protocol
 
 app = typer.Typer()
+
+
+@app.command()
+def features(
+    media: Annotated[Path, Argument(metavar="MEDIA", help="A video or a picture.", show_default=False)],
+    out: OutFolder = Path("features-out"),
+    features: Features = None,
+    protocol: Protocol = "default",
+    at: Annotated[float | None, Option(metavar="SECONDS", help="The moment that the contact sheet shows.")] = None,
+    jobs: Jobs = -1,
+) -> None:
+    """Show the features of a video or picture.
+
+    Writes a contact sheet, an overlay video, features.json and faces.csv.
+    """
+    from asd_vam.core.settings import make_settings
+    from asd_vam.features.feature_sets import read_feature_set
+    from asd_vam.workflows import features as workflow
+
+    chosen = read_feature_set(features or "all")
+    settings = make_settings(
+        protocol=protocol, feature_set=chosen.name, features=chosen.features, min_max_scaling=chosen.min_max_scaling
+    )
+    found = workflow.features(media, out, settings, at_s=at, jobs=jobs)
+    typer.echo(f"Features: {len(found.names)}. Segments: {len(found.segments)}. Written to {out}")
+    if found.not_applicable:
+        typer.echo(f"Not applicable to this stimulus: {', '.join(found.not_applicable)}")
+
+
+@app.command()
+def compose(
+    recipe: Annotated[Path, Argument(metavar="RECIPE", help="A recipe in YAML.", show_default=False)],
+    out: Annotated[Path, Option(metavar="VIDEO", help="The MP4 file to write.", show_default=False)],
+) -> None:
+    """Build a preferential-looking video from social clips and moving fractals.
+
+    The two scenes are matched in luminance and motion. The stimulus's description is written beside the video.
+    """
+    from asd_vam.workflows import compose as workflow
+
+    made = workflow.compose(recipe, out)
+    typer.echo(f"Wrote {made.video} and {made.description}")
+    for name, match in (("luminance", made.match.luminance), ("motion", made.match.motion)):
+        typer.echo(
+            f"Mean {name}: social {match.biological:.3g}, non-social {match.geometric:.3g}, {match.difference:.1%} apart"
+        )

@@ -12,12 +12,9 @@ from asd_vam.features.cache import cached, entry_path
 from asd_vam.features.grid import grid_size
 from asd_vam.features.people import People, find_people
 from asd_vam.features.scenes import Shot, describe_shots
-from asd_vam.stimuli.media import Source
+from asd_vam.stimuli.media import LONGEST_MINUTES, Source
 from asd_vam.stimuli.motion import measure_motion
 from asd_vam.stimuli.survey import survey
-
-# The maps of a longer video would not fit in 4 GB.
-LONGEST_MINUTES = 15
 
 
 class _Outline(Record):

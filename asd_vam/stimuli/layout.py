@@ -77,7 +77,7 @@ def find_split(profiles: Floats, across_share: float, side_by_side: bool) -> Spl
     length = len(seam)
     off_centre = np.abs(np.arange(length) / length - 0.5)
     line = int(np.argmax(np.where(off_centre <= max(_SEAM_OFF_CENTRE, off_centre.min()), seam - off_centre, -1)))
-    candidates = [(seam[line], line, line)]
+    gutters = [(0.0, line, line)]
     runs = np.flatnonzero(np.diff(plain, prepend=False, append=False)).reshape(-1, 2)
     for start, stop in runs:
         if (
@@ -86,6 +86,8 @@ def find_split(profiles: Floats, across_share: float, side_by_side: bool) -> Spl
         ):
             edges = [seam[max(0, edge - 3) : edge + 4].max() for edge in (start, stop)]
             # Two edges around a plain strip say more than one edge alone.
-            candidates.append((1.5 * min(edges), start, stop))
-    strength, start, stop = max(candidates)
+            gutters.append((1.5 * min(edges), start, stop))
+    strength, start, stop = max(gutters)
+    if strength < min(seam[line], CLEAR_SEAM):
+        strength, start, stop = seam[line], line, line
     return Split(side_by_side=side_by_side, first_end=start / length, second_start=stop / length, strength=strength)

@@ -17,6 +17,8 @@ from asd_vam.stimuli.video import decoded, upright_rgb, video_duration_ms, video
 
 # Nothing is analysed at more than full HD.
 MAX_SIDE_PX = 1920
+# The features of a longer video would not fit in 4 GB.
+LONGEST_MINUTES = 15
 
 
 def probe(path: Path) -> Media:

@@ -32,11 +32,14 @@ def grey(frame: Array) -> Array:
     return cv2.cvtColor(frame, cv2.COLOR_RGB2GRAY)
 
 
-def farneback(before: Pixels, after: Pixels) -> Array:
+def farneback(before: Pixels, after: Pixels, window_px: int = 9) -> Array:
     """(y, x, 2) flow between two grey pictures, in pixels."""
     flow = np.zeros((*before.shape, 2), np.float32)
+    if np.array_equal(before, after):
+        # Farnebäck would report some flow at the borders.
+        return flow
     return cv2.calcOpticalFlowFarneback(
-        before, after, flow, pyr_scale=0.5, levels=3, winsize=9, iterations=2, poly_n=5, poly_sigma=1.1, flags=0
+        before, after, flow, pyr_scale=0.5, levels=3, winsize=window_px, iterations=2, poly_n=5, poly_sigma=1.1, flags=0
     )
 
 
@@ -67,9 +70,6 @@ def measure_motion(source: Source, area: Rect, grid: Size, shots: Sequence[range
 
     def measure(pair: tuple[int, Pixels, Pixels]) -> float:
         index, before, after = pair
-        if np.array_equal(before, after):
-            # Farnebäck reports some flow at the borders of two equal frames.
-            return 0.0
         fine = farneback(before, after) / _PX_PER_CELL
         length = flow_length(fine)
         flow[index], distance[index] = resized(fine, grid), resized(length, grid)

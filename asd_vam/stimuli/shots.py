@@ -29,7 +29,7 @@ def blank_frames(thumbnails: Pixels) -> Flags:
 
 def find_shots(thumbnails: Pixels, starts_ms: Floats) -> list[range]:
     """Frame ranges, in order. Transition frames are in none, unless there is nothing else."""
-    cuts = _cuts(thumbnails)
+    cuts = find_cuts(thumbnails)
     transition = _fades(thumbnails, starts_ms)
     transition |= _dissolves(thumbnails, starts_ms, transition | cuts)
     if transition.all():
@@ -46,7 +46,8 @@ def _change_by_half(before: Pixels, after: Pixels) -> Array:
     return np.array([sum(cv2.mean(half)) / 3 for half in halves])
 
 
-def _cuts(thumbnails: Pixels) -> Flags:
+def find_cuts(thumbnails: Pixels) -> Flags:
+    """Whether each frame is the first after a hard cut."""
     change = np.array([np.zeros(4), *(_change_by_half(*pair) for pair in pairwise(thumbnails))])
     cuts = np.zeros(len(thumbnails), bool)
     padded = np.pad(change, ((_CUT_NEIGHBOURS, _CUT_NEIGHBOURS), (0, 0)))

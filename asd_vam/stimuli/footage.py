@@ -1,0 +1,82 @@
+"""What one half of a composed video can show: a clip, a drifting picture or a turning fractal."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import chain, pairwise
+from typing import Protocol
+
+import numpy as np
+
+from asd_vam.core.geometry import Rect
+from asd_vam.core.records import Floats
+from asd_vam.stimuli.media import Source, resized
+from asd_vam.stimuli.opencv import Array, cv2
+from asd_vam.stimuli.picture import Size
+
+
+class Footage(Protocol):
+    @property
+    def speeds(self) -> tuple[float, float]:
+        """The slowest and the fastest that it may be played."""
+
+    @property
+    def stride(self) -> int:
+        """One pair of frames in this many is enough to tell its mean motion."""
+
+    def frames(self, size: Size, times_s: Floats) -> Iterator[Array]:
+        """RGB frames of `size` at these rising times."""
+
+
+def covering(source: Source, size: Size) -> Rect:
+    """The largest middle part of the source that has the shape of `size`."""
+    _, _, width, height = source.whole
+    scale = min(width / size[0], height / size[1])
+    return Rect((width - scale * size[0]) / 2, (height - scale * size[1]) / 2, scale * size[0], scale * size[1])
+
+
+@dataclass(frozen=True)
+class Clip:
+    source: Source
+    # Ours: slower than this stutters, and faster is a blur.
+    speeds = (0.25, 4.0)
+    stride = 1
+
+    def frames(self, size: Size, times_s: Floats) -> Iterator[Array]:
+        """Past its end, the clip starts again."""
+        length_ms = self.source.media.duration_ms or 1
+        # A millisecond late, so that rounded timestamps do not repeat one frame and skip the next.
+        loops, times_ms = np.divmod(times_s * 1000 + 1, length_ms)
+        for loop in np.unique(loops):
+            wanted_ms, given = times_ms[loops == loop], 0
+            timed = self.source.frames(size, covering(self.source, size))
+            for (_, frame), (end_ms, _) in pairwise(chain(timed, [(np.inf, np.empty(0, np.uint8))])):
+                while given < len(wanted_ms) and wanted_ms[given] < end_ms:
+                    yield frame
+                    given += 1
+                if given == len(wanted_ms):
+                    break
+
+
+@dataclass(frozen=True, eq=False)
+class MovingPicture:
+    """A photograph sways and breathes as if filmed by hand. A pattern, which must be square, spins and breathes."""
+
+    pixels: Array
+    spins: bool
+    phase: float = 0
+    speeds = (0.002, 30.0)
+    stride = 5
+
+    def frames(self, size: Size, times_s: Floats) -> Iterator[Array]:
+        height, width = self.pixels.shape[:2]
+        # Large enough that no border comes into view.
+        scale = np.hypot(*size) / width if self.spins else 1.2 * max(size[0] / width, size[1] / height)
+        pixels = resized(self.pixels, (round(width * scale), round(height * scale)))
+        centre = np.array(pixels.shape[1::-1]) / 2
+        for time_s in times_s:
+            turn = time_s + self.phase
+            degrees = 12 * turn if self.spins else 2 * np.sin(1.1 * turn)
+            sway = 0 if self.spins else 0.06 * np.array([np.sin(1.7 * turn), np.cos(1.3 * turn)]) * size
+            affine = cv2.getRotationMatrix2D(centre.tolist(), degrees, 1.06 + 0.05 * np.sin(0.8 * turn))
+            affine[:, 2] += np.array(size) / 2 - centre + sway
+            yield cv2.warpAffine(pixels, affine, size, borderMode=cv2.BORDER_REFLECT)

@@ -1,0 +1,69 @@
+"""What `compose` is asked to build."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from asd_vam.core.records import Record
+from asd_vam.core.text import folded
+
+SAMPLE_PORTRAIT, FRACTAL = "sample_portrait", "fractal"
+"""What a shot may name in place of a file."""
+
+
+def _as_keyword(value: Any) -> Any:
+    return folded(value).replace(" ", "_").replace("-", "_") if isinstance(value, str) else value
+
+
+def _with_point(value: Any) -> Any:
+    """2,5 for 2.5. Three digits after the comma may be thousands, and are refused."""
+    return value.replace(",", ".") if isinstance(value, str) and len(value.rpartition(",")[2]) < 3 else value
+
+
+_KEYWORD = BeforeValidator(_as_keyword)
+_Number = Annotated[float, BeforeValidator(_with_point)]
+
+
+class RecipeShot(Record):
+    social: str = Field(min_length=1)
+    """A clip or a picture, relative to the recipe."""
+    start_s: _Number = Field(0, ge=0)
+    duration_s: _Number | None = Field(None, ge=0.5)
+    """None: the rest of the clip, or 5 s of a picture."""
+    non_social: str = Field(FRACTAL, min_length=1)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _file_alone(cls, content: Any) -> Any:
+        return {"social": content} if isinstance(content, str) else content
+
+
+class Recipe(Record):
+    name: str | None = None
+    """None: the video's file name."""
+    shots: tuple[RecipeShot, ...] = Field(min_length=1, max_length=200)
+    arrangement: Annotated[Literal["side_by_side", "stacked"], _KEYWORD] = "side_by_side"
+    swap_sides: bool = False
+    """Start with the social scene on the right or at the bottom: the counterbalanced version."""
+    # H.264 needs even sides, and players stop at 4K.
+    width_px: int = Field(1920, ge=160, le=4096, multiple_of=2)
+    height_px: int = Field(1080, ge=90, le=4096, multiple_of=2)
+    fps: _Number = Field(30, ge=10, le=120)
+    gap_px: int | None = Field(None, ge=0)
+    """None: a fiftieth of the divided side."""
+    fill: bool = False
+    """Crop the clips to fill each half, instead of keeping the first social clip's shape between black bars."""
+    transition: Annotated[Literal["fade", "blank", "cut"], _KEYWORD] = "fade"
+    transition_ms: _Number = Field(400, ge=50, le=3000)
+    match: bool = True
+    seed: int = Field(0, ge=0, lt=2**32)
+
+    @property
+    def divided_px(self) -> int:
+        return self.width_px if self.arrangement == "side_by_side" else self.height_px
+
+    @model_validator(mode="after")
+    def _room_for_scenes(self) -> Self:
+        if (self.gap_px or 0) > self.divided_px / 2:
+            raise ValueError(f"gap_px is over half of the {self.divided_px} px that the two scenes share")
+        return self
