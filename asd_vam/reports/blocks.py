@@ -84,7 +84,7 @@ def picture(data: bytes, width: float = WIDTH, most_height: float = 600) -> Imag
     return Image(io.BytesIO(data), width, most_height, kind="proportional", hAlign="LEFT")
 
 
-def grid(rows: Sequence[Sequence[Any]], widths: Sequence[float], commands: Sequence[Any] = (), **options: Any) -> Table:
+def grid(rows: Sequence[list[Any]], widths: Sequence[float], commands: Sequence[Any] = (), **options: Any) -> Table:
     """A bare table that fills the width it is given, for layout."""
     shares = [f"{100 * width / sum(widths)}%" for width in widths]
     plain = [("VALIGN", (0, 0), (-1, -1), "TOP"), ("FONTNAME", (0, 0), (-1, -1), REGULAR), *padding(0, 0)]

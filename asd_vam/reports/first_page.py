@@ -45,7 +45,7 @@ def letterhead(clinic: Clinic, title: str, subtitle: str) -> Story:
     columns: list[tuple[Flowable | Story, float]] = [([paragraph(title, "title"), paragraph(subtitle, "label")], 300)]
     if clinic.letterhead:
         name, *lines = clinic.letterhead
-        address = [paragraph(name, "strong_right"), *(paragraph(line, "label_right") for line in lines)]
+        address: Story = [paragraph(name, "strong_right"), *(paragraph(line, "label_right") for line in lines)]
         columns.append((address, 190))
     if clinic.logo_png:
         logo = blocks.picture(clinic.logo_png, _LOGO_WIDTH, _LOGO_HEIGHT)

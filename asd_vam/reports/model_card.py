@@ -6,7 +6,7 @@ from reportlab.platypus import Flowable, KeepTogether, PageBreak
 
 from asd_vam.core.language import Language
 from asd_vam.reports import blocks, sections
-from asd_vam.reports.blocks import Story, heading, paragraph
+from asd_vam.reports.blocks import Cell, Story, heading, paragraph
 from asd_vam.reports.methods import methods
 from asd_vam.reports.pdf import Paper, write_pdf
 from asd_vam.reports.recording_guide import recording_guide, stimulus_appendix
@@ -21,10 +21,10 @@ def write_model_card(model: Model, path: Path, language: Language = "en", paper:
     info = model.info
     words = Wording.of(language, info.groups, info.cohort)
     title = words("card_title", name=info.name)
-    provenance = [
+    provenance: list[tuple[str, Cell]] = [
         (words("card_model"), sections.model_with_hash(words, model)),
-        (words("card_cutoff"), [paragraph(words.number(info.cutoff, 3), "cell")]),
-        (words("card_software"), [paragraph(sections.versions(info), "cell")]),
+        (words("card_cutoff"), words.number(info.cutoff, 3)),
+        (words("card_software"), sections.versions(info)),
     ]
     story = [
         *blocks.title(

@@ -53,18 +53,17 @@ def render_pdf(
     left, top, title = (page_width - WIDTH) / 2, page_height - _MARGIN, printable(title)
     marks_height = len(marks) * _MARK_HEIGHT + 8 if marks else 0
 
-    def decorate(canvas: Canvas, _: BaseDocTemplate) -> None:
-        canvas.saveState()
-        _draw_marks(canvas, [mark_sentence(mark, language) for mark in marks], left, top)
-        _draw_footer(canvas, title, language, left)
-        canvas.restoreState()
-
     output = io.BytesIO()
     frame = Frame(left, _FOOT, WIDTH, top - marks_height - _FOOT, 0, 0, 0, 0)
+    template = PageTemplate(
+        frames=[frame],
+        onPage=lambda canvas, _: _draw_marks(canvas, [mark_sentence(mark, language) for mark in marks], left, top),
+        onPageEnd=lambda canvas, _: _draw_footer(canvas, title, language, left),
+    )
     document = BaseDocTemplate(
         output,
         pagesize=(page_width, page_height),
-        pageTemplates=[PageTemplate(frames=[frame], onPage=decorate)],
+        pageTemplates=[template],
         title=title,
         author="",
         subject="",
@@ -82,6 +81,7 @@ def render_pdf(
 
 
 def _draw_marks(canvas: Canvas, sentences: Sequence[str], left: float, top: float) -> None:
+    canvas.saveState()
     canvas.setFont(BOLD, 7.5)
     for line, sentence in enumerate(sentences, 1):
         bottom = top - line * _MARK_HEIGHT
@@ -89,6 +89,7 @@ def _draw_marks(canvas: Canvas, sentences: Sequence[str], left: float, top: floa
         canvas.rect(left, bottom, WIDTH, _MARK_HEIGHT - 1, stroke=0, fill=1)
         canvas.setFillColor(WHITE)
         canvas.drawCentredString(left + WIDTH / 2, bottom + 3.8, sentence)
+    canvas.restoreState()
 
 
 def _draw_footer(canvas: Canvas, title: str, language: Language, left: float) -> None:

@@ -22,8 +22,8 @@ _COLUMNS = {
     "lab": "Recording timestamp, Participant name, Recording name, Sensor, Event, Event value, Gaze point X and Y, "
     "Validity left and right, Presented Stimulus name, Presented Media (name, width, height, position X and Y), "
     "Eye movement type and its index",
-    "studio": "ParticipantName, RecordingTimestamp, StudioEvent, StudioEventData, MediaName, GazePointX and Y (ADCSpx), "
-    "ValidityLeft and Right, MediaPosX and Y (ADCSpx), MediaWidth, MediaHeight, GazeEventType, FixationIndex",
+    "studio": "ParticipantName, RecordingTimestamp, StudioEvent, StudioEventData, MediaName, ValidityLeft and Right, "
+    "GazePointX and Y (ADCSpx), MediaPosX and Y (ADCSpx), MediaWidth, MediaHeight, GazeEventType, FixationIndex",
     "begaze": "RecordingTime [ms], Participant, Stimulus, Category, Point of Regard X and Y [px]",
     "gazepoint": "TIME, MEDIA_NAME, BPOGX, BPOGY, BPOGV",
 }

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Literal
 
 from reportlab.graphics import renderPDF, renderSVG
-from reportlab.graphics.shapes import Circle, Drawing, Line, Polygon, Rect, String
+from reportlab.graphics.shapes import Circle, Drawing, Line, Polygon, String
 from reportlab.lib.colors import HexColor
 from reportlab.platypus import Flowable
 
@@ -31,12 +31,12 @@ class Sketch:
     def line(
         self, x1: float, y1: float, x2: float, y2: float, colour: str = MUTED, width: float = 0.5, dashed: bool = False
     ) -> None:
-        dashes = [3, 2] if dashed else None
+        dashes = [3, 2] if dashed else []
         self.drawing.add(Line(x1, y1, x2, y2, strokeColor=HexColor(colour), strokeWidth=width, strokeDashArray=dashes))
 
     def box(self, x: float, y: float, width: float, height: float, colour: str) -> None:
-        bottom = min(y, y + height)
-        self.drawing.add(Rect(x, bottom, width, abs(height), fillColor=HexColor(colour), strokeColor=None))
+        corners = [x, y, x + width, y, x + width, y + height, x, y + height]
+        self.drawing.add(Polygon(corners, fillColor=HexColor(colour), strokeColor=None))
 
     def dot(self, x: float, y: float, radius: float, colour: str, outline: str | None = None) -> None:
         stroke = HexColor(outline) if outline else None

@@ -68,7 +68,7 @@ def register_fonts() -> None:
 def paragraph_style(name: Style) -> ParagraphStyle:
     register_fonts()
     size, extras = _STYLES[name]
-    plain = {"fontName": REGULAR, "bulletFontName": REGULAR, "textColor": INK}
+    plain: dict[str, Any] = {"fontName": REGULAR, "bulletFontName": REGULAR, "textColor": INK}
     return ParagraphStyle(name, fontSize=size, bulletFontSize=size, leading=size * 1.36, **(plain | extras))
 
 

@@ -3,20 +3,15 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date
+from functools import cached_property
 
 from asd_vam.core.language import Language, Value, catalogue, translate
-from asd_vam.core.text import folded
 from asd_vam.reports.blocks import MISSING
 from asd_vam.screening.validation import Cohort, Interval
+from asd_vam.study.participant_words import group_of
 from asd_vam.study.setup import Groups
 
 ADULT_YEARS = 18
-# How studies in English and Portuguese label the two groups.
-_TYPICAL_LABELS = {
-    "td", "tdc", "tc", "nt", "typical", "typically developing", "typical development", "neurotypical", "control",
-    "controls", "dt", "típico", "tipico", "desenvolvimento típico", "neurotípico", "controle", "controles",
-}  # fmt: skip
-_AUTISTIC_LABELS = {"asd", "asc", "autism", "autistic", "tea", "autismo", "autista", "autistas"}
 
 
 @dataclass(frozen=True)
@@ -30,9 +25,10 @@ class Wording:
         oldest_years = age_years or (cohort.age_range_years[1] if cohort.age_range_years else ADULT_YEARS)
         return cls(language, groups, about_children=oldest_years < ADULT_YEARS)
 
-    @property
+    @cached_property
     def about_autism(self) -> bool:
-        return folded(self.groups.reference) in _TYPICAL_LABELS and folded(self.groups.case) in _AUTISTIC_LABELS
+        td_and_asd = Groups()
+        return tuple(group_of(label, td_and_asd) for label in self.groups.trained) == td_and_asd.trained
 
     def __call__(self, code: str, /, **values: Value) -> str:
         """Other labels than TD and ASD get the sentence `<code>_groups`, where there is one."""

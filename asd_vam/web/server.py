@@ -34,7 +34,7 @@ class PageServer:
             )
         except OSError as error:
             raise CodedError("clinic_port_in_use", port=port) from error
-        self.url = f"http://{LOOPBACK}:{self._server.effective_port}/"
+        self.url = f"http://{LOOPBACK}:{self._server.getsockname()[1]}/"
 
     def run(self, *, open_browser: bool = False) -> None:
         """Until Ctrl-C."""

@@ -2,7 +2,6 @@
 
 from base64 import b64encode
 from collections.abc import Mapping
-from functools import partial
 from typing import Any
 
 from flask import render_template
@@ -10,6 +9,7 @@ from PIL import Image
 
 from asd_vam.core.errors import listing
 from asd_vam.core.language import catalogue, translate
+from asd_vam.core.text import folded
 from asd_vam.gaze.recording import Recording
 from asd_vam.reports.clinic import Clinic
 from asd_vam.reports.evidence import picture_titles, segment_title
@@ -54,7 +54,7 @@ def result(screened: Result, model: Model, clinic: Clinic) -> dict[str, Any]:
         marks=[mark_sentence(mark, clinic.language) for mark in screened.marks],
         identity=identity_fields(words, screened),
         score_chart=_address(score_chart(words, model.info.validation, screened.cutoff, screened, _CHART_WIDTH)),
-        dots=[_address(sketch) for sketch in map(partial(hundred_people, width=_DOTS_WIDTH), summary.meanings)],
+        dots=[_address(hundred_people(meaning, _DOTS_WIDTH)) for meaning in summary.meanings],
         picture_titles=picture_titles(words),
     )
     segments = [
@@ -84,7 +84,8 @@ def _offer(file_name: str, info: ModelInfo, clinic: Clinic) -> dict[str, Any]:
         words("web_model_ages", span=words.span(*map(words.brief, ages))) if ages else words("web_model_no_ages"),
         words("web_model_accuracy", **accuracy),
     ]
-    has_choice = len(info.setups) > 1 and not clinic.site
+    is_settled = any(folded(setup.site) == folded(clinic.site or "") for setup in info.setups if setup.site)
+    has_choice = len(info.setups) > 1 and not is_settled
     return {
         "file": file_name,
         "name": info.name,

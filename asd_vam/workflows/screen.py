@@ -17,13 +17,13 @@ from asd_vam.screening.model_file import load_model
 from asd_vam.screening.result import Child, Result
 from asd_vam.screening.screen import choose_setup, screen_recording
 from asd_vam.study.participant import Participant
+from asd_vam.study.participant_words import sex_of
 from asd_vam.study.participants import participant_key, read_participants
 from asd_vam.workflows.clinic_file import read_clinic
 from asd_vam.workflows.results_folder import TABLE, file_stem, numbered, update_table
 
 MAX_AGE_YEARS = 120
 MAX_NAME_CHARACTERS = 200
-_NAME_COLUMNS = ("name", "nome")
 
 
 @dataclass
@@ -92,7 +92,7 @@ def child_of(participant: str, name: str | None, age_years: float | None, sex: s
         raise CodedError("clinic_bad_age", participant=participant, found=f"{age_years:g}")
     if name and len(name) > MAX_NAME_CHARACTERS:
         raise CodedError("clinic_long_name", participant=participant, limit=MAX_NAME_CHARACTERS)
-    return Child(name=" ".join((name or "").split()) or None, age_years=age_years, sex=sex or None)
+    return Child(name=" ".join((name or "").split()) or None, age_years=age_years, sex=sex_of(sex) if sex else None)
 
 
 @contextmanager
@@ -129,8 +129,7 @@ def _with_stems(recordings: Sequence[Recording]) -> Iterator[tuple[Recording, st
 def _child(row: Participant | None, given: Child, *, alone: bool) -> Child:
     if row is None:
         return given
-    name = next((str(row.columns[column]) for column in _NAME_COLUMNS if row.columns.get(column)), None)
-    listed = child_of(row.id, name, row.age_years, row.sex)
+    listed = child_of(row.id, str(row.columns.get("name") or ""), row.age_years, row.sex)
     weaker, stronger = (listed, given) if alone else (given, listed)
     return weaker.model_copy(update=stronger.model_dump(exclude_none=True))
 

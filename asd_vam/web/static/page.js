@@ -32,9 +32,9 @@ function putTexts(root) {
   for (const element of root.querySelectorAll("[data-text]")) element.textContent = choices.texts[element.dataset.text];
 }
 
-function showError(text) {
+function showError(text, place = "errors") {
   const line = Object.assign(document.createElement("p"), { textContent: text });
-  byId("errors").append(line);
+  byId(place).append(line);
   line.scrollIntoView({ block: "nearest" });
 }
 
@@ -84,12 +84,13 @@ async function readFiles() {
   const task = dropResults();
   const found = new Map();
   byId("file-names").textContent = files.map((file) => file.name).join(", ");
+  byId("file-errors").replaceChildren();
   byId("details").hidden = true;
   setStatus("reading");
   for (const file of files) {
     const recordings = await ask("/api/recordings", { file }).catch((error) => error);
     if (task !== latestTask) return;
-    if (recordings instanceof Error) showError(recordings.message);
+    if (recordings instanceof Error) showError(recordings.message, "file-errors");
     else recordings.forEach((recording, index) => found.set(...recordingRow(recording, file, index)));
   }
   sources = found;
@@ -170,7 +171,8 @@ byId("language").value = document.documentElement.lang;
 byId("language").addEventListener("change", async () => {
   const hadResults = !byId("results").hidden;
   await loadChoices().catch((error) => showError(error.message));
-  await (hadResults ? screen() : readFiles());
+  await readFiles();
+  if (hadResults && byId("form").checkValidity()) await screen();
 });
 byId("models").addEventListener("change", () => {
   showSites();
@@ -181,7 +183,10 @@ byId("files").addEventListener("change", (event) => event.target.files.length &&
 byId("all").addEventListener("input", (event) => {
   for (const row of rows()) field(row, "picked").checked = event.target.checked;
 });
-byId("details").addEventListener("input", () => {
+// The browser's own words would be in the browser's language.
+byId("details").addEventListener("invalid", (event) => event.target.setCustomValidity(choices.texts.age_invalid), true);
+byId("details").addEventListener("input", (event) => {
+  event.target.setCustomValidity("");
   syncPicks();
   dropResults();
 });

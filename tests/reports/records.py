@@ -1,0 +1,163 @@
+"""A small model and recordings for it, built without training: the reference group looks left, the other right."""
+
+import io
+from datetime import date
+
+import numpy as np
+import pypdfium2
+from PIL import Image, ImageDraw
+
+from asd_vam.core.geometry import Rect, Screen
+from asd_vam.core.settings import Settings
+from asd_vam.gaze.recording import Recording, Showing
+from asd_vam.screening import validation as v
+from asd_vam.screening.model import GroupMaps, Model, ModelInfo, ModelStimulus
+from asd_vam.screening.result import Child
+from asd_vam.screening.screen import screen_recording
+from asd_vam.stimuli.records import Media, Segment
+from asd_vam.study.setup import Groups, Setup
+from asd_vam.study.timeline import Timeline
+
+SCREEN = Screen(width_px=1920, height_px=1080, width_cm=52.7, height_cm=29.6, distance_cm=65)
+ROWS, COLUMNS = 18, 32
+TD_AND_ASD = Groups()
+DEFAULT_SETTINGS = Settings()
+FOUR_YEARS = Child(age_years=4)
+
+
+def make_validation(groups=TD_AND_ASD, **changes):
+    reference, case = groups.trained
+    random = np.random.default_rng(0)
+    scores = {label: tuple(np.sort(random.beta(4 + 4 * (label == case), 7, 40))) for label in groups.labels}
+    fields = {
+        "split": "participants", "folds": 5, "repeats": 1,
+        "participants": dict.fromkeys(groups.labels, 40) | {case: 45},
+        "inconclusive": {reference: 0, case: 5},
+        "inconclusive_reasons": {case: {"too_little_gaze": 4, "calibration_offset": 1}},
+        "auc": 0.84, "auc_ci": (0.75, 0.93),
+        "sensitivity": 0.8, "sensitivity_ci": (0.65, 0.9), "specificity": 0.75, "specificity_ci": (0.6, 0.86),
+        "precision": 0.76, "accuracy": 0.775, "balanced_accuracy": 0.775, "f1": 0.78, "kappa": 0.55,
+        "equal_error_rate": 0.22,
+        "counts": v.Counts(true_positive=32, false_negative=8, false_positive=10, true_negative=30),
+        "scores": scores,
+        "called_case": dict.fromkeys(groups.labels, 10) | {case: 32},
+        "baselines": {
+            "tracking_ratio": v.Baseline(
+                auc=0.6, auc_ci=(0.5, 0.7), difference=0.24, difference_ci=(0.1, 0.38), people=80
+            ),
+            "face_share": v.Baseline(
+                auc=0.82, auc_ci=(0.7, 0.9), difference=0.02, difference_ci=(-0.05, 0.09), people=80
+            ),
+            "site": None,
+        },
+        "subgroups": [
+            v.Subgroup(
+                by="sex", value="F", scored={reference: 18, case: 2}, inconclusive={case: 1},
+                auc=None, auc_ci=None, sensitivity=0.5, specificity=None,
+            )
+        ],
+        "separation": [
+            v.Separation(stimulus="clip 0", start_ms=1000 * s, end_ms=1000 * s + 1000, auc=0.45 + s / 40, people=70)
+            for s in range(12)
+        ],
+        "viewing_time": [v.CurvePoint(amount=s, auc=0.6 + s / 50, auc_ci=(0.5 + s / 50, 0.93)) for s in (3, 6, 12)],
+    }  # fmt: skip
+    return v.Validation(**(fields | changes))
+
+
+def make_empty_validation(groups=TD_AND_ASD):
+    """Nobody was scored, so no figure can be had."""
+    figures = [name for name, field in v.Validation.model_fields.items() if "None" in str(field.annotation)]
+    empty = {"baselines": {}, "subgroups": (), "separation": (), "viewing_time": (), "called_case": {}}
+    return make_validation(groups, **(dict.fromkeys(figures) | empty), scores=dict.fromkeys(groups.labels, ()))
+
+
+def make_cohort(groups=TD_AND_ASD, ages=(2.0, 6.5)):
+    summaries = {
+        label: v.GroupSummary(
+            people=40, ages_known=40 if ages else 0, age_range_years=ages, age_median_years=ages and 4.1,
+            sexes={"F": 12, "M": 28}, sites={},
+            regions={"face": v.Spread(low=0.5 - 0.2 * n, median=0.65 - 0.2 * n, high=0.8 - 0.2 * n)},
+        )
+        for n, label in enumerate(groups.labels)
+    }  # fmt: skip
+    return v.Cohort(
+        listed=dict.fromkeys(groups.labels, 47), where=None, groups=summaries, age_range_years=ages,
+        exclusions=[v.Exclusion(stage="no_recording", reason=None, people={groups.reference: 7, groups.case: 2})],
+        trackers=(), formats=("Tobii Pro Lab",), sampling_range_hz=(50, 50),
+    )  # fmt: skip
+
+
+def make_model(
+    groups=TD_AND_ASD, *, stimuli=1, segments=24, files=True, simulated=False, settings=DEFAULT_SETTINGS, **changes
+):
+    timelines = [_timeline(f"clip {number}", segments, files) for number in range(stimuli)]
+    fields = {
+        "name": "side by side", "trained_on": date(2026, 3, 1), "simulated": simulated, "groups": groups,
+        "settings": settings, "versions": {"asd-vam": "0.1.0", "numpy": "2.4"}, "setups": [Setup(screen=SCREEN)],
+        "timelines": timelines, "stimulus_width_deg": {timeline.name: 45 for timeline in timelines}, "cutoff": 0.45,
+        "cohort": make_cohort(groups), "validation": make_validation(groups), "training_digests": (),
+    }  # fmt: skip
+    return Model(ModelInfo(**(fields | changes)), (_stimulus(segments, files),) * stimuli, "model.vam", "ab" * 32)
+
+
+def gaze_of(model, right_share, tracked_share=1.0):
+    """Per stimulus: its name, times, x and y. The gaze is on the right for the last `right_share` of the time."""
+    total_ms, onset_ms = sum(timeline.duration_ms for timeline in model.info.timelines), 0
+    for timeline in model.info.timelines:
+        time_ms = np.arange(0, timeline.duration_ms, 20.0)
+        elapsed = (onset_ms + time_ms) / total_ms
+        x_px = np.where(elapsed >= 1 - right_share, 1440, 480) + 20 * np.sin(time_ms / 300)
+        y_px = 540 + 20 * np.cos(time_ms / 200)
+        yield timeline.name, time_ms, *(np.where(elapsed < tracked_share, px, np.nan) for px in (x_px, y_px))
+        onset_ms += timeline.duration_ms
+
+
+def make_result(model, right_share, tracked_share=1.0, child=FOUR_YEARS, participant="P01"):
+    showings = tuple(
+        Showing(name, len(time_ms) * 20.0, time_ms, np.full(len(time_ms), 20.0), x_px, y_px, np.isfinite(x_px))
+        for name, time_ms, x_px, y_px in gaze_of(model, right_share, tracked_share)
+    )
+    recording = Recording(participant, "", "day.csv", "cd" * 32, "plain", None, showings, 50, tracked_share, None)
+    return screen_recording(model, recording, child=child)
+
+
+def export_text(model, people):
+    """A plain gaze table. `people` maps each id to the arguments of `gaze_of`."""
+    lines = ["participant,stimulus,time_ms,x_px,y_px"]
+    for participant, shares in people.items():
+        for name, *columns in gaze_of(model, *shares):
+            lines += [f'"{participant}",{name},{t:.0f},{x:.1f},{y:.1f}' for t, x, y in zip(*columns, strict=True)]
+    return "\n".join(lines).replace("nan,nan", ",") + "\n"
+
+
+def page_texts(pdf):
+    """Of a path or bytes, with all white space as single spaces."""
+    return [" ".join(page.get_textpage().get_text_range().split()) for page in pypdfium2.PdfDocument(pdf)]
+
+
+def _timeline(name, segments, files):
+    length_ms = 500 * segments if segments > 1 else 3000
+    media = Media(file_name=f"{name}.mp4", sha256="ef" * 32, width_px=1920, height_px=1080, duration_ms=length_ms)
+    step_ms = length_ms / segments
+    return Timeline(
+        name=name, media=media if files else None, picture_area=Rect(0, 0, 1920, 1080) if files else None,
+        duration_ms=length_ms, grid=(ROWS, COLUMNS),
+        segments=[Segment(start_ms=n * step_ms, end_ms=(n + 1) * step_ms) for n in range(segments)],
+    )  # fmt: skip
+
+
+def _stimulus(segments, files):
+    y, x = (np.mgrid[:ROWS, :COLUMNS] + 0.5) / COLUMNS
+    left, right = (np.exp(-((x - centre) ** 2 + (y - 0.28) ** 2) / 0.01) for centre in (0.25, 0.75))
+    maps = np.stack([left + 0.1 * right, 0.5 * left + right]) + 0.02
+    maps = np.repeat((maps / maps.mean(axis=(1, 2), keepdims=True))[:, None], segments, axis=1)
+    frame, jpeg = Image.new("RGB", (320, 180), "seagreen"), io.BytesIO()
+    ImageDraw.Draw(frame).circle((80, 90), 40, fill="burlywood")
+    frame.save(jpeg, "JPEG")
+    return ModelStimulus(
+        GroupMaps(maps.astype(np.float16), np.ones(segments, bool)),
+        reference=np.full(segments, -0.5),
+        regions={"face": np.repeat((left > 0.2)[None], segments, axis=0).astype(np.float16)} if files else {},
+        frames_jpeg=(jpeg.getvalue(),) * segments if files else (),
+    )

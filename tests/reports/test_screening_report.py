@@ -1,0 +1,128 @@
+import re
+import unicodedata
+
+import pypdfium2
+import pytest
+
+from asd_vam.core.language import LANGUAGES, message
+from asd_vam.core.settings import make_settings
+from asd_vam.reports.clinic import Clinic
+from asd_vam.reports.evidence import telling_moments
+from asd_vam.reports.screening_report import render_report
+from asd_vam.reports.style import WIDTH
+from asd_vam.screening.result import Child
+from asd_vam.study.setup import Groups
+from tests.reports.records import make_cohort, make_empty_validation, make_model, make_result, page_texts
+
+MODEL = make_model()
+ENGLISH = Clinic()
+
+
+def pages_of(model, *shares, clinic=ENGLISH, **details):
+    return page_texts(render_report(make_result(model, *shares, **details), model, clinic))
+
+
+def test_the_first_page_stands_alone():
+    first, evidence, basis, family = pages_of(MODEL, 0.9)
+    for part in (
+        "P01", "4 years", "Gaze differs from the typically developing group", "It is 0.92, and the cut-off is 0.45",
+        "About 3 in 100 children with this result are autistic", "About 76 in 100", "Plausible range: 2 to 6",
+        "12 of 12 s", "not a diagnosis and not an approved", "must not stop a referral", "poor vision", "case-control",
+    ):  # fmt: skip
+        assert part in first
+    assert "Borderline" not in first
+    assert "Differs: 22. Within range: 2" in evidence and "Faces" in evidence
+    assert all(part in basis for part in ("0.84 (0.75 to 0.93)", "32 trees", "ab" * 32, "cd" * 32, "ef" * 32))
+    assert "For the family" in family and "Signature" in family and "Page 4 of 4" in family
+
+
+def test_a_typical_result_gives_the_likelihood_after_a_typical_result():
+    first = pages_of(MODEL, 0.1)[0]
+    assert "Gaze is within the typical range" in first
+    assert "Under 1 in 100" in first and "About 21 in 100" in first
+
+
+def test_an_interval_across_the_cutoff_is_marked_for_the_clinician_and_the_family():
+    pages = pages_of(MODEL, 0.5)
+    assert "Borderline" in pages[0] and "close to the dividing line" in pages[3]
+
+
+def test_a_clinics_prevalence_replaces_the_examples():
+    first = pages_of(MODEL, 0.9, clinic=Clinic(prevalence={"": 0.2}))[0]
+    assert "This clinic (autism in 20 of 100)" in first and "About 44 in 100" in first
+    assert "General population" not in first
+
+
+def test_an_inconclusive_report_says_why_and_hints_at_no_result():
+    pages = pages_of(MODEL, 0.9, child=Child(age_years=9))
+    assert "Inconclusive" in pages[0] and "more than a year outside" in pages[0]
+    assert not re.search(r"[Dd]iffers|ithin range|typical range|in 100|Faces", pages[0] + pages[1])
+
+
+def test_every_note_is_on_the_first_page():
+    first = pages_of(make_model(cohort=make_cohort(ages=None)), 0.9, 0.7, child=Child())[0]
+    assert all(note in first for note in ("No age was given", "ages are unknown", "under the usual 80%"))
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+@pytest.mark.parametrize("shares", [(0.9,), (0.1,), (0.5, 0.0)])
+def test_marks_are_on_every_page_and_no_word_that_hurts_is_on_any(language, shares):
+    model = make_model(simulated=True, settings=make_settings(recentre=False))
+    pages = pages_of(model, *shares, clinic=Clinic(language=language))
+    assert len(pages) == 4 and all("SIMULATED" in page and "RESEARCH ONLY" in page for page in pages)
+    assert not re.search(r"normal|disease|suffer|risk|doença|sofre|risco|portador", " ".join(pages), re.IGNORECASE)
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+@pytest.mark.parametrize("share", [0.1, 0.9])
+def test_other_labels_get_no_word_of_autism(language, share):
+    text = " ".join(
+        pages_of(make_model(Groups(reference="mild", case="severe")), share, clinic=Clinic(language=language))
+    )
+    assert "“severe”" in text
+    assert not re.search(r"autis|typical|típic", text, re.IGNORECASE)
+
+
+def test_portuguese_has_decimal_commas():
+    first = pages_of(MODEL, 0.9, clinic=Clinic(language="pt-BR"), child=Child(age_years=2.5))[0]
+    assert "2,5 anos" in first and "ponto de corte 0,45" in first and not re.search(r"0\.\d\d", first)
+
+
+def test_names_stay_as_typed():
+    name = "Ãçõ Łő Αβγ Жщя <b>&amp;</b> <img src='x'/> {0}"
+    decomposed = Child(name=unicodedata.normalize("NFD", name), age_years=4)
+    first = pages_of(MODEL, 0.9, child=decomposed, participant="<i>1", clinic=Clinic(letterhead=("A & <u>B",)))[0]
+    assert name in first and "<i>1" in first and "A & <u>B" in first
+
+
+@pytest.mark.parametrize(("language", "paper", "width"), [("en", "A4", 595), ("pt-BR", "Letter", 612)])
+def test_nothing_leaves_the_page_however_long(language, paper, width):
+    model = make_model(Groups(reference="long label " * 6, case="W" * 50), name="study " * 30, simulated=True)
+    result = make_result(model, 0.5, child=Child(name="Wordy " * 33, age_years=4), participant="W" * 200)
+    result = result.model_copy(update={"notes": (message("left_out", stimuli="picture " * 30),) * 9})
+    clinic = Clinic(("Clinic " * 28,) * 6, language=language, paper=paper, prevalence={"a": 0.1, "b": 0.2, "c": 0.3})
+    pdf = render_report(result, model, clinic)
+    first = page_texts(pdf)[0]
+    assert first.count("Wordy") >= 33 and ("case-control" in first or "caso-controle" in first)
+    for page in pypdfium2.PdfDocument(pdf):
+        text = page.get_textpage()
+        boxes = [text.get_rect(index) for index in range(text.count_rects())]
+        assert round(page.get_width()) == width
+        assert min(box[0] for box in boxes) > (width - WIDTH) / 2 - 2 and min(box[1] for box in boxes) > 30
+        assert max(box[2] for box in boxes) < (width + WIDTH) / 2 + 2
+
+
+def test_many_pictures_without_files_fit_the_same_four_pages():
+    pages = pages_of(make_model(stimuli=120, segments=1, files=False), 0.9)
+    assert len(pages) == 4 and "120 stimuli" in pages[1] and "no picture of the stimulus" in pages[1]
+
+
+def test_a_model_without_figures_still_gives_a_report():
+    pages = pages_of(make_model(validation=make_empty_validation()), 0.9)
+    assert "tested on only 0 people" in pages[0] and "None" not in " ".join(pages)
+
+
+def test_the_moments_are_apart_and_one_speaks_against_the_result():
+    moments = telling_moments(make_result(MODEL, 0.7))
+    assert [moment.vote for moment in moments] == ["reference", "case", "case"]
+    assert moments[2].start_ms - moments[1].start_ms >= 1500
