@@ -2,7 +2,7 @@
 
 import io
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 from xml.sax.saxutils import escape
 
@@ -14,6 +14,7 @@ from asd_vam.reports.style import INK, MUTED, PANEL, REGULAR, RULE, WIDTH, Style
 Story = list[Flowable]
 Cell = str | int | Flowable | Story | None
 MISSING = "–"
+_ENDLESS = 1e6
 
 
 def paragraph(text: str, style: Style = "body", *, lead_in: str = "") -> Paragraph:
@@ -71,7 +72,7 @@ def tiles(pairs: Sequence[tuple[str, str]], widths: Sequence[float] = ()) -> Tab
 def callout(content: str | Story, colour: str = MUTED, tint: str = PANEL) -> Table:
     """A tinted box with a bar down its left edge."""
     commands = [("BACKGROUND", (0, 0), (-1, -1), tint), ("LINEBEFORE", (0, 0), (0, -1), 3, colour, "butt")]
-    return grid([[_cell(content, "body")]], [1], [*commands, *padding(10, 7)], spaceBefore=9, spaceAfter=8)
+    return grid([[_cell(content, "body")]], [1], [*commands, *padding(10, 7)], spaceBefore=5, spaceAfter=6)
 
 
 def side_by_side(*columns: Flowable | Story, widths: Sequence[float] = ()) -> Table:
@@ -89,6 +90,31 @@ def grid(rows: Sequence[list[Any]], widths: Sequence[float], commands: Sequence[
     shares = [f"{100 * width / sum(widths)}%" for width in widths]
     plain = [("VALIGN", (0, 0), (-1, -1), "TOP"), ("FONTNAME", (0, 0), (-1, -1), REGULAR), *padding(0, 0)]
     return Table(rows, colWidths=shares, style=[*plain, *commands], **options)
+
+
+class OnePage(Flowable):
+    """A story that must not spill over, set smaller where it has to be.
+
+    A table keeps the width it was first given, which garbles ReportLab's KeepInFrame: so each try makes the story anew.
+    """
+
+    def __init__(self, make_story: Callable[[], Story]) -> None:
+        super().__init__()
+        self._make_story = make_story
+
+    def wrap(self, aW: float, aH: float) -> tuple[float, float]:
+        self._scale = 1.0
+        while True:
+            self._content = grid([[self._make_story()]], [1])
+            height = self._scale * self._content.wrapOn(self.canv, aW / self._scale, _ENDLESS)[1]
+            if height <= aH:
+                return aW, height
+            # Smaller text also wraps less, so half of the excess is the better guess.
+            self._scale *= min((aH / height) ** 0.5, 0.98)
+
+    def draw(self) -> None:
+        self.canv.scale(self._scale, self._scale)
+        self._content.drawOn(self.canv, 0, 0)
 
 
 def padding(across: float, down: float) -> list[Any]:

@@ -2,14 +2,26 @@
 
 from functools import partial
 
-from reportlab.platypus import Flowable, HRFlowable, KeepInFrame, Spacer
+from reportlab.platypus import Flowable, HRFlowable, Spacer
 
 from asd_vam.reports import blocks
 from asd_vam.reports.blocks import Story, caption, heading, paragraph
 from asd_vam.reports.clinic import Clinic
 from asd_vam.reports.score_chart import score_chart
 from asd_vam.reports.sketch import SketchBlock
-from asd_vam.reports.style import CASE_COLOUR, CASE_TINT, INK, MUTED, PANEL, REFERENCE_COLOUR, REFERENCE_TINT, WHITE
+from asd_vam.reports.style import (
+    BOLD,
+    CASE_COLOUR,
+    CASE_TINT,
+    INK,
+    MUTED,
+    PANEL,
+    REFERENCE_COLOUR,
+    REFERENCE_TINT,
+    WHITE,
+    WIDTH,
+    text_width,
+)
 from asd_vam.reports.summary import Meaning, Summary, hundred_people
 from asd_vam.reports.wording import Wording
 from asd_vam.screening.model import ModelInfo
@@ -20,11 +32,12 @@ OUTCOME_COLOURS = {
     "reference": (REFERENCE_COLOUR, REFERENCE_TINT),
     "inconclusive": (MUTED, PANEL),
 }
-_LOGO_WIDTH, _LOGO_HEIGHT = 80, 36
+_TITLE_WIDTH, _CLINIC_WIDTH, _LOGO_WIDTH, _LOGO_HEIGHT = 280, 225, 70, 38
+_SHORT_FIELD_WIDTH = 100
+_MONTHS_UNDER_YEARS = 2
 
 
-def first_page(summary: Summary, result: Result, info: ModelInfo, clinic: Clinic) -> Flowable:
-    """Shrunk where long names and many notes need it, so that nothing moves to page 2."""
+def first_page(summary: Summary, result: Result, info: ModelInfo, clinic: Clinic) -> Story:
     words = summary.words
     subtitle = f"{words('report_subtitle')}\n{words('report_model_is', name=info.name)}"
     story = [*letterhead(clinic, words("report_title"), subtitle), identity(words, result), _verdict(summary, result)]
@@ -38,40 +51,54 @@ def first_page(summary: Summary, result: Result, info: ModelInfo, clinic: Clinic
         story += [heading(words("report_meaning_heading")), settings, Spacer(0, 6), caption(summary.accuracy)]
     story += [heading(words("report_quality_heading")), blocks.tiles(summary.quality, [4, 5, 4.6, 4.6, 4.8, 3.6])]
     story += [heading(words("report_limits_heading")), *blocks.bullets(summary.limits)]
-    return KeepInFrame(0, 0, story, mode="shrink")
+    return story
 
 
 def letterhead(clinic: Clinic, title: str, subtitle: str) -> Story:
-    columns: list[tuple[Flowable | Story, float]] = [([paragraph(title, "title"), paragraph(subtitle, "label")], 300)]
-    if clinic.letterhead:
-        name, *lines = clinic.letterhead
-        address: Story = [paragraph(name, "strong_right"), *(paragraph(line, "label_right") for line in lines)]
-        columns.append((address, 190))
+    address: Story = [
+        paragraph(line, "label_right" if at else "strong_right") for at, line in enumerate(clinic.letterhead)
+    ]
+    columns: list[Flowable | Story] = [[paragraph(title, "title"), paragraph(subtitle, "label")], address]
+    widths: list[float] = [_TITLE_WIDTH, _CLINIC_WIDTH]
     if clinic.logo_png:
         logo = blocks.picture(clinic.logo_png, _LOGO_WIDTH, _LOGO_HEIGHT)
-        columns.append((logo, logo.drawWidth + 8))
-    head = blocks.side_by_side(*(column for column, _ in columns), widths=[width for _, width in columns])
+        columns.append(logo)
+        widths[1:] = _CLINIC_WIDTH - logo.drawWidth - 7, logo.drawWidth + 7
+    head = blocks.side_by_side(*columns, widths=widths)
     return [head, HRFlowable(width="100%", thickness=0.7, color=INK, spaceBefore=6, spaceAfter=8)]
 
 
 def identity(words: Wording, result: Result) -> Flowable:
     fields = identity_fields(words, result)
-    return blocks.tiles([(label, value) for label, value, _ in fields], [width for *_, width in fields])
+    # Dates and the age get the room that they need, and the name and the id share the rest.
+    wanted = [min(max(text_width(value, 9, BOLD), 45), WIDTH / 2) + 10 for _, value in fields]
+    long = [width for width in wanted if width > _SHORT_FIELD_WIDTH]
+    spare = WIDTH - sum(wanted)
+    if spare >= 0 or not long:
+        return blocks.tiles(fields, [width + spare / len(wanted) for width in wanted])
+    return blocks.tiles(fields, [width + spare * width / sum(long) * (width in long) for width in wanted])
 
 
-def identity_fields(words: Wording, result: Result) -> list[tuple[str, str, float]]:
-    """Who and when, as far as known: label, value and relative width."""
+def identity_fields(words: Wording, result: Result) -> list[tuple[str, str]]:
+    """Who and when, as far as known."""
     child, recorded_on = result.child, result.recording.recorded_on
-    age = words("report_years", years=words.brief(child.age_years)) if child.age_years else words("report_not_given")
-    fields = [
-        ("name", child.name, 9),
-        ("participant", result.participant, 5 if child.name else 9),
-        ("age", age, 4),
-        ("sex", child.sex and words.sex(child.sex), 3.6),
-        ("recorded", recorded_on and words.day(recorded_on), 4),
-        ("reported", words.day(result.screened_on), 4),
-    ]
-    return [(words(f"report_field_{name}"), value, width) for name, value, width in fields if value]
+    fields = {
+        "name": child.name,
+        "participant": result.participant,
+        "age": _age(words, child.age_years),
+        "sex": child.sex and words.sex(child.sex),
+        "recorded": words.day(recorded_on) if recorded_on else None,
+        "reported": words.day(result.screened_on),
+    }
+    return [(words(f"report_field_{name}"), value) for name, value in fields.items() if value]
+
+
+def _age(words: Wording, years: float | None) -> str:
+    if years is None:
+        return words("report_not_given")
+    if years < _MONTHS_UNDER_YEARS:
+        return words("report_months", months=round(12 * years))
+    return words("report_years", years=words.brief(years))
 
 
 def _verdict(summary: Summary, result: Result) -> Flowable:

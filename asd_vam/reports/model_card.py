@@ -40,7 +40,7 @@ def write_model_card(model: Model, path: Path, language: Language = "en", paper:
         KeepTogether([heading(words("card_provenance")), blocks.facts(provenance, 0.16)]),
         *stimulus_appendix(words, info),
         PageBreak(),
-        recording_guide(words, info),
+        blocks.OnePage(lambda: recording_guide(words, info)),
     ]
     write_pdf(path, story, title=title, marks=info.marks, language=language, paper=paper)
 

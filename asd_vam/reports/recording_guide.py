@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from reportlab.platypus import Flowable, KeepInFrame
+from reportlab.platypus import Flowable
 
-from asd_vam.core.text import folded
 from asd_vam.reports import blocks, sections
 from asd_vam.reports.blocks import Cell, Story, heading, paragraph
 from asd_vam.reports.methods import gate_rule
@@ -17,26 +16,29 @@ from asd_vam.study.timeline import Timeline
 # More would push the instructions off their one page.
 _MOST_STIMULI = 6
 _PLAIN_COLUMNS = "participant, stimulus, time_ms, x_px, y_px"
-# A word in a format's name -> the columns to tick when exporting (docs/formats.md).
-_COLUMNS = {
-    "lab": "Recording timestamp, Participant name, Recording name, Sensor, Event, Event value, Gaze point X and Y, "
-    "Validity left and right, Presented Stimulus name, Presented Media (name, width, height, position X and Y), "
-    "Eye movement type and its index",
-    "studio": "ParticipantName, RecordingTimestamp, StudioEvent, StudioEventData, MediaName, ValidityLeft and Right, "
-    "GazePointX and Y (ADCSpx), MediaPosX and Y (ADCSpx), MediaWidth, MediaHeight, GazeEventType, FixationIndex",
-    "begaze": "RecordingTime [ms], Participant, Stimulus, Category, Point of Regard X and Y [px]",
-    "gazepoint": "TIME, MEDIA_NAME, BPOGX, BPOGY, BPOGV",
+# A reader's format -> the columns to tick when exporting. The other formats offer no choice.
+EXPORT_COLUMNS = {
+    "Tobii Pro Lab": "Recording timestamp, Participant name, Recording name, Sensor, Event, Event value, "
+    "Gaze point X and Y, Validity left and right, Eye movement type and its index, Presented Stimulus name, "
+    "Presented Media (name, width, height, position X and Y)",
+    "Tobii Studio": "ParticipantName, RecordingTimestamp, StudioEvent, StudioEventData, MediaName, "
+    "ValidityLeft and Right, GazePointX and Y (ADCSpx), MediaPosX and Y (ADCSpx), "
+    "MediaWidth, MediaHeight, GazeEventType, FixationIndex",
+    "SMI raw table": "RecordingTime [ms], Participant, Stimulus, Category, Point of Regard X and Y [px]",
+    "EyeLink fixation report": "RECORDING_SESSION_LABEL, TRIAL_INDEX, CURRENT_FIX_START, CURRENT_FIX_DURATION, "
+    "CURRENT_FIX_X, CURRENT_FIX_Y",
+    "Gazepoint": "TIME, MEDIA_NAME, BPOGX, BPOGY, BPOGV",
 }
 
 
-def recording_guide(words: Wording, info: ModelInfo) -> Flowable:
+def recording_guide(words: Wording, info: ModelInfo) -> Story:
     many = len(info.timelines) > _MOST_STIMULI
     widths_deg = sorted(info.stimulus_width_deg.values())
     width = words.span(*(f"{words.number(widths_deg[end], 0)}°" for end in (0, -1)))
     rates_hz = info.cohort.sampling_range_hz
     rate = words.span(*(words.number(hz, 0) for hz in rates_hz)) + " Hz" if rates_hz else words("card_unknown")
     trackers = ", ".join(info.cohort.trackers) or words("card_unknown")
-    story = [
+    return [
         *blocks.title(words("card_record_title"), words("card_record_intro")),
         heading(words("card_record_show")),
         paragraph(words("card_record_show_text")),
@@ -51,7 +53,6 @@ def recording_guide(words: Wording, info: ModelInfo) -> Flowable:
         paragraph(words("card_record_export_text", formats=", ".join(info.cohort.formats))),
         blocks.facts(dict.fromkeys(_export_facts(words, info))),
     ]
-    return KeepInFrame(0, 0, story, mode="shrink")
 
 
 def stimulus_appendix(words: Wording, info: ModelInfo) -> Story:
@@ -89,8 +90,7 @@ def _placement(words: Wording, placement: Placement) -> str:
 
 
 def _export_facts(words: Wording, info: ModelInfo) -> Iterator[tuple[str, str]]:
-    for name in info.cohort.formats:
-        yield from ((name, columns) for word, columns in _COLUMNS.items() if word in folded(name))
+    yield from ((name, EXPORT_COLUMNS[name]) for name in info.cohort.formats if name in EXPORT_COLUMNS)
     for setup in info.setups:
         site = f" ({setup.site})" if setup.site else ""
         for code, rule in (("card_own_columns", setup.columns), ("card_onset", setup.onset)):

@@ -67,15 +67,10 @@ def _histogram(
 def _person(sketch: Sketch, words: Wording, result: Result, x_of: Callable[[float], float], y: float) -> None:
     if result.score is None:
         return
-    sketch.text(0, y - 2.5, words("report_this_person"), bold=True)
+    score = words.number(result.score, score_digits(result))
+    sketch.text(0, y - 2.5, f"{words('report_this_person')}: {score}", bold=True)
     low, high = (x_of(end) for end in result.score_interval or (result.score, result.score))
     sketch.line(low, y, high, y, INK, 1.4)
     for end in (low, high):
         sketch.line(end, y - 3, end, y + 3, INK, 1.4)
     sketch.diamond(x_of(result.score), y, 6)
-    text = words.number(result.score, score_digits(result))
-    # The number goes on the side away from the cut-off's line, where there is room.
-    if low > x_of(0.06) and (result.score <= result.cutoff or high > x_of(0.93)):
-        sketch.text(low - 8, y - 2.5, text, "end", bold=True)
-    else:
-        sketch.text(high + 8, y - 2.5, text, bold=True)

@@ -1,9 +1,9 @@
 """One person's report: the result, its evidence, its basis, and a page for the family and the clinician's notes."""
 
-from reportlab.platypus import KeepInFrame, KeepTogether, PageBreak, Spacer
+from reportlab.platypus import KeepTogether, PageBreak, Spacer
 
 from asd_vam.reports import blocks, sections
-from asd_vam.reports.blocks import Story, heading, paragraph
+from asd_vam.reports.blocks import OnePage, Story, heading, paragraph
 from asd_vam.reports.clinic import Clinic
 from asd_vam.reports.evidence import evidence
 from asd_vam.reports.first_page import OUTCOME_COLOURS, first_page, identity, letterhead
@@ -15,7 +15,7 @@ from asd_vam.reports.wording import Wording
 from asd_vam.screening.model import Model
 from asd_vam.screening.result import Result
 
-_NOTE_LINES, _NOTE_LINE_HEIGHT = 10, 22
+_NOTE_LINES, _NOTE_LINE_HEIGHT = 8, 22
 # A longer list of stimuli and their hashes is the model card's job.
 _MOST_STIMULI = 3
 
@@ -24,13 +24,13 @@ def render_report(result: Result, model: Model, clinic: Clinic) -> bytes:
     summary = summarise(result, model.info, clinic)
     words = summary.words
     story = [
-        first_page(summary, result, model.info, clinic),
+        OnePage(lambda: first_page(summary, result, model.info, clinic)),
         PageBreak(),
-        KeepInFrame(0, 0, evidence(words, result, model), mode="shrink"),
+        OnePage(lambda: evidence(words, result, model)),
         PageBreak(),
         *_basis(words, result, model),
         PageBreak(),
-        KeepInFrame(0, 0, [*_for_the_family(words, result, clinic), *_room_for_notes(words)], mode="shrink"),
+        OnePage(lambda: [*_for_the_family(words, result, clinic), *_room_for_notes(words)]),
     ]
     title = " · ".join(filter(None, (result.participant, result.child.name, words.day(result.screened_on))))
     return render_pdf(story, title=title, marks=result.marks, language=clinic.language, paper=clinic.paper)

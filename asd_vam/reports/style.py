@@ -34,11 +34,11 @@ Style = Literal[
     "cell", "cell_right", "cell_strong", "strong_right", "heading_of_long",
 ]  # fmt: skip
 _STYLES: dict[Style, tuple[float, dict[str, Any]]] = {
-    "title": (16, {"fontName": BOLD, "spaceAfter": 2}),
+    "title": (15, {"fontName": BOLD, "spaceAfter": 2}),
     "subtitle": (9.5, {"textColor": MUTED, "spaceAfter": 8}),
-    "heading": (10.5, {"fontName": BOLD, "spaceBefore": 14, "spaceAfter": 4, "keepWithNext": True}),
+    "heading": (10.5, {"fontName": BOLD, "spaceBefore": 12, "spaceAfter": 4, "keepWithNext": True}),
     # Kept with a table of several pages, a heading would leave the rest of its own page empty.
-    "heading_of_long": (10.5, {"fontName": BOLD, "spaceBefore": 14, "spaceAfter": 4}),
+    "heading_of_long": (10.5, {"fontName": BOLD, "spaceBefore": 12, "spaceAfter": 4}),
     "lead": (12.5, {"fontName": BOLD, "spaceAfter": 4}),
     "large": (10, {"spaceAfter": 6}),
     "body": (8.5, {"spaceAfter": 4}),

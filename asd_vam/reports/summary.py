@@ -111,12 +111,14 @@ def _meanings(words: Wording, result: Result, info: ModelInfo, clinic: Clinic) -
 
 def _meaning(words: Wording, setting: str, prevalence: float, found: Frequencies) -> Meaning:
     ends = [_in_hundred(words, end) for end in found.case_share_range]
+    starts_at_none = ends[0] == words("report_under_one") != ends[1]
+    span = words("report_up_to", count=ends[1]) if starts_at_none else words.span(*ends)
     if found.case_share is None:
-        count, detail = words.span(*ends), words("report_only_range")
+        count, detail = span, words("report_only_range")
     else:
         count = _in_hundred(words, found.case_share, "report_about")
         screened = {"with_result": round(1000 * found.with_result), "cases": round(1000 * found.cases_with_result)}
-        plausible = words("report_plausible_range", range=words.span(*ends)) if ends[0] != ends[1] else ""
+        plausible = words("report_plausible_range", range=span) if ends[0] != ends[1] else ""
         detail = f"{plausible} {words('report_of_thousand', **screened) if screened['cases'] else ''}".strip()
     assumed = words("report_prevalence", count=words.brief(100 * prevalence, 1 if prevalence >= 0.01 else 2))
     return Meaning(setting, assumed, words("report_in_hundred", count=count.capitalize()), detail, found)

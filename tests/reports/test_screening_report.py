@@ -1,5 +1,6 @@
 import re
 import unicodedata
+from itertools import combinations
 
 import pypdfium2
 import pytest
@@ -20,6 +21,10 @@ ENGLISH = Clinic()
 
 def pages_of(model, *shares, clinic=ENGLISH, **details):
     return page_texts(render_report(make_result(model, *shares, **details), model, clinic))
+
+
+def overlap(one, other):
+    return all(min(one[side + 2], other[side + 2]) - max(one[side], other[side]) > 1 for side in (0, 1))
 
 
 def test_the_first_page_stands_alone():
@@ -110,6 +115,7 @@ def test_nothing_leaves_the_page_however_long(language, paper, width):
         assert round(page.get_width()) == width
         assert min(box[0] for box in boxes) > (width - WIDTH) / 2 - 2 and min(box[1] for box in boxes) > 30
         assert max(box[2] for box in boxes) < (width + WIDTH) / 2 + 2
+        assert not any(overlap(one, other) for one, other in combinations(boxes, 2))
 
 
 def test_many_pictures_without_files_fit_the_same_four_pages():

@@ -1,0 +1,5 @@
+# The clinic file of these examples. docs/clinic.md describes every entry.
+letterhead: |
+  Example Clinic
+  1 Example Street
+paper: A4
