@@ -22,14 +22,14 @@ _SHUFFLED_SHARE = 0.25
 def sample_interval(time: Floats, is_valid: Flags | None = None) -> float | None:
     """The mean step outside gaps, in the unit of `time`. The median would read 300 Hz in whole ms as 333 Hz."""
     steps = np.diff(time)
+    is_step = steps > 0
     # SMI trackers write rows more slowly while gaze is lost.
-    if is_valid is not None and (tracked := is_valid[1:] & is_valid[:-1]).sum() >= 20:
-        steps = steps[tracked]
-    steps = steps[steps >= 0]
-    if not steps.any():
+    if is_valid is not None and (is_tracked := is_step & is_valid[1:] & is_valid[:-1]).any():
+        is_step = is_tracked
+    if not is_step.any():
         return None
-    median = np.median(steps[steps > 0])
-    return float(steps[steps <= (2 if median == 1 else 1.6 * median)].mean())
+    median = np.median(steps[is_step])
+    return float(steps[(steps >= 0) & (steps <= (2 if median == 1 else 1.6 * median))].mean())
 
 
 def spread_bursts(time_ms: Floats) -> Floats:

@@ -105,3 +105,9 @@ def _cell_text(value: object) -> str:
         # A fourth decimal keeps 1.025 from looking like a thousand and twenty-five.
         return str(int(value)) if value.is_integer() else re.sub(r"(\.\d{3})$", r"\g<1>0", repr(value))
     return value.isoformat() if isinstance(value, date) else " ".join(str(value).splitlines())
+
+
+def stated(preamble: str, key: str) -> str:
+    """The value on a preamble's line such as `## Subject:<tab>P02`, or nothing."""
+    line = re.search(rf'^[#" ]*{re.escape(key)} ?:(.*)', preamble, re.MULTILINE | re.IGNORECASE)
+    return line[1].strip(' \t\r,;"') if line else ""

@@ -16,7 +16,7 @@ from asd_vam.core.records import Flags, Floats, Integers
 from asd_vam.core.text import folded
 from asd_vam.gaze.cells import MISSING, cell_text, column_key, could_be_thousands, decimal_mark, parse_number
 from asd_vam.gaze.columns import Columns, Labels
-from asd_vam.gaze.document import Document
+from asd_vam.gaze.document import Document, stated
 
 Wanted = Mapping[str, Sequence[str]]
 """A reader's key -> the column's possible names, the preferred first."""
@@ -68,9 +68,9 @@ class Table:
     def keys(self) -> tuple[str, ...]:
         return tuple(map(column_key, self.header))
 
-    @property
-    def preamble(self) -> str:
-        return self.document.data[: self.start].decode(errors="ignore")
+    def stated(self, key: str) -> str:
+        """What the lines above the header give for `key`, or nothing."""
+        return stated(self.document.data[: self.start].decode(errors="ignore"), key)
 
     def has(self, *names: str) -> bool:
         """Whether any of these columns is there."""

@@ -4,11 +4,23 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from asd_vam.core.errors import CodedError
+from asd_vam.core.errors import CodedError, listing
 from asd_vam.gaze.document import Document
 from asd_vam.gaze.options import ReadOptions
 from asd_vam.gaze.raw import Sitting
-from asd_vam.gaze.readers import plain, smi_raw, tobii_pro_lab
+from asd_vam.gaze.readers import (
+    bids,
+    data_viewer,
+    eyelink_asc,
+    gazepoint,
+    mapped,
+    plain,
+    smi_events,
+    smi_raw,
+    smi_samples,
+    tobii_pro_lab,
+    tobii_studio,
+)
 from asd_vam.gaze.table import Table, candidate_tables
 
 Content = TypeVar("Content", Document, Table)
@@ -22,25 +34,43 @@ class Reader(Generic[Content]):
     read: Callable[[Content, ReadOptions], list[Sitting]]
 
 
+DOCUMENT_READERS: tuple[Reader[Document], ...] = (
+    Reader("BIDS", None, bids.recognises, bids.read),
+    Reader("EyeLink ASC", "EyeLink", eyelink_asc.recognises, eyelink_asc.read),
+    Reader("SMI events", "SMI", smi_events.recognises, smi_events.read),
+)
 TABLE_READERS: tuple[Reader[Table], ...] = (
     Reader("gaze table", None, plain.recognises, plain.read),
+    Reader("Tobii Studio", "Tobii", tobii_studio.recognises, tobii_studio.read),
     Reader("Tobii Pro Lab", "Tobii", tobii_pro_lab.recognises, tobii_pro_lab.read),
-    Reader("SMI BeGaze raw table", "SMI", smi_raw.recognises, smi_raw.read),
+    Reader("SMI raw table", "SMI", smi_raw.recognises, smi_raw.read),
+    Reader("SMI samples", "SMI", smi_samples.recognises, smi_samples.read),
+    Reader("EyeLink fixation report", "EyeLink", data_viewer.recognises, data_viewer.read),
+    Reader("Gazepoint", "Gazepoint", gazepoint.recognises, gazepoint.read),
 )
+"""Tried in this order on each line that could be a header, after the study's own mapping."""
 
 
 def read_document(
     document: Document, options: ReadOptions
 ) -> tuple[Reader[Document] | Reader[Table], list[Sitting]] | None:
+    for document_reader in DOCUMENT_READERS:
+        if document_reader.recognises(document):
+            return document_reader, document_reader.read(document, options)
+    own = Reader("mapped table", None, lambda table: mapped.fits(table, options.columns), mapped.read)
     for table in candidate_tables(document):
-        for reader in TABLE_READERS:
+        for reader in (own, *TABLE_READERS):
             if reader.recognises(table):
                 return reader, reader.read(table, options)
     return None
 
 
 def unknown_format(document: Document, options: ReadOptions) -> CodedError:
-    first_line = " ".join(document.head.strip().partition("\n")[0].split())
-    return CodedError(
-        "format_unknown", file=document.file_name, start="".join(filter(str.isprintable, first_line[:120]))
-    )
+    """Names the mapping's missing columns where the file has some of them."""
+    names = mapped.named_columns(options.columns) if options.columns else []
+    table = max(candidate_tables(document), key=lambda table: table.count(*names), default=None)
+    if table and table.has(*names):
+        missing = listing(name for name in names if not table.has(name))
+        return CodedError("columns_missing", file=table.file_name, missing=missing, found=listing(table.header, 20))
+    first_line = " ".join(document.head.strip().partition("\n")[0].split())[:120]
+    return CodedError("format_unknown", file=document.file_name, start="".join(filter(str.isprintable, first_line)))

@@ -35,7 +35,7 @@ def sittings_from_onset(columns: Columns, file_name: str, eyes_of: Callable[[Col
     if columns.label("stimulus").filled.sum() < len(columns) / 2:
         check_filled(columns, file_name, "stimulus", always=True)
     if "duration" in columns:
-        columns = _with_durations(columns, file_name)
+        columns = with_durations(columns, file_name)
     sittings = []
     for person in columns.groups("participant", "recording"):
         showings = [
@@ -63,7 +63,7 @@ def check_filled(columns: Columns, file_name: str, key: str, always: bool = Fals
         raise CodedError("cell_empty", file=file_name, row=int(columns.lines[filled.argmin()]), column=key)
 
 
-def _with_durations(columns: Columns, file_name: str) -> Columns:
+def with_durations(columns: Columns, file_name: str) -> Columns:
     has_duration = columns.number("duration") >= 0
     if (faults := ~has_duration & ~np.isnan(columns.number("x"))).any():
         raise CodedError("duration_missing", file=file_name, row=int(columns.lines[faults.argmax()]))

@@ -54,8 +54,7 @@ _MICROSECOND_STEP = 200
 
 def recognises(table: Table) -> bool:
     own = ("recordingtimestamp", "gazepoint", "eyemovementtype", "participantname", "presented", "eventvalue")
-    is_studio = table.has("StudioEvent", "GazeEventType", "MediaName") or any("adcs" in key for key in table.keys)
-    return not is_studio and sum(any(key.startswith(start) for key in table.keys) for start in own) >= 2
+    return sum(any(key.startswith(start) for key in table.keys) for start in own) >= 2
 
 
 def read(table: Table, options: ReadOptions) -> list[Sitting]:
