@@ -53,5 +53,5 @@ def compose(
     typer.echo(f"Wrote {made.video} and {made.description}")
     for name, match in (("luminance", made.match.luminance), ("motion", made.match.motion)):
         typer.echo(
-            f"Mean {name}: social {match.biological:.3g}, non-social {match.geometric:.3g}, {match.difference:.1%} apart"
+            f"Mean {name}: social {match.biological:.3g}, other {match.geometric:.3g}, {match.difference:.1%} apart"
         )

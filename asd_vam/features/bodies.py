@@ -1,6 +1,7 @@
-"""The mask of everyone in one frame, and where to look for their hands. Proportions and thresholds are ours."""
+"""The people in one frame, and where to look for their hands. Proportions and thresholds are ours."""
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,45 +15,47 @@ from asd_vam.stimuli.picture import Size
 _NOSE, _ARMS = 0, ((13, 15, 19), (14, 16, 20))
 # The body finder fires on patterns too, so it has to be sure where no face backs it.
 _FACELESS_SCORE = 0.8
-# Below this share of the frame a body is under a cell wide, and in a crowd only the largest are outlined.
-_SMALLEST_FACE, _MOST_BODIES = 0.012, 12
+# Below this share of the frame a body is under a cell wide, and in a crowd only the surest faces get a body.
+_SMALLEST_FACE, _MOST_BODIES, _LOWEST_SCORE = 0.012, 12, 0.55
 
 
-def find_bodies(
-    frame: Frame, faces: Sequence[FoundFace], detectors: Detectors, size: Size
-) -> tuple[Array, list[Window]]:
-    """A 0..1 mask of `size`, and a window around each visible wrist."""
-    mask, wrists = np.zeros(size[::-1], np.float32), []
-    heads = _bodies_in(frame, frame.whole, detectors)
-    largest = sorted(faces, key=lambda face: -face.detection.side)[:_MOST_BODIES]
-    people: list[tuple[Detection, Window, FoundFace | None]] = [
-        (face.detection, _body_window(frame, face, heads, detectors), face)
-        for face in largest
-        if face.detection.side >= _SMALLEST_FACE * frame.size.max()
-    ]
-    people += [
-        (head, _around_body(head), None)
-        for head in heads
-        if head.score >= _FACELESS_SCORE and not any(_same_head(head, face.detection) for face in faces)
-    ]
-    for head, window, face in people:
-        if pose := detectors.pose(frame.view(window, BODY_PX)):
-            joints = window.to_frame(pose[0][:, :2])
-            if apart(joints[_NOSE], head.centre) < head.side:
-                mask = np.maximum(mask, frame.pasted(pose[1], window, size))
-                wrists += _wrist_windows(frame, joints, pose[0][:, 2], head.side)
-                continue
-        if face:
-            mask = np.maximum(mask, _portrait(frame, face, detectors, size))
-    return mask, wrists
+class Body(NamedTuple):
+    mask: Array
+    """0..1, covering the frame."""
+    wrists: list[Window]
+    posed: bool
+    """Whether the pose model saw a body here, which speaks for the face above it."""
 
 
-def _bodies_in(frame: Frame, window: Window, detectors: Detectors) -> list[Detection]:
-    return [window.placed(found) for found in detectors.bodies(frame.view(window, BODY_FINDER_PX))]
+def bodies_under(frame: Frame, faces: Sequence[FoundFace], detectors: Detectors, size: Size) -> list[Body | None]:
+    """One for each face, the surest first. The pose model sees one person, so each gets a view of their own."""
+    bodies: list[Body | None] = []
+    for rank, face in enumerate(faces):
+        worth_it = rank < _MOST_BODIES and face.score >= _LOWEST_SCORE
+        if worth_it and face.detection.side >= _SMALLEST_FACE * frame.size.max():
+            posed = _posed(frame, face.detection, _below(face, 3.5, 11), detectors, size)
+            bodies.append(posed or _portrait(frame, face, detectors, size))
+        else:
+            bodies.append(None)
+    return bodies
 
 
-def _same_head(head: Detection, face: Detection) -> bool:
-    return apart(head.centre, face.centre) < 0.7 * max(head.side, face.side)
+def faceless_bodies(frame: Frame, faces: Sequence[FoundFace], detectors: Detectors, size: Size) -> Iterator[Body]:
+    """People who are turned away or masked."""
+    for head in map(frame.whole.placed, detectors.bodies(frame.view(frame.whole, BODY_FINDER_PX))):
+        seen = any(apart(head.centre, f.detection.centre) < 0.7 * max(head.side, f.detection.side) for f in faces)
+        # As MediaPipe's own pose graph frames a body.
+        hips, top = head.keypoints[:2]
+        window = Window(hips, max(2.5 * apart(hips, top), 1), direction(hips, top) + np.pi / 2)
+        if head.score >= _FACELESS_SCORE and not seen and (body := _posed(frame, head, window, detectors, size)):
+            yield body
+
+
+def foreground(frame: Frame, inverted: bool, detectors: Detectors, size: Size) -> Array:
+    """Outlines people near the camera whichever way they face, but also whatever else stands out."""
+    step = -1 if inverted else 1
+    mask = detectors.portrait_mask(np.ascontiguousarray(frame.squeezed(BODY_PX)[::step, ::step]))
+    return cv2.resize(mask[::step, ::step], size, interpolation=cv2.INTER_AREA)
 
 
 def _below(face: FoundFace, faces_down: float, faces_wide: float) -> Window:
@@ -60,34 +63,25 @@ def _below(face: FoundFace, faces_down: float, faces_wide: float) -> Window:
     return Window(centre + Window(centre, side, face.angle).axes[1] * faces_down * side, faces_wide * side, face.angle)
 
 
-def _body_window(frame: Frame, face: FoundFace, heads: Sequence[Detection], detectors: Detectors) -> Window:
-    """From the whole frame's finds, else from a look around the face, else straight below the face."""
-
-    def own(found: Sequence[Detection]) -> Detection | None:
-        return next((head for head in found if _same_head(head, face.detection)), None)
-
-    # The finder assumes that people are upright.
-    head = own(heads) if np.cos(face.angle) > 0 else None
-    head = head or own(_bodies_in(frame, _below(face, 1.5, 8), detectors))
-    return _around_body(head) if head else _below(face, 4, 12)
-
-
-def _around_body(head: Detection) -> Window:
-    """As MediaPipe's own pose graph frames a body."""
-    hips, top = head.keypoints[:2]
-    return Window(hips, max(2.5 * apart(hips, top), 1), direction(hips, top) + np.pi / 2)
+def _posed(frame: Frame, head: Detection, window: Window, detectors: Detectors, size: Size) -> Body | None:
+    pose = detectors.pose(frame.view(window, BODY_PX))
+    if pose is None:
+        return None
+    joints, visibility = window.to_frame(pose[0][:, :2]), pose[0][:, 2]
+    if apart(joints[_NOSE], head.centre) > 0.6 * head.side:
+        return None
+    wrists = [
+        Window(joints[finger], max(3 * head.side, 1.5 * apart(joints[elbow], joints[wrist])))
+        for elbow, wrist, finger in _ARMS
+        if visibility[wrist] > 0.5 and frame.holds(joints[finger])
+    ]
+    return Body(frame.pasted(pose[1], window, size), wrists, posed=True)
 
 
-def _portrait(frame: Frame, face: FoundFace, detectors: Detectors, size: Size) -> Array:
+def _portrait(frame: Frame, face: FoundFace, detectors: Detectors, size: Size) -> Body:
     """Head and shoulders, for close-ups and hidden bodies: the part of the foreground that holds the face."""
     window = _below(face, 1, 5)
     mask = detectors.portrait_mask(frame.view(window, BODY_PX))
     _, parts = cv2.connectedComponents((mask > 0.5).astype(np.uint8))
     own = parts[round(0.3 * len(parts)), len(parts) // 2]
-    return frame.pasted(mask * ((parts == own) & (own > 0)), window, size)
-
-
-def _wrist_windows(frame: Frame, joints: Array, visibility: Array, head_side: float) -> Iterator[Window]:
-    for elbow, wrist, finger in _ARMS:
-        if visibility[wrist] > 0.5 and frame.holds(joints[finger]):
-            yield Window(joints[finger], max(3 * head_side, 1.5 * apart(joints[elbow], joints[wrist])))
+    return Body(frame.pasted(mask * ((parts == own) & (own > 0)), window, size), [], posed=False)

@@ -22,6 +22,7 @@ from asd_vam.stimuli.picture import Pixels
 FACE_PX, BODY_FINDER_PX, BODY_PX, HAND_PX = 192, 224, 256, 320
 # Low, since every find is looked at again from closer.
 _LOWEST_FACE_SCORE = 0.3
+_IN_CALLING_THREAD = 'executor { type: "ApplicationThreadExecutor" }'
 _FACE_OPTIONS = (
     "node_options { [type.googleapis.com/mediapipe.FaceDetectionOptions] "
     f"{{ min_score_thresh: {_LOWEST_FACE_SCORE} delegate {{ xnnpack {{}} }} }} }}"
@@ -50,7 +51,7 @@ class _Graph:
         ports += [("input_side_packet", port) for port in sides] + [("output_stream", port) for port in outputs]
         outer = " ".join(f'{kind}: "{port}"' for kind, port in ports)
         inner = " ".join(f'{kind}: "{port.upper()}:{port}"' for kind, port in ports)
-        text = f'{outer} node {{ calculator: "{name}" {inner} {options} }} executor {{ type: "ApplicationThreadExecutor" }}'
+        text = f'{outer} node {{ calculator: "{name}" {inner} {options} }} {_IN_CALLING_THREAD}'
         self._solution = SolutionBase(graph_config=text_format.Parse(text, CalculatorGraphConfig()), side_inputs=sides)
         # Models load, and log, on their first picture.
         self(np.zeros((FACE_PX, FACE_PX, 3), np.uint8))

@@ -9,8 +9,8 @@ from asd_vam.features.detectors import FACE_PX, Detection, Detectors
 from asd_vam.features.windows import Frame, Window, apart, direction
 from asd_vam.stimuli.opencv import Array
 
-# A face is certain from this score. A doubtful one counts only if it is certain at another moment of its shot.
-CERTAIN_SCORE, DOUBTFUL_SCORE = 0.75, 0.4
+# Such a face only counts if it is seen better at another moment of its shot.
+DOUBTFUL_SCORE = 0.4
 # The detector sees faces from about a twentieth of its view, so tiles this wide show those of 30 px.
 _WIDEST_LAST_TILE_PX = 600
 _TILE_SHRINK, _TILE_OVERLAP = 0.55, 0.15
@@ -20,6 +20,8 @@ _PADDED = 2.5
 _CLOSE_LOOK, _MESH_LOOK = 4.5, 1.5
 # The mesh's own check that it sees a face is a second opinion.
 _MESH_BONUS = 0.1
+# From this score a face needs no second look, and no other way up can beat it.
+_SURE_SCORE = 0.85
 
 
 class FoundFace(NamedTuple):
@@ -44,6 +46,8 @@ def find_faces(frame: Frame, detectors: Detectors) -> list[FoundFace]:
         # The detector takes an inverted face for an upright one too, so both ways up are compared unless one is clear.
         rivals = [(other, turn) for other, turn in candidates[:index] if _same_face(found, other)]
         if any(np.cos(angle - turn) > 0.5 or other.score > found.score + 0.25 for other, turn in rivals):
+            continue
+        if any(face.score >= _SURE_SCORE + _MESH_BONUS and _same_face(found, face.detection) for face in faces):
             continue
         if face := _closer_look(frame, found, angle, detectors):
             faces.append(face)
@@ -91,12 +95,14 @@ def _same_face(first: Detection, second: Detection) -> bool:
 
 
 def _closer_look(frame: Frame, candidate: Detection, angle: float, detectors: Detectors) -> FoundFace | None:
-    window = Window(candidate.centre, candidate.side * _CLOSE_LOOK, angle)
-    seen = map(window.placed, detectors.faces(frame.view(window, FACE_PX)))
-    alike = [found for found in seen if _same_face(found, candidate) and 0.5 < found.side / candidate.side < 2]
-    if not alike:
-        return None
-    found = max(alike, key=lambda found: found.score)
+    found = candidate
+    if candidate.score < _SURE_SCORE:
+        window = Window(candidate.centre, candidate.side * _CLOSE_LOOK, angle)
+        seen = map(window.placed, detectors.faces(frame.view(window, FACE_PX)))
+        alike = [other for other in seen if _same_face(other, candidate) and 0.5 < other.side / candidate.side < 2]
+        if not alike:
+            return None
+        found = max(alike, key=lambda other: other.score)
     angle = _upright_angle(found)
     mesh = _fitted_mesh(frame, Window(found.centre, found.side * _MESH_LOOK, angle), detectors)
     score = (candidate.score + 2 * found.score) / 3 + (0 if mesh is None else _MESH_BONUS)

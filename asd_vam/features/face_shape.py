@@ -24,6 +24,7 @@ FACE = np.dtype(
         ("score", "f4"),
         ("centre", "f4", 2),
         ("size", "f4"),
+        ("angle", "f4"),
         ("points", "f4", (_STOPS[-1], 2)),
         ("expression", "f4"),
         ("gaze", "f4", 2),
@@ -36,10 +37,10 @@ FACE = np.dtype(
 # Ours, in distances between the outer eye corners: (at rest, the change that counts as full, whether less counts too).
 _ACTIONS = {
     "mouth_opening": (0.02, 0.30, False),
-    "mouth_width": (0.56, 0.22, True),
-    "corner_lift": (0.0, 0.12, True),
-    "brow_height": (0.27, 0.12, True),
-    "eye_opening": (0.10, 0.08, False),
+    "mouth_width": (0.56, 0.25, False),
+    "corner_lift": (0.0, 0.15, True),
+    "brow_height": (0.28, 0.2, True),
+    "eye_opening": (0.10, 0.1, False),
 }
 # An eyeball's radius is about 12 mm, and the eye's opening about 28 mm wide.
 _EYEBALL_RADIUS = 12 / 28
@@ -49,8 +50,10 @@ def describe_face(found: FoundFace) -> Array:
     """One FACE record, in the frame's pixels."""
     face = np.zeros((), FACE)
     face["score"], face["centre"], face["size"] = found.score, found.detection.centre, found.detection.side
+    face["angle"] = found.angle
     if found.mesh is None:
         face["points"], face["mouth_opening"] = _sketched_outlines(found), np.nan
+        face["gaze"] = _head_turn(found)
         return face
     actions = facial_actions(found.mesh)
     face["points"] = found.mesh[np.concatenate(list(_OUTLINES.values())), :2]
@@ -61,11 +64,14 @@ def describe_face(found: FoundFace) -> Array:
 
 def _sketched_outlines(found: FoundFace) -> Array:
     """Ellipses of usual proportions around the detector's keypoints, for faces that the mesh cannot fit."""
-    _, centre, side, (right_eye, left_eye, nose, mouth, *_) = found.detection
+    _, centre, side, keypoints = found.detection
+    right_eye, left_eye, nose, mouth = keypoints[:4]
     axes = Window(centre, side, found.angle).axes * side
     eyes, up = (right_eye + left_eye) / 2, -axes[1]
+    # A profile fills only part of its box: from the nose to the ear.
+    across = (keypoints - centre) @ axes[0] / side**2
     ellipses = {
-        "oval": (centre + 0.04 * up, 0.45, 0.56),
+        "oval": (centre + 0.04 * up + (across.min() + across.max()) / 2 * axes[0], max(np.ptp(across) / 2, 0.3), 0.56),
         "right_eye": (right_eye, 0.12, 0.08),
         "left_eye": (left_eye, 0.12, 0.08),
         "nose": (nose + 0.06 * up, 0.1, 0.14),
@@ -77,6 +83,13 @@ def _sketched_outlines(found: FoundFace) -> Array:
         turn = np.linspace(0, 2 * np.pi, len(_OUTLINES[name]), endpoint=False)
         outlines.append(middle + np.column_stack([half_width * np.cos(turn), half_height * np.sin(turn)]) @ axes)
     return np.concatenate(outlines)
+
+
+def _head_turn(found: FoundFace) -> Array:
+    """Where the nose points. In full profile it lies about two thirds of the box ahead of the ears."""
+    _, centre, side, keypoints = found.detection
+    across = Window(centre, side, found.angle).axes[0]
+    return np.asarray(across * np.clip((keypoints[2] - keypoints[4:].mean(axis=0)) @ across / (0.65 * side), -1, 1))
 
 
 def _head_axes(mesh: Array) -> Array:
@@ -116,5 +129,5 @@ def line_of_sight(mesh: Array) -> Array:
         for iris, outer, inner in ((468, 33, 133), (473, 263, 362))
     ]
     # At rest an iris sits a little above the line between its eye's corners.
-    sight = axes[2] + np.append(np.mean(offsets, axis=0), 0) + 0.2 * axes[1]
+    sight = axes[2] + np.append(np.mean(offsets, axis=0), 0) + 0.07 * axes[1]
     return np.asarray(sight / np.linalg.norm(sight))

@@ -21,11 +21,11 @@ _VERTICAL = np.cos(np.pi / 4)
 
 
 def find_hands(frame: Frame, wrists: Sequence[Window], detectors: Detectors) -> Array:
-    """HAND records in the frame's pixels. Small hands are only seen from close; large ones may have no body."""
+    """HAND records in the frame's pixels. Around the wrists, or in the whole frame where no body shows any."""
     hands: list[Array] = []
     searched: list[Window] = []
-    for window in (*wrists, frame.whole):
-        if window.side < frame.whole.side and any(apart(window.centre, w.centre) < w.side / 4 for w in searched):
+    for window in wrists or [frame.whole]:
+        if any(apart(window.centre, w.centre) < w.side / 4 for w in searched):
             continue
         searched.append(window)
         for landmarks in map(window.to_frame, detectors.hands(frame.view(window, HAND_PX))):
@@ -54,7 +54,8 @@ def gesture(landmarks: Array) -> Gesture:
         return "thumb_up" if thumb_rise > 0 else "thumb_down"
     if straight[0] and curled[1:].all() and rise(KNUCKLES[0], KNUCKLES[0] + 3) > _VERTICAL:
         return "pointing_up"
-    # A hand that hangs or lies flat is at rest, not shown.
-    if straight.all() and thumb_out and rise(WRIST, KNUCKLES[1] + 3) > _VERTICAL:
+    # A hand that hangs, or is seen edge on as against a cheek, is at rest and not shown.
+    broadside = apart(landmarks[KNUCKLES[0], :2], landmarks[KNUCKLES[-1], :2]) > 0.5 * palm
+    if straight.all() and thumb_out and broadside and rise(WRIST, KNUCKLES[1] + 3) > _VERTICAL:
         return "open_palm"
     return "none"

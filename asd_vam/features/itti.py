@@ -60,7 +60,7 @@ def colour_conspicuity(red: Array, green: Array, blue: Array, intensity: Array) 
     r, g, b = red * weight, green * weight, blue * weight
     tuned = r - (g + b) / 2, g - (r + b) / 2, b - (r + g) / 2, np.minimum(r, g) - b
     reds, greens, blues, yellows = (np.maximum(channel, 0) for channel in tuned)
-    return (conspicuity(reds - greens) + conspicuity(blues - yellows)) / 2
+    return np.asarray(conspicuity(reds - greens) + conspicuity(blues - yellows)) / 2
 
 
 @cache

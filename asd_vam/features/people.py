@@ -1,5 +1,10 @@
-"""Faces, bodies and hands on every frame: detected on key frames, and carried between them within each shot."""
+"""Faces, bodies and hands on every frame: detected on key frames, and carried between them within each shot.
 
+The thresholds are ours, chosen by eye on photographs and on one clip.
+"""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
 
@@ -7,24 +12,25 @@ import numpy as np
 
 from asd_vam.core.progress import track
 from asd_vam.core.records import Floats
-from asd_vam.features.bodies import find_bodies
 from asd_vam.features.carrying import carried_masks, link, on_every_frame
-from asd_vam.features.detectors import borrowed_detectors
-from asd_vam.features.face_search import CERTAIN_SCORE, find_faces
-from asd_vam.features.face_shape import FACE, describe_face
-from asd_vam.features.grid import grid_size, working_size
-from asd_vam.features.hands import HAND, find_hands
-from asd_vam.features.windows import Frame
-from asd_vam.stimuli.media import MAX_SIDE_PX, Source, fitted, resized
-from asd_vam.stimuli.opencv import Array
-from asd_vam.stimuli.picture import Pixels, Size
+from asd_vam.features.face_shape import FACE
+from asd_vam.features.grid import grid_size
+from asd_vam.features.hands import HAND
+from asd_vam.features.key_frames import Sighting, key_frames, sight
+from asd_vam.stimuli.media import MAX_SIDE_PX, Source, fitted
+from asd_vam.stimuli.opencv import Array, cv2
+from asd_vam.stimuli.picture import Pixels
 from asd_vam.stimuli.streaming import streamed
 from asd_vam.stimuli.survey import Survey
 
-# Ours: about one key frame to a segment.
-KEY_FRAME_MS = 250
+# A track is a face when the better half of its sightings reach the first score. A lone glimpse needs the second.
+_LIKELY_SCORE, _CERTAIN_SCORE = 0.68, 0.85
+# Most false faces (wheels, ears, hands) are found at some other angle than the stimulus's real ones.
+_ASKEW_PENALTY = 0.15
 # A change in the mouth's opening of this share of the eyes' span, from one key frame to the next, is lively speech.
 _FULL_MOUTH_MOVEMENT = 0.1
+# A patch of foreground is a person when this much of it is known to be one, now or a key frame away.
+_KNOWN_SHARE = 0.4
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,54 +43,63 @@ class People:
     """(frame, y, x), of 255."""
 
 
-def key_frames(shot: range, edges_ms: Floats) -> list[int]:
-    """Evenly spaced in time, with the shot's first and last frame."""
-    starts_ms = edges_ms[shot.start : shot.stop]
-    count = int(np.ceil((starts_ms[-1] - starts_ms[0]) / KEY_FRAME_MS - 0.01)) + 1
-    frames = np.interp(np.linspace(starts_ms[0], starts_ms[-1], count), starts_ms, shot).round().astype(int)
-    return sorted({shot[0], *frames.tolist(), shot[-1]})
-
-
-def detect_people(pixels: Pixels, grid: Size) -> People:
-    """In one frame, doubtful faces included."""
-    frame = Frame(pixels)
-    with borrowed_detectors() as detectors:
-        found = find_faces(frame, detectors)
-        certain = [face for face in found if face.score >= CERTAIN_SCORE]
-        mask, wrists = find_bodies(frame, certain, detectors, working_size(grid))
-        hands = find_hands(frame, wrists, detectors)
-    faces = np.array([describe_face(face) for face in found], FACE)
-    cells_per_px = grid / frame.size
-    for shapes in (faces, hands):
-        shapes["centre"] *= cells_per_px
-        shapes["points"] *= cells_per_px
-        shapes["size"] *= cells_per_px.min()
-    return People(faces, hands, (resized(mask, grid).clip(0, 1)[None] * 255).round().astype(np.uint8))
-
-
 def find_people(source: Source, survey: Survey, flow: Floats, jobs: int) -> People:
     area, grid = survey.picture_area, grid_size(survey.picture_area)
     size = fitted(area.width, area.height, min(max(area.width, area.height), MAX_SIDE_PX))
     keys_by_shot = [key_frames(shot, survey.edges_ms) for shot in survey.shots]
-    wanted = {key for keys in keys_by_shot for key in keys}
-    detected = streamed(lambda timed: detect_people(timed[1], grid), source.frames(size, area, wanted), jobs)
-    sightings = iter(list(track(detected, f"People in {source.path.name}", len(wanted))))
+    wanted = [key for keys in keys_by_shot for key in keys]
+    frames = zip((pixels for _, pixels in source.frames(size, area, set(wanted))), wanted, strict=True)
+    sighted = streamed(lambda frame: sight(*frame, grid), frames, jobs)
+    return follow_people(list(track(sighted, f"People in {source.path.name}", len(wanted))), keys_by_shot, flow)
+
+
+def follow_people(sightings: Sequence[Sighting], keys_by_shot: Sequence[Sequence[int]], flow: Floats) -> People:
+    _doubt_askew_faces(sightings)
     faces, hands, masks = [np.zeros(0, FACE)], [np.zeros(0, HAND)], np.zeros(flow.shape[:3], np.uint8)
+    remaining = iter(sightings)
     for keys in keys_by_shot:
-        seen = list(islice(sightings, len(keys)))
-        for key, people in zip(keys, seen, strict=True):
-            people.faces["frame"], people.hands["frame"] = key, key
-        for face in link([people.faces for people in seen], keys, flow):
-            if _is_face(face, len(keys)):
-                faces.append(on_every_frame(_smoothed(face), keys, flow))
-        hands += [on_every_frame(hand, keys, flow) for hand in link([people.hands for people in seen], keys, flow)]
-        for frame, mask in enumerate(carried_masks([people.masks[0] for people in seen], keys, flow), keys[0]):
+        seen = list(islice(remaining, len(keys)))
+        tracks = [face for face in link([s.faces for s in seen], keys, flow) if _is_face(face["score"], len(keys))]
+        faces += [on_every_frame(_smoothed(face), keys, flow) for face in tracks]
+        for hand in link([sighting.hands for sighting in seen], keys, flow):
+            hands.append(on_every_frame(_with_held_gestures(hand) if len(keys) > 1 else hand, keys, flow))
+        for frame, mask in enumerate(carried_masks(_key_masks(seen, tracks), keys, flow), keys[0]):
             masks[frame] = np.round(mask)
     return People(_in_order(faces), _in_order(hands), masks)
 
 
-def _is_face(sightings: Array, key_frames_in_shot: int) -> bool:
-    return bool(sightings["score"].max() >= CERTAIN_SCORE)
+def _doubt_askew_faces(sightings: Sequence[Sighting]) -> None:
+    faces = np.concatenate([sighting.faces for sighting in sightings])
+    way_up = np.angle(0.5 + np.exp(1j * faces["angle"][faces["score"] >= _CERTAIN_SCORE]).sum())
+    for sighting in sightings:
+        sighting.faces["score"] -= _ASKEW_PENALTY * (np.cos(sighting.faces["angle"] - way_up) < 0.5)
+
+
+def _is_face(scores: Array, key_frames_in_shot: int) -> bool:
+    glimpse = len(scores) < min(2, key_frames_in_shot)
+    better_half = np.sort(scores)[len(scores) // 2 :]
+    return bool(scores.max() >= _CERTAIN_SCORE or (not glimpse and better_half.mean() >= _LIKELY_SCORE))
+
+
+def _key_masks(seen: Sequence[Sighting], tracks: Sequence[Array]) -> list[Array]:
+    """The bodies of the faces that were kept, and the foreground that continues them after they turn away."""
+    kept = {(int(face["frame"]), *face["centre"]) for faces in tracks for face in faces}
+    masks = []
+    for sighting in seen:
+        owners = zip(sighting.faces, sighting.bodies, strict=True)
+        bodies = [body for face, body in owners if (int(face["frame"]), *face["centre"]) in kept]
+        masks.append(np.maximum.reduce([sighting.faceless, *bodies]))
+    for order in (range(len(seen)), range(len(seen))[::-1]):
+        for before, index in zip((order[0], *order), order, strict=False):
+            masks[index] = _with_foreground(masks[index], masks[before], seen[index].foreground)
+    return masks
+
+
+def _with_foreground(mask: Array, neighbour: Array, foreground: Pixels) -> Array:
+    count, patches = cv2.connectedComponents((foreground > 127).astype(np.uint8), connectivity=4)
+    known = np.bincount(patches.ravel(), np.maximum(mask, neighbour).ravel() / 255, count)
+    person = known >= _KNOWN_SHARE * np.bincount(patches.ravel(), minlength=count)
+    return np.asarray(np.maximum(mask, foreground * (person[patches.astype(int)] & (patches > 0))))
 
 
 def _smoothed(sightings: Array) -> Array:
@@ -93,15 +108,20 @@ def _smoothed(sightings: Array) -> Array:
     def averaged(values: Array) -> Array:
         return np.convolve(np.pad(values, 1, "edge"), [0.25, 0.5, 0.25], "valid")
 
-    meshed = ~np.isnan(sightings["mouth_opening"])
+    smoothed, meshed = sightings.copy(), ~np.isnan(sightings["mouth_opening"])
+    smoothed["gaze"] = np.column_stack([averaged(axis) for axis in sightings["gaze"].T])
     if meshed.sum() > 1:
-        smoothed = sightings.copy()
         changes = np.pad(np.abs(np.diff(sightings["mouth_opening"][meshed])), 1, "edge")
         movement = averaged((changes[:-1] + changes[1:]) / 2) / _FULL_MOUTH_MOVEMENT
         smoothed["mouth_movement"][meshed] = np.minimum(movement, 1)
-        smoothed["gaze"][meshed] = np.column_stack([averaged(axis) for axis in sightings["gaze"][meshed].T])
-        return smoothed
-    return sightings
+    return smoothed
+
+
+def _with_held_gestures(sightings: Array) -> Array:
+    """A shape that a hand only passes through is no gesture."""
+    held, repeated = sightings.copy(), np.diff(sightings["gesture"]) == 0
+    held["gesture"] *= np.append(repeated, False) | np.append(False, repeated)
+    return held
 
 
 def _in_order(tracks: list[Array]) -> Array:
@@ -110,5 +130,4 @@ def _in_order(tracks: list[Array]) -> Array:
 
 
 def on_frame(shapes: Array, frame: int) -> Array:
-    first, stop = np.searchsorted(shapes["frame"], [frame, frame + 1])
-    return shapes[first:stop]
+    return shapes[bisect_left(shapes["frame"], frame) : bisect_right(shapes["frame"], frame)]

@@ -55,7 +55,7 @@ def _given_sides(analysis: Analysis, scenes: Sequence[Scene]) -> list[Side | Non
     for before, after in pairwise(sorted(scenes, key=lambda scene: scene.start_ms)):
         if after.start_ms < before.end_ms:
             raise InputError(
-                f"{path}: the scenes from {before.start_ms:g} ms and from {after.start_ms:g} ms overlap. Mend their times."
+                f"{path}: the scenes from {before.start_ms:g} and {after.start_ms:g} ms overlap. Mend their times."
             )
     middles_ms = (analysis.edges_ms[:-1] + analysis.edges_ms[1:]) / 2
     sides: list[Side | None] = [None] * len(middles_ms)

@@ -48,7 +48,8 @@ class Shot(Record):
 
 def describe_shots(survey: Survey, motion: Motion, people: People) -> list[Shot]:
     sides = _biological_sides(survey, motion, people)
-    shots, looks = [], []
+    shots: list[Shot] = []
+    looks = []
     for frames, splits, side in zip(survey.shots, survey.splits, sides, strict=True):
         shot = Shot(first_frame=frames.start, stop_frame=frames.stop, splits=splits, biological=side, scene=0)
         # Of two scenes only the biological one is compared, so that a swap of sides is the same scene.
@@ -112,7 +113,7 @@ def centre_distance(grid: Size, pane: Rect = _WHOLE) -> Array:
     """From the pane's centre, 1 at its corners and beyond."""
     size = np.array(pane[2:]) * grid
     centre = np.array(pane[:2]) * grid + size / 2
-    return np.minimum(distances(grid, centre[None])[0] / np.float32(np.hypot(*size) / 2), 1)
+    return np.asarray(distances(grid, centre[None])[0] / np.float32(np.hypot(*size) / 2)).clip(0, 1)
 
 
 def scene_maps(grid: Size, panes: Sequence[Rect]) -> dict[str, Array]:

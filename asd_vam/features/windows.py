@@ -66,6 +66,13 @@ class Frame:
         affine = window.affine(view_px, pixels.shape[1::-1] / self.size)
         return cv2.warpAffine(pixels, affine, (view_px, view_px), flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP)
 
+    def squeezed(self, side_px: int) -> Array:
+        """All of the frame, forced into a square."""
+        pixels = next(
+            (pixels for pixels in self._halvings[::-1] if min(pixels.shape[:2]) >= side_px), self._halvings[0]
+        )
+        return cv2.resize(pixels, (side_px, side_px))
+
     def pasted(self, mask: Array, window: Window, size: Size) -> Array:
         """A view's mask, put back where it belongs on a canvas of `size` that covers the frame."""
         return cv2.warpAffine(mask, window.affine(len(mask), size / self.size), size)

@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 from matplotlib.font_manager import findfont
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageColor, ImageDraw, ImageFont
 
 from asd_vam.core.files import replacing
 from asd_vam.core.records import Floats
-from asd_vam.stimuli.media import fitted
+from asd_vam.stimuli.media import fitted, resized
+from asd_vam.stimuli.opencv import Array, cv2
 from asd_vam.stimuli.picture import Pixels, Size
 from asd_vam.stimuli.records import Segment
 from asd_vam.stimuli.video import write_video
@@ -57,6 +58,19 @@ def write_overlay_picture(frame: OverlayFrame, size: Size, path: Path) -> None:
         _Canvas(size, (), 0).painted(frame).save(draft)
 
 
+def _tinted(pixels: Pixels, maps: Mapping[str, Floats]) -> Array:
+    """The layers are stacked on the coarse grid, and enlarged once."""
+    paint = np.zeros((*maps["person"].shape, 3), np.float32)
+    showing = np.full_like(paint, 255)
+    for name, (colour, opacity) in _LAYERS.items():
+        cover = opacity * maps[name][..., None]
+        paint += cover * (np.array(ImageColor.getrgb(colour), np.float32) - paint)
+        showing *= 1 - cover
+    size = pixels.shape[1], pixels.shape[0]
+    shown = cv2.multiply(pixels, resized(showing.astype(np.uint8), size), scale=1 / 255)
+    return cv2.add(shown, resized(paint.astype(np.uint8), size))
+
+
 class _Canvas:
     def __init__(self, size: Size, segments: Sequence[Segment], duration_ms: float) -> None:
         self._segments, self._duration_ms = segments, duration_ms
@@ -77,11 +91,7 @@ class _Canvas:
         pen.rectangle((left, self._footer_top + 32, right, self._footer_top + 50), colour)
 
     def painted(self, frame: OverlayFrame) -> Image.Image:
-        picture = Image.fromarray(frame.pixels)
-        for name, (colour, opacity) in _LAYERS.items():
-            if name in frame.maps and frame.maps[name].any():
-                cover = Image.fromarray((frame.maps[name] * 255 * opacity).astype(np.uint8))
-                picture.paste(colour, mask=cover.resize(picture.size, Image.Resampling.BILINEAR))
+        picture = Image.fromarray(_tinted(frame.pixels, frame.maps) if frame.maps else frame.pixels)
         canvas = self._blank.copy()
         canvas.paste(picture, ((_WIDTH_PX - picture.width) // 2, 0))
         pen, notes = ImageDraw.Draw(canvas), list(frame.notes)

@@ -34,4 +34,4 @@ def julia_picture(side_px: int, number: int, seed: int) -> Array:
     # Channels that are nearly in step give light and dark bands as well as hues.
     phases = np.random.default_rng([seed, number]).permutation([0, 0.13, 0.26]).astype(np.float32)
     colours = 127.5 + 127.5 * np.cos(2 * np.pi * (turns[..., None] + phases))
-    return cv2.GaussianBlur(colours.astype(np.uint8), (0, 0), 0.8)
+    return np.asarray(cv2.GaussianBlur(colours.astype(np.uint8), (0, 0), 0.8))

@@ -7,7 +7,6 @@ import numpy as np
 from asd_vam.core.geometry import Rect
 from asd_vam.core.records import Floats, Record
 from asd_vam.stimuli.opencv import Array, cv2
-from asd_vam.stimuli.picture import Pixels
 
 Side = Literal["left", "right", "top", "bottom"]
 OPPOSITE: dict[Side, Side] = {"left": "right", "right": "left", "top": "bottom", "bottom": "top"}
@@ -35,7 +34,7 @@ class Split(Record):
         return {"top": Rect(0, 0, 1, self.first_end), "bottom": Rect(0, self.second_start, 1, rest)}
 
 
-def column_profiles(frame: Pixels) -> Floats:
+def column_profiles(frame: Array) -> Floats:
     """(3, x): the share of each column that is LIT, that is PLAIN, and across whose left side runs a SEAM."""
     padded = cv2.copyMakeBorder(frame, 0, 1, 5, 4, cv2.BORDER_REPLICATE)
     lit = _strongest(frame) > _BLACK

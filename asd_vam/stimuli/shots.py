@@ -72,7 +72,7 @@ def _fades(thumbnails: Pixels, starts_ms: Floats) -> Flags:
         for index, (a, b) in enumerate(zip(firsts, lasts, strict=True))
     ]
     blank = blank_frames(thumbnails) | (contrast < _FADE_DEPTH * np.array(around))
-    fading = blank.copy()
+    fading: Flags = blank.copy()
     for border in np.flatnonzero(np.diff(blank)):
         frames = np.arange(border + 1, len(blank)) if blank[border] else np.arange(border, -1, -1)
         elapsed_ms = np.abs(starts_ms[frames] - starts_ms[frames[0]])

@@ -108,7 +108,7 @@ def _panes(recipe: Recipe, first: Source) -> tuple[Rect, Rect]:
 
 
 def _balanced(takes: list[Take], first_pane: int, fps: float) -> list[Take]:
-    """Each take goes to the side that has had less. The surplus then swaps sides or, if too short a shot, is trimmed."""
+    """Each take goes to the side that has had less. A surplus swaps sides or, if too short for that, is trimmed."""
     shown, placed, pane = [0, 0], [], 1 - first_pane
     for take in takes:
         pane = 1 - pane if shown[0] == shown[1] else int(np.argmin(shown))

@@ -49,11 +49,10 @@ def survey(source: Source, jobs: int) -> Survey:
     lit_columns, lit_rows = columns[shown, LIT], rows[shown, LIT]
     left, right = inside_bars(lit_columns, _lit_share(lit_rows), still=len(times_ms) == 1)
     top, bottom = inside_bars(lit_rows, _lit_share(lit_columns), still=len(times_ms) == 1)
-    x, y = (
-        np.round([left, right] / np.float64(size[0]) * whole.width),
-        np.round([top, bottom] / np.float64(size[1]) * whole.height),
+    x, y, x_end, y_end = (
+        (np.array([left, top, right, bottom]) / np.tile(size, 2) * np.tile(whole[2:], 2)).round().tolist()
     )
-    area = Rect(float(x[0]), float(y[0]), max(1.0, float(x[1] - x[0])), max(1.0, float(y[1] - y[0])))
+    area = Rect(x, y, max(1.0, x_end - x), max(1.0, y_end - y))
     if area != whole:
         # The thumbnails' outermost pixels are part bar.
         rim = min(max(whole.width, whole.height) / _THUMBNAIL_PX, area.width / 4, area.height / 4)
@@ -82,4 +81,4 @@ def _frame_edges_ms(times_ms: Floats, duration_ms: float | None) -> Floats:
     distinct = np.diff(starts_ms, prepend=-1) > 0
     end_ms = duration_ms if duration_ms > starts_ms[-1] else starts_ms[-1] * (1 + 1 / len(frames))
     known_frames, known_ms = np.append(frames[distinct], len(frames)), np.append(starts_ms[distinct], end_ms)
-    return np.interp(np.arange(len(frames) + 1), known_frames, known_ms).round(3)
+    return np.asarray(np.interp(np.arange(len(frames) + 1), known_frames, known_ms)).round(3)

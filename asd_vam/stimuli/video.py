@@ -8,7 +8,7 @@ from pathlib import Path
 import av
 import av.container
 import numpy as np
-from av.video.reformatter import VideoReformatter
+from av.video.reformatter import Colorspace, VideoReformatter
 
 from asd_vam.core.errors import InputError
 from asd_vam.core.files import replacing
@@ -105,7 +105,7 @@ def write_video(path: Path, frames: Iterable[tuple[float, Pixels]], size: Size, 
         scaler = VideoReformatter()
         for start_ms, pixels in frames:
             rgb = av.VideoFrame.from_ndarray(np.ascontiguousarray(pixels), "rgb24")
-            frame = scaler.reformat(rgb, format="yuv420p", dst_colorspace="ITU709")
+            frame = scaler.reformat(rgb, format="yuv420p", dst_colorspace=Colorspace.ITU709)
             frame.pts, frame.time_base = round(start_ms / 1000 / tick), tick
             container.mux(stream.encode(frame))
         container.mux(stream.encode())

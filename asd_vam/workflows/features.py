@@ -88,10 +88,9 @@ def _overlay_frames(analysis: Analysis) -> Iterator[OverlayFrame]:
     shots = {index: shot for shot in analysis.shots for index in shot.frames}
     for index, (_, pixels) in enumerate(analysis.source.frames(overlay_size(area.width, area.height), area)):
         faces, hands = on_frame(people.faces, index), on_frame(people.hands, index)
-        notes = [GESTURES[gesture] for gesture in hands["gesture"] if gesture]
-        notes = [
-            f"expression {face['expression']:.1f}" for face in faces[np.argsort(faces["centre"][:, 0])][:3]
-        ] + notes
+        left_to_right = faces[np.argsort(faces["centre"][:, 0])]
+        notes = [f"expression {face['expression']:.1f}" for face in left_to_right[:3]]
+        notes += [GESTURES[gesture] for gesture in hands["gesture"] if gesture]
         if index in shots and shots[index].biological:
             notes.insert(0, f"biological: {shots[index].biological}")
         maps = semantic_maps(faces, hands, people.masks[index], grid_size(area)) if index in shots else {}

@@ -1,0 +1,75 @@
+"""Choosing key frames, and running every detector on one."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from asd_vam.core.records import Floats
+from asd_vam.features.bodies import bodies_under, faceless_bodies, foreground
+from asd_vam.features.detectors import borrowed_detectors
+from asd_vam.features.face_search import find_faces
+from asd_vam.features.face_shape import FACE, describe_face
+from asd_vam.features.grid import working_size
+from asd_vam.features.hands import find_hands
+from asd_vam.features.windows import Frame
+from asd_vam.stimuli.media import resized
+from asd_vam.stimuli.opencv import Array
+from asd_vam.stimuli.picture import Pixels, Size
+
+# Ours: about one key frame to a segment.
+KEY_FRAME_MS = 250
+# Ours: what a body under a face adds to its score.
+_BODY_BONUS = 0.08
+# Ours: below this, the face under a hand may be the hand itself.
+_PROPPED_SCORE = 0.7
+
+
+@dataclass(frozen=True, eq=False)
+class Sighting:
+    """What one frame seems to show, in grid cells. Masks are of 255."""
+
+    faces: Array
+    """Doubtful ones included."""
+    bodies: list[Pixels]
+    """One for each face."""
+    faceless: Pixels
+    foreground: Pixels
+    hands: Array
+
+
+def key_frames(shot: range, edges_ms: Floats) -> list[int]:
+    """Evenly spaced in time, with the shot's first and last frame."""
+    starts_ms = edges_ms[shot.start : shot.stop]
+    count = int(np.ceil((starts_ms[-1] - starts_ms[0]) / KEY_FRAME_MS - 0.01)) + 1
+    frames = np.interp(np.linspace(starts_ms[0], starts_ms[-1], count), starts_ms, shot).round().astype(int)
+    return sorted({shot[0], *frames.tolist(), shot[-1]})
+
+
+def sight(pixels: Pixels, index: int, grid: Size) -> Sighting:
+    frame, size = Frame(pixels), working_size(grid)
+    with borrowed_detectors() as detectors:
+        found = find_faces(frame, detectors)
+        bodies = bodies_under(frame, found, detectors, size)
+        faceless = list(faceless_bodies(frame, found, detectors, size))
+        inverted = bool(found) and np.cos(found[0].angle) < 0
+        standing_out = foreground(frame, inverted, detectors, size)
+        hands = find_hands(frame, [wrist for body in (*bodies, *faceless) if body for wrist in body.wrists], detectors)
+    faces = np.array([describe_face(face) for face in found], FACE)
+    faces["score"] += [_BODY_BONUS if body and body.posed else 0 for body in bodies]
+    for face in faces:
+        # A hand that props up a head is at rest, whatever its shape.
+        touching = np.linalg.norm(hands["centre"] - face["centre"], axis=1) < 0.8 * face["size"]
+        hands["gesture"] *= ~touching | (face["score"] < _PROPPED_SCORE)
+    cells_per_px = grid / frame.size
+    for shapes in (faces, hands):
+        shapes["frame"] = index
+        shapes["centre"] *= cells_per_px
+        shapes["points"] *= cells_per_px
+        shapes["size"] *= cells_per_px.min()
+
+    def on_grid(*masks: Array) -> Pixels:
+        union = resized(np.maximum.reduce(masks), grid) if masks else np.zeros(grid[::-1])
+        return np.asarray((union.clip(0, 1) * 255).round(), np.uint8)
+
+    masks = [on_grid(body.mask) if body else on_grid() for body in bodies]
+    return Sighting(faces, masks, on_grid(*(body.mask for body in faceless)), on_grid(standing_out), hands)
