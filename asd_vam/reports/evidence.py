@@ -102,7 +102,7 @@ def _with_gaze(picture: Image.Image, vote: SegmentVote) -> bytes:
     # Drawn at twice the size, since Pillow does not smooth the edges of shapes.
     large = picture.resize((picture.width * 2, picture.height * 2), Image.Resampling.BILINEAR)
     pen = ImageDraw.Draw(large)
-    for radius, colour in ((14, WHITE), (9, INK)):
+    for radius, colour in ((20, INK), (18, WHITE), (11, INK)):
         for _, x, y in vote.gaze:
             pen.circle((x * large.width, y * large.height), radius, fill=colour)
     return as_jpeg(large)

@@ -23,7 +23,7 @@ def vote_chart(
     shown = list(dict.fromkeys(vote.stimulus for vote in result.votes))
     *starts_ms, total_ms = accumulate((timelines[index].duration_ms for index in shown), initial=0.0)
     onsets_ms = dict(zip(shown, starts_ms, strict=True))
-    reach = 8 if result.score is None else 26
+    reach = 8 if result.score is None else 24
     floor, middle, top = 13, 13 + reach, 13 + 2 * reach
     sketch = Sketch(width, top + 11)
 
@@ -67,7 +67,7 @@ def vote_chart(
 def region_chart(words: Wording, shares: Mapping[str, float], cohort: Cohort, width: float) -> Sketch:
     """Per region: the reference group's range above, the case group's below, and the person between them."""
     regions = [name for name in dict.fromkeys((*_REGION_ORDER, *shares)) if name in shares]
-    floor, row_height = 13, 19
+    floor, row_height = 13, 17.5
     top = floor + len(regions) * row_height
     sketch = Sketch(width, top + 14)
 

@@ -43,7 +43,8 @@ def _maps(words: Wording, settings: Settings) -> list[str]:
     if settings.learner == "forest":
         trees = {"trees": settings.trees, "split": settings.features_per_split, "leaf": settings.leaf_samples}
         learner += " " + words("card_method_trees", **trees)
-    features = f"“{settings.feature_set}”" + (f" ({len(settings.features)})" if settings.features else "")
+    features = words("card_method_features", name=settings.feature_set)
+    features += f", n = {len(settings.features)}" if settings.features else ""
     return [
         words("card_method_learned", learner=learner, features=features),
         words(f"card_method_sampling_{settings.sampling}"),

@@ -73,8 +73,13 @@ def baseline_verdict(words: Wording, validation: Validation) -> str:
     standings = {name: _standing(baseline) for name, baseline in validation.baselines.items() if baseline}
     if not standings:
         return words("card_no_baselines")
-    rivals = [words.term("card_baseline", name).lower() for name, standing in standings.items() if standing != "better"]
-    return words("card_baselines_as_good", names="; ".join(rivals)) if rivals else words("card_baselines_beaten")
+
+    def named(*kinds: str) -> str:
+        return "; ".join(words.term("card_baseline", name).lower() for name, kind in standings.items() if kind in kinds)
+
+    rivals, winners = named("unclear", "worse"), named("worse")
+    verdict = words("card_baselines_as_good", names=rivals) if rivals else words("card_baselines_beaten")
+    return f"{verdict} {words('card_baselines_worse', names=winners)}" if winners else verdict
 
 
 def file_with_hash(name: str, sha256: str) -> Story:

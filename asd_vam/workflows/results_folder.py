@@ -2,16 +2,13 @@
 
 import csv
 import hashlib
-import io
 import re
 import unicodedata
 from collections.abc import Iterator, Mapping
 from itertools import count
 from pathlib import Path
 
-from asd_vam.core.errors import InputError
 from asd_vam.core.files import write_bytes, write_csv
-from asd_vam.core.text import decode
 from asd_vam.screening.result import Result
 
 TABLE = "results.csv"
@@ -58,11 +55,16 @@ def update_table(folder: Path, results: Mapping[str, Result]) -> Path | None:
 
 def _earlier_rows(path: Path) -> list[list[str]] | None:
     try:
-        header, *rows = filter(any, csv.reader(io.StringIO(decode(path.read_bytes(), path.name), newline="")))
-    except (InputError, csv.Error, ValueError):
+        with path.open(encoding="utf-8-sig", newline="") as file:
+            header, *rows = filter(any, csv.reader(file))
+    except (csv.Error, ValueError):
         return None
-    are_ours = all(len(row) == len(COLUMNS) and re.fullmatch(r"(\d(\.\d+)?)?", row[_SCORE]) for row in rows)
-    return rows if header == COLUMNS and are_ours else None
+    return rows if header == COLUMNS and all(map(_is_our_row, rows)) else None
+
+
+def _is_our_row(row: list[str]) -> bool:
+    has_our_cells = len(row) == len(COLUMNS) and row[_REPORT].endswith(".pdf")
+    return has_our_cells and re.fullmatch(r"(\d(\.\d+)?)?", row[_SCORE]) is not None
 
 
 def _row(result: Result, report: str) -> list[str]:

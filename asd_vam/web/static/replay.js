@@ -39,7 +39,7 @@ export function attachReplay(root, segments, model) {
     const [width, height] = [image.naturalWidth / canvases.length, image.naturalHeight];
     const pen = Object.assign(canvas, { width, height }).getContext("2d");
     pen.drawImage(image, -place * width, 0);
-    for (const [radius, colour] of [[7, "#fff"], [4.5, "#1b2733"]]) {
+    for (const [radius, colour] of [[9, "#1b2733"], [8, "#fff"], [5, "#1b2733"]]) {
       pen.fillStyle = colour;
       for (const [, x, y] of gaze) {
         pen.beginPath();
