@@ -1,5 +1,148 @@
 """The commands inspect, init and check."""
 
+import json
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Annotated, Any
+
 import typer
+from typer import Argument, BadParameter, Option
+
+from asd_vam.cli.options import Study
 
 app = typer.Typer()
+
+
+@app.command()
+def inspect(
+    file: Annotated[Path, Argument(metavar="FILE", help="An eye tracker's export, or a model.", show_default=False)],
+    as_json: Annotated[bool, Option("--json", help="Print JSON.")] = False,
+    study: Annotated[
+        Path | None, Option(metavar="YAML", help="Read with the screen, columns and onset of this study or file.")
+    ] = None,
+    site: Annotated[str | None, Option(metavar="NAME", help="Use this site of the study.")] = None,
+) -> None:
+    """Say what an export or a model holds."""
+    from asd_vam.workflows import inspect as workflow
+
+    summary = workflow.inspect(file, study, site)
+    if as_json:
+        typer.echo(json.dumps(summary, indent=1))
+        return
+    lines = _export_lines(summary) if "recordings" in summary else _model_lines(summary)
+    _echo([f"{summary['file']}: {summary['format']}", *lines])
+
+
+@app.command()
+def init(
+    folder: Annotated[Path, Argument(metavar="DIR", help="A folder of exports and media.", show_default=False)],
+    screen_px: Annotated[str | None, Option(metavar="WxH", help="The screen's resolution: 1920x1080.")] = None,
+    screen_cm: Annotated[str | None, Option(metavar="WxH", help="Its lit area: 52.7x29.6.")] = None,
+    distance_cm: Annotated[float | None, Option(metavar="CM", help="From the eyes to the screen.")] = None,
+) -> None:
+    """Draft study.yaml and participants.csv from the files in a folder.
+
+    Never overwrites. What no export holds, the groups and the screen's measures, is left for you to fill in.
+    """
+    from asd_vam.workflows import init as workflow
+
+    screen = None
+    if screen_px and screen_cm and distance_cm is not None:
+        screen = workflow.screen_of(_pair(screen_px, "--screen-px"), _pair(screen_cm, "--screen-cm"), distance_cm)
+    elif screen_px or screen_cm or distance_cm is not None:
+        raise BadParameter("give --screen-px, --screen-cm and --distance-cm together, or none of them.")
+    draft = workflow.init(folder, screen)
+    _echo(
+        [
+            f"Exports: {draft.recordings}. People: {draft.participants}. Stimuli: {draft.stimuli}.",
+            *(f"Wrote {path}" for path in draft.written),
+            "Before running `asd-vam check`:",
+            *(f"- {item}" for item in draft.to_do),
+        ]
+    )
+
+
+@app.command()
+def check(
+    study: Study,
+    out: Annotated[
+        Path | None, Option(metavar="DIR", help="Write quality.csv, and check.pdf with gaze on the stimuli, here.")
+    ] = None,
+) -> None:
+    """List every problem in a study, and each person's recording quality.
+
+    Ends with status 1 if there is an error. Warnings do not stop training.
+    """
+    from asd_vam.workflows import check as workflow
+
+    found = workflow.check(study, out)
+    if found.quality:
+        header, rows = found.quality_table()
+        _echo([*_aligned([header, *rows]), ""])
+    _echo([f"Warning: {problem.text}" for problem in found.warnings])
+    _echo([f"Error: {problem.text}" for problem in found.errors], to_stderr=True)
+    name = f"{found.name} (SIMULATED)" if found.simulated else found.name
+    pictures = f"Gaze on the stimuli: {out / workflow.REPORT}" if out else "Add --out DIR to see gaze on the stimuli."
+    _echo([f"{name}: errors {len(found.errors)}, warnings {len(found.warnings)}. {pictures}"])
+    if found.errors:
+        raise typer.Exit(1)
+
+
+def _pair(text: str, option: str) -> tuple[float, float]:
+    if not (match := re.fullmatch(r"\s*(\d+(?:[.,]\d+)?)\s*[xX×]\s*(\d+(?:[.,]\d+)?)\s*", text)):
+        raise BadParameter(f"'{text}' is not a width and a height joined by x.", param_hint=option)
+    return float(match[1].replace(",", ".")), float(match[2].replace(",", "."))
+
+
+def _echo(lines: Sequence[str], to_stderr: bool = False) -> None:
+    for line in lines:
+        # Names come from files, and must not steer the terminal.
+        typer.echo(re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", " ", line), err=to_stderr)
+
+
+def _aligned(rows: Sequence[Sequence[str]]) -> list[str]:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+
+
+def _export_lines(summary: dict[str, Any]) -> Iterator[str]:
+    facts = {
+        "recorded_on": "recorded {}",
+        "sampling_hz": "{:.1f} Hz",
+        "tracking_ratio": "{:.0%} tracked",
+        "vendor_fixations": "{} vendor fixations",
+        "precision_deg": "precision {:.2f}°",
+        "calibration_accuracy_deg": "calibration accuracy {:.2f}°",
+        "screen_px": "screen {0[0]} × {0[1]}",
+    }
+    for recording in summary["recordings"]:
+        who = recording["participant"] + (f" ({recording['name']})" if recording["name"] else "")
+        known = (text.format(recording[key]) for key, text in facts.items() if recording[key] is not None)
+        yield f"\n{who}: {', '.join(known)}"
+        rows = [
+            [
+                f"  {showing['stimulus']}",
+                f"{showing['duration_ms'] / 1000:.1f} s",
+                "" if showing["tracking_ratio"] is None else f"{showing['tracking_ratio']:.0%} tracked",
+            ]
+            for showing in recording["showings"]
+        ]
+        yield from _aligned(rows) or ["  No stimulus is marked. A study's `onset:` rule can name the mark."]
+
+
+def _model_lines(model: dict[str, Any]) -> Iterator[str]:
+    validation, settings, ages = model["validation"], model["settings"], model["cohort"]["age_range_years"]
+    yield from model["marks"]
+    yield f"{model['name']}, trained on {model['trained_on']}: {settings['learner']}, {settings['protocol']} protocol"
+    people = ", ".join(f"{count} {group}" for group, count in validation["participants"].items())
+    yield f"People: {people}" + (f", aged {ages[0]:.1f} to {ages[1]:.1f}" if ages else "")
+    for key, name in (("auc", "AUC"), ("sensitivity", "sensitivity"), ("specificity", "specificity")):
+        if validation[key] is not None and (interval := validation[f"{key}_ci"]):
+            yield f"Held-out {name}: {validation[key]:.2f} (95% interval {interval[0]:.2f} to {interval[1]:.2f})"
+    yield f"Cut-off: {model['cutoff']:.3f}"
+    for setup in model["setups"]:
+        screen = "{width_px} × {height_px} px, {width_cm:g} × {height_cm:g} cm, at {distance_cm:g} cm"
+        yield f"Screen{' at ' + setup['site'] if setup['site'] else ''}: {screen.format(**setup['screen'])}"
+    yield "Stimuli:"
+    yield from _aligned([[f"  {one['name']}", f"{one['duration_ms'] / 1000:.1f} s"] for one in model["stimuli"]])

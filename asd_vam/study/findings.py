@@ -1,0 +1,106 @@
+"""What `check` found in a study. The command's text and its PDF are both made from it."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from numpy.typing import NDArray
+
+from asd_vam.core.records import Floats, Record
+from asd_vam.study.setup import Groups
+
+
+class Problem(Record):
+    level: Literal["error", "warning"]
+    """An error stops training."""
+    text: str
+    """What was found, and its remedy."""
+
+
+def error(cause: object) -> Problem:
+    return Problem(level="error", text=str(cause))
+
+
+def warning(text: str) -> Problem:
+    return Problem(level="warning", text=text)
+
+
+class PersonQuality(Record):
+    """Over the showings that count. Where a person has several recordings, the worst rate, precision and accuracy."""
+
+    participant: str
+    group: str
+    site: str | None
+    stimuli: int
+    shown_s: float
+    tracked_s: float
+    tracking_ratio: float | None
+    off_stimulus_share: float | None
+    sampling_hz: float | None
+    precision_deg: float | None
+    calibration_accuracy_deg: float | None
+    enough_gaze: bool
+
+
+class Predictor(Record):
+    """How well something other than gaze tells the two trained groups apart."""
+
+    name: str
+    auc: float
+    p_value: float
+    people: int
+    is_confound: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Panel:
+    title: str
+    frame: NDArray[Any] | None
+    """RGB; None for a stimulus without a file."""
+    aspect: float
+    """Width over height."""
+    points: dict[str, Floats]
+    """Group -> (point, xy), in 0..1 across the stimulus."""
+
+
+@dataclass(frozen=True, eq=False)
+class StudyCheck:
+    name: str
+    groups: Groups
+    simulated: bool
+    problems: tuple[Problem, ...]
+    """Errors first."""
+    quality: tuple[PersonQuality, ...]
+    predictors: tuple[Predictor, ...]
+
+    @property
+    def errors(self) -> tuple[Problem, ...]:
+        return tuple(problem for problem in self.problems if problem.level == "error")
+
+    @property
+    def warnings(self) -> tuple[Problem, ...]:
+        return tuple(problem for problem in self.problems if problem.level == "warning")
+
+    def quality_table(self) -> tuple[list[str], list[list[str]]]:
+        """The header and rows, as text for people."""
+        formats = {
+            "participant": ("Participant", ""),
+            "group": ("Group", ""),
+            "site": ("Site", ""),
+            "stimuli": ("Stimuli", ""),
+            "tracked_s": ("Tracked s", ".1f"),
+            "tracking_ratio": ("Tracked", ".0%"),
+            "off_stimulus_share": ("Off stimulus", ".0%"),
+            "sampling_hz": ("Hz", ".0f"),
+            "precision_deg": ("Precision °", ".2f"),
+            "calibration_accuracy_deg": ("Accuracy °", ".2f"),
+        }
+        people = [person.model_dump() for person in self.quality]
+        known = {key: form for key, form in formats.items() if any(person[key] is not None for person in people)}
+        rows = [
+            [
+                *("–" if person[key] is None else format(person[key], spec) for key, (_, spec) in known.items()),
+                "yes" if person["enough_gaze"] else "NO",
+            ]
+            for person in people
+        ]
+        return [*(header for header, _ in known.values()), "Enough gaze"], rows

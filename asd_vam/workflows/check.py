@@ -1,0 +1,65 @@
+"""`check`: every problem in a study at once, and each person's recording quality."""
+
+from pathlib import Path
+
+from asd_vam.core.errors import InputError
+from asd_vam.core.files import check_writable, write_csv
+from asd_vam.reports.pdf import marks_of
+from asd_vam.study.cohort import enrol
+from asd_vam.study.findings import PersonQuality, Problem, StudyCheck, error
+from asd_vam.study.participant import Participant
+from asd_vam.study.participants import survey_participants
+from asd_vam.study.study import Study, read_study
+from asd_vam.workflows.checks.alignment import check_alignment, panels
+from asd_vam.workflows.checks.confounds import check_confounds
+from asd_vam.workflows.checks.media import check_stimuli
+from asd_vam.workflows.checks.viewers import check_viewers
+
+REPORT, TABLE = "check.pdf", "quality.csv"
+
+
+def check(study: Path | str, out: Path | str | None = None) -> StudyCheck:
+    """Problems are returned, not raised, unless study.yaml itself cannot be read.
+
+    With `out`, writes the quality table and a PDF with pooled gaze on the stimuli there.
+    """
+    described = read_study(study)
+    if out is not None:
+        check_writable(Path(out))
+    table, problems = _table(described)
+    enrolment = enrol(described, table)
+    problems += map(error, enrolment.problems)
+    showings = [one for member in enrolment.members for recording, _ in member.recordings for one in recording.showings]
+    timelines, stimulus_problems = check_stimuli(described, showings)
+    viewers, viewer_problems = check_viewers(described, enrolment, timelines)
+    predictors, confounds = check_confounds(viewers if described.identities else [], described.groups, timelines)
+    problems += [*stimulus_problems, *viewer_problems, *check_alignment(viewers), *confounds]
+    found = StudyCheck(
+        name=described.name,
+        groups=described.groups,
+        simulated=described.simulated,
+        problems=tuple(sorted(problems, key=lambda problem: problem.level != "error")),
+        quality=tuple(viewer.quality for viewer in viewers),
+        predictors=tuple(predictors),
+    )
+    if out is not None:
+        from asd_vam.reports.study_check import write_study_check
+
+        _write_table(found, Path(out) / TABLE)
+        write_study_check(found, panels(described, viewers, timelines), Path(out) / REPORT)
+    return found
+
+
+def _table(study: Study) -> tuple[tuple[Participant, ...], list[Problem]]:
+    path = study.file(study.participants)
+    try:
+        people, faults = survey_participants(path, study.groups)
+    except (InputError, OSError) as cause:
+        return (), [error(cause)]
+    return people, [error(f"{path.name}, {fault.text()}") for fault in faults]
+
+
+def _write_table(found: StudyCheck, path: Path) -> None:
+    marks = marks_of(simulated=found.simulated)
+    rows = ([*person.model_dump().values(), *marks] for person in found.quality)
+    write_csv(path, [*PersonQuality.model_fields, *(["marks"] if marks else [])], rows)

@@ -1,0 +1,1 @@
+"""The parts of `check`. Each gathers problems and raises none."""

@@ -1,0 +1,139 @@
+"""Pooled gaze against the stimulus: faults that no single recording gives away, and pictures to judge by eye."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import combinations
+
+import numpy as np
+
+from asd_vam.core.errors import InputError
+from asd_vam.core.progress import track
+from asd_vam.core.records import Floats
+from asd_vam.stimuli.media import Source, fitted
+from asd_vam.stimuli.picture import Pixels
+from asd_vam.study.findings import Panel, Problem, warning
+from asd_vam.study.study import Study
+from asd_vam.study.timeline import Timeline
+from asd_vam.study.viewing import Viewing
+from asd_vam.workflows.checks.viewers import Viewer
+
+# Fewer people can all look to one side by chance.
+_POOLED_PEOPLE = 5
+# A side preference moves mean gaze by up to a quarter of the width, but not up or down as well. Faces pull it
+# up by about a tenth. A wrong resolution moves both, towards the top left or the bottom right.
+_OFF_CENTRE = 0.13
+_SIZE_RATIO = 1.2
+_BIN_MS, _NEEDED_BINS, _MIRRORED_CORRELATION = 1000, 8, -0.4
+_STIMULI_DRAWN, _SITES_DRAWN, _MOMENTS, _MOMENT_MS, _POINTS_PER_PERSON, _PEOPLE_DRAWN = 9, 6, 3, 300, 12, 200
+_FRAME_PX = 480
+
+
+def check_alignment(viewers: Sequence[Viewer]) -> Iterator[Problem]:
+    sites = {site: own for site, own in _by_site(viewers).items() if len(own) >= _POOLED_PEOPLE}
+    for site, own in sites.items():
+        x, y = np.median(
+            [centre for viewer in own for centre in _centres(viewer.viewings)] or [np.full(2, 0.5)], axis=0
+        )
+        if abs(y - 0.5) > 2 * _OFF_CENTRE or (min(abs(x - 0.5), abs(y - 0.5)) > _OFF_CENTRE and (x < 0.5) == (y < 0.5)):
+            yield warning(
+                f"Gaze{site and ' at '}{site} centres on {x:.0%} of the stimulus's width and {y:.0%} of its height. "
+                f"Unless that is where the action is, `screen`, `placement` or the origin is wrong: see the pictures."
+            )
+    courses = {site: _course(own) for site, own in sites.items()}
+    for one, other in combinations(sites, 2):
+        yield from _mirrored(courses[one], courses[other], f"{one} and {other}")
+        yield from _sizes_differ(sites[one], sites[other], f"{one} and {other}")
+
+
+def _by_site(viewers: Sequence[Viewer]) -> dict[str, list[Viewer]]:
+    """The largest first."""
+    sites = defaultdict(list)
+    for viewer in viewers:
+        sites[viewer.participant.site or ""].append(viewer)
+    return dict(sorted(sites.items(), key=lambda pair: -len(pair[1])))
+
+
+def _centres(viewings: Sequence[Viewing]) -> list[Floats]:
+    return [np.average([own.x, own.y], axis=1, weights=own.weight_ms) for own in viewings if len(own.x)]
+
+
+def _course(viewers: Sequence[Viewer]) -> dict[tuple[int, int], Floats]:
+    """Mean gaze in each second of each stimulus."""
+    sums: dict[tuple[int, int], Floats] = defaultdict(lambda: np.zeros(3))
+    for own in (viewing for viewer in viewers[:_PEOPLE_DRAWN] for viewing in viewer.viewings):
+        seconds = (own.time_ms // _BIN_MS).astype(int)
+        totals = np.array(
+            [np.bincount(seconds, own.weight_ms * part) for part in (own.x.clip(0, 1), own.y.clip(0, 1), 1)]
+        )
+        for second in np.flatnonzero(totals[2]):
+            sums[own.stimulus, int(second)] += totals[:, second]
+    return {key: total[:2] / total[2] for key, total in sums.items()}
+
+
+def _mirrored(
+    one: dict[tuple[int, int], Floats], other: dict[tuple[int, int], Floats], sites: str
+) -> Iterator[Problem]:
+    pairs = np.array([(one[key], other[key]) for key in sorted(one.keys() & other.keys())])
+    for axis, direction in enumerate(("left and right", "up and down") if len(pairs) >= _NEEDED_BINS else ()):
+        if np.ptp(pairs[..., axis], axis=0).all() and np.corrcoef(pairs[..., axis].T)[0, 1] < _MIRRORED_CORRELATION:
+            yield warning(
+                f"At {sites}, gaze moves {direction} in opposite ways. One of them has that axis reversed, or showed "
+                f"a mirrored stimulus: see the pictures, and mend its `origin` under `columns:`."
+            )
+
+
+def _sizes_differ(one: Sequence[Viewer], other: Sequence[Viewer], sites: str) -> Iterator[Problem]:
+    first, second = (
+        {own.stimulus: own.size_deg[0] for viewer in site for own in viewer.viewings} for site in (one, other)
+    )
+    if shared := sorted(first.keys() & second.keys()):
+        first_deg, second_deg = np.median([(first[index], second[index]) for index in shared], axis=0)
+        if max(first_deg, second_deg) > _SIZE_RATIO * min(first_deg, second_deg):
+            yield warning(
+                f"At {sites}, the stimuli were {first_deg:.0f}° and {second_deg:.0f}° wide. Gaze is scaled to match, "
+                f"but size changes how people look: check `screen` and `placement`, and evaluate with --split site."
+            )
+
+
+def panels(study: Study, viewers: Sequence[Viewer], timelines: Sequence[Timeline]) -> list[Panel]:
+    """The most viewed stimuli, per site: a still whole, and a video at a few moments."""
+    views = Counter(viewing.stimulus for viewer in viewers for viewing in viewer.viewings)
+    sites = dict(list(_by_site(viewers).items())[:_SITES_DRAWN])
+    drawn = []
+    for index in track(sorted(index for index, _ in views.most_common(_STIMULI_DRAWN)), "Drawing gaze"):
+        timeline, item = timelines[index], study.stimuli[index]
+        is_video = bool(timeline.media.duration_ms if timeline.media else item.segment_ms)
+        moments_ms = [timeline.duration_ms * (n + 0.5) / _MOMENTS for n in range(_MOMENTS)] if is_video else [None]
+        frames = _frames(study, index, timeline, [moment_ms or 0 for moment_ms in moments_ms])
+        for site, own in sites.items():
+            seen = [(v.participant.group, w) for v in own for w in v.viewings if w.stimulus == index][:_PEOPLE_DRAWN]
+            for moment_ms, frame in zip(moments_ms, frames, strict=True) if seen else ():
+                title = ", ".join(filter(None, (item.name, f"{moment_ms / 1000:.1f} s" if moment_ms else "", site)))
+                width_deg, height_deg = seen[0][1].size_deg
+                drawn.append(Panel(title, frame, width_deg / height_deg, _points(seen, moment_ms)))
+    return drawn
+
+
+def _points(seen: Sequence[tuple[str, Viewing]], moment_ms: float | None) -> dict[str, Floats]:
+    points = defaultdict(list)
+    for group, viewing in seen:
+        rows = np.arange(len(viewing.x))
+        if moment_ms is not None:
+            rows = rows[(viewing.time_ms >= moment_ms) & (viewing.time_ms < moment_ms + _MOMENT_MS)]
+        most = _POINTS_PER_PERSON if moment_ms is None else 2
+        points[group].append(np.stack([viewing.x, viewing.y], axis=-1)[rows[:: len(rows) // most + 1]])
+    return {group: np.concatenate(own) for group, own in points.items()}
+
+
+def _frames(study: Study, index: int, timeline: Timeline, moments_ms: Sequence[float]) -> list[Pixels | None]:
+    frames: list[Pixels | None] = []
+    if (media := timeline.media) and (file := study.stimuli[index].file):
+        with suppress(InputError):  # A frame that cannot be decoded leaves its panel blank; training names the fault.
+            for time_ms, frame in Source(study.file(file), media).frames(
+                fitted(media.width_px, media.height_px, _FRAME_PX)
+            ):
+                frames += [frame] * sum(moment_ms <= time_ms for moment_ms in moments_ms[len(frames) :])
+                if len(frames) == len(moments_ms):
+                    break
+    return frames + [None] * (len(moments_ms) - len(frames))
