@@ -39,7 +39,7 @@ _MONTHS_UNDER_YEARS = 2
 
 def first_page(summary: Summary, result: Result, info: ModelInfo, clinic: Clinic) -> Story:
     words = summary.words
-    subtitle = f"{words('report_subtitle')}\n{words('report_model_is', name=info.name)}"
+    subtitle = f"{words('report_subtitle')}\n{summary.source}"
     story = [*letterhead(clinic, words("report_title"), subtitle), identity(words, result), _verdict(summary, result)]
     if summary.notes:
         story += [heading(words("report_notes_heading")), *blocks.bullets(summary.notes)]

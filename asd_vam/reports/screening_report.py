@@ -10,7 +10,7 @@ from asd_vam.reports.first_page import OUTCOME_COLOURS, first_page, identity, le
 from asd_vam.reports.methods import methods
 from asd_vam.reports.pdf import render_pdf
 from asd_vam.reports.style import MUTED, RULE
-from asd_vam.reports.summary import summarise
+from asd_vam.reports.summary import recording_name, summarise
 from asd_vam.reports.wording import Wording
 from asd_vam.screening.model import Model
 from asd_vam.screening.result import Result
@@ -38,7 +38,7 @@ def render_report(result: Result, model: Model, clinic: Clinic) -> bytes:
 
 def _basis(words: Wording, result: Result, model: Model) -> Story:
     info, recording = model.info, result.recording
-    source = " · ".join(filter(None, (recording.file_name, recording.name, recording.format)))
+    source = f"{recording_name(result)} · {recording.format}"
     files = [
         (words("report_recording"), sections.file_with_hash(source, recording.file_sha256)),
         (words("card_model"), sections.model_with_hash(words, model)),

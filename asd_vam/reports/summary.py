@@ -34,6 +34,8 @@ class Meaning:
 @dataclass(frozen=True)
 class Summary:
     words: Wording
+    source: str
+    """Tells two recordings of one person apart."""
     headline: str
     advice: str
     borderline: str | None
@@ -51,6 +53,7 @@ def summarise(result: Result, info: ModelInfo, clinic: Clinic) -> Summary:
     validation = info.validation
     return Summary(
         words=words,
+        source=words("report_made_from", recording=recording_name(result), model=info.name),
         headline=words(f"report_headline_{result.outcome}"),
         advice=words(f"report_advice_{result.outcome}"),
         borderline=words("report_borderline") if result.score is not None and result.crosses_cutoff else None,
@@ -66,6 +69,11 @@ def summarise(result: Result, info: ModelInfo, clinic: Clinic) -> Summary:
         quality=_quality(words, result),
         limits=limits(words),
     )
+
+
+def recording_name(result: Result) -> str:
+    recording = result.recording
+    return f"{recording.file_name} ({recording.name})" if recording.name else recording.file_name
 
 
 def hundred_people(meaning: Meaning, width: float) -> Sketch:

@@ -9,6 +9,7 @@ from itertools import count
 from pathlib import Path
 
 from asd_vam.core.files import write_bytes, write_csv
+from asd_vam.reports.summary import recording_name
 from asd_vam.screening.result import Result
 
 TABLE = "results.csv"
@@ -72,7 +73,7 @@ def _row(result: Result, report: str) -> list[str]:
     cells = {"score_low": low, "score_high": high, "age_years": result.child.age_years, "model": result.model_name}
     cells |= {
         "marks": "; ".join(result.marks),
-        "recording": " · ".join(filter(None, (result.recording.file_name, result.recording.name))),
+        "recording": recording_name(result),
         "report": report,
     }
     values = (cells[column] if column in cells else getattr(result, column) for column in COLUMNS)
