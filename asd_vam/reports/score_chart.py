@@ -34,13 +34,14 @@ def score_chart(
     def x_of(score: float) -> float:
         return _LABELS_WIDTH + min(max(score, 0), 1) * (width - _LABELS_WIDTH - 10)
 
+    counted = "report_scored_count" if validation.split == "segments" else "report_held_out_count"
     for tick in range(0, 11, 2):
         sketch.line(x_of(tick / 10), _AXIS_HEIGHT - 3, x_of(tick / 10), _AXIS_HEIGHT)
         sketch.text(x_of(tick / 10), 2, words.brief(tick / 10), "middle")
     for row, label in enumerate(reversed(labels)):
         floor, scores = _AXIS_HEIGHT + row * _ROW_HEIGHT, validation.scores.get(label, ())
         sketch.text(0, floor + 13, words.group(label), bold=True, room=_LABELS_WIDTH - 4)
-        sketch.text(0, floor + 3, words("report_held_out_count", count=len(scores)))
+        sketch.text(0, floor + 3, words(counted, count=len(scores)))
         sketch.line(x_of(0), floor, x_of(1), floor, RULE)
         _histogram(sketch, scores, cutoff or 0, x_of, floor, group_colour(words, label))
     if cutoff is not None:

@@ -19,7 +19,7 @@ def limits(words: Wording) -> list[str]:
 def cohort_table(words: Wording, cohort: Cohort, validation: Validation, labels: Sequence[str]) -> Story:
     rows: list[list[Cell]] = [
         [
-            words.group(label),
+            label if words.group(label) == label else f"{words.group(label)} ({label})",
             _ages(words, group),
             words.tally(group.sexes),
             words.tally(group.sites),
@@ -30,7 +30,7 @@ def cohort_table(words: Wording, cohort: Cohort, validation: Validation, labels:
         if (group := cohort.groups.get(label))
     ]
     header = [words(f"card_column_{name}") for name in ("group", "ages", "sexes", "sites", "people", "inconclusive")]
-    table = blocks.table(header, rows, [4.2, 4.6, 2.6, 3.6, 1.8, 2.6], text_columns=4)
+    table = blocks.table(header, rows, [5.1, 4.4, 2.5, 3.2, 1.7, 2.5], text_columns=4)
     return [heading(words("card_cohort")), table]
 
 

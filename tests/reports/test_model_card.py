@@ -58,7 +58,7 @@ def test_many_pictures_and_other_groups_in_portuguese(card):
 
 def test_a_split_over_segments_is_named_on_every_page(evaluation):
     pages = evaluation(make_validation(split="segments"), make_settings(protocol="thesis"))
-    assert "Every person is on both sides" in pages[0]
+    assert "Every person is on both sides" in pages[0] and "held out" not in " ".join(pages)
     assert all("in both training and test" in page and "RESEARCH ONLY" in page for page in pages)
 
 
