@@ -15,7 +15,9 @@ PICTURE_MS = 2000
 QUICK_FOREST = {"features": ["red", "green", "blue", "screen_centre"], "trees": 6}
 
 # In the clip each half has a target that jumps every 750 ms.
-_JUMPS = np.random.default_rng(0).uniform((200, 200), (600, 700), (2, CLIP_MS // 750, 2)) + [[[0, 0]], [[800, 0]]]
+_JUMPS = np.random.default_rng(0).uniform(
+    [[(200, 200)], [(1000, 200)]], [[(600, 700)], [(1400, 700)]], (2, CLIP_MS // 750, 2)
+)
 
 
 def clip_gaze(participant, right_share, rng, scatter_px=25):

@@ -17,7 +17,7 @@ from asd_vam.screening.evidence import Maps
 
 # Ours (see docs/method.md). A map from fewer viewers would be noise, and would show someone's own gaze.
 NEEDED_VIEWERS = 3
-LEARNED_BLUR_DEG = 1.0
+LEARNED_BLUR_DEG = 0.5
 OBSERVED_BLUR_DEG = 1.0
 UNIFORM_SHARE = 0.05
 MAX_PROBABILITY = 0.99
@@ -109,23 +109,30 @@ def model_map(model: AttentionModel, canvas: Canvas, segments: Flags, settings: 
     return learned_density(probability, canvas, segments).astype(np.float16)
 
 
-def _observed_map(looks: Looks, canvas: Canvas, segments: Flags, settings: Settings) -> Floats:
-    gaze = blurred(looks.histogram(canvas.atlas), canvas, segments, OBSERVED_BLUR_DEG)
-    return (_published_map(gaze, canvas) if settings.vote == "hits" else as_density(gaze, canvas)).astype(np.float16)
+def _observed_maps(canvas: Canvas, looks: Sequence[Looks], settings: Settings) -> Maps:
+    """Each group's smoothed gaze. Where one has too few viewers for a map of its own, both share everyone's."""
+    atlas = canvas.atlas
+    viewers = np.array([own.viewers(atlas) for own in looks])
+    usable = (viewers.min(axis=0) > 0) & (viewers.sum(axis=0) >= NEEDED_VIEWERS)
+    gaze = np.stack([own.histogram(atlas) for own in looks])
+    shared = np.repeat(viewers.min(axis=0) < NEEDED_VIEWERS, np.diff(atlas.first_cell))
+    np.copyto(gaze, gaze.sum(axis=0), where=shared)
+    finish = _published_map if settings.vote == "hits" else as_density
+    values = [finish(blurred(own, canvas, usable, OBSERVED_BLUR_DEG), canvas) for own in gaze]
+    return Maps(np.array(values, np.float16), usable)
 
 
 def fit_maps(
     canvas: Canvas, looks: Sequence[Looks], groups: Sequence[str], learner: Learner, settings: Settings
 ) -> Maps:
-    """Both groups' maps of the segments that enough of each looked at. `looks` holds each group's pooled gaze."""
+    """Both groups' maps of the segments that enough people looked at. `looks` holds each group's pooled gaze."""
+    if learner.build is None:
+        return _observed_maps(canvas, looks, settings)
+    # Both groups learn from the same segments, so that what they were shown cannot tell them apart.
     usable = np.min([own.viewers(canvas.atlas) for own in looks], axis=0) >= NEEDED_VIEWERS
-    values = []
-    for own, group in zip(looks, groups, strict=True):
-        if learner.build is None or not usable.any():
-            values.append(_observed_map(own, canvas, usable, settings))
-        else:
-            # Both groups learn from the same segments, so that what they were shown cannot tell them apart.
+    values = np.ones((2, canvas.atlas.first_cell[-1]), np.float16)
+    for row, own, group in zip(values, looks, groups, strict=True):
+        if usable.any():
             sample = training_sample(canvas, own, usable, settings, group)
-            model = fit_attention(sample, canvas.names, group, learner, settings)
-            values.append(model_map(model, canvas, usable, settings))
-    return Maps(np.stack(values), usable)
+            row[:] = model_map(fit_attention(sample, canvas.names, group, learner, settings), canvas, usable, settings)
+    return Maps(values, usable)

@@ -10,8 +10,8 @@ from asd_vam.attention.canvas import Canvas, Looks
 from asd_vam.core.records import Flags, Floats, Integers
 
 # Ours. The cap keeps the cost of a fit the same however long the video is.
-PAIRS_PER_SEGMENT = 300
-MAX_PAIRS = 60_000
+PAIRS_PER_SEGMENT = 1000
+MAX_PAIRS = 40_000
 # The thesis and the authors' code.
 THESIS_PIXELS = 350
 THESIS_GRID_WIDTH = 350

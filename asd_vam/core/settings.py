@@ -22,12 +22,14 @@ class Settings(Record):
     segment_ms: float = Field(250, ge=20, le=1000)
 
     # Learning
+    reaction_ms: float = Field(150, ge=0, le=1000)
+    """Gaze on a video is paired with the frames this long before it, which drew it there."""
     learner: str = "forest"
     sampling: Literal["gaze_time", "most_fixated"] = "gaze_time"
-    trees: int = Field(32, ge=1, le=5000)
-    features_per_split: int = Field(6, ge=1)
-    leaf_samples: int = Field(25, ge=1)
-    tree_share: float = Field(0.15, gt=0, le=1)
+    trees: int = Field(40, ge=1, le=5000)
+    features_per_split: int = Field(8, ge=1)
+    leaf_samples: int = Field(20, ge=1)
+    tree_share: float = Field(0.06, gt=0, le=1)
     """The share of the training pixels that each tree sees."""
     selector: Literal["none", "relieff", "genetic", "fixed"] = "none"
     fixed_features: dict[str, tuple[str, ...]] = {}  # noqa: RUF012 (pydantic copies defaults)
@@ -57,6 +59,7 @@ class Settings(Record):
 # Franco 2024, and the authors' code for the threshold and the pixel sampling.
 THESIS: dict[str, Any] = {
     "motion_threshold": 0.33,
+    "reaction_ms": 0,
     "sampling": "most_fixated",
     "trees": 50,
     "features_per_split": 9,

@@ -53,7 +53,7 @@ def rank_features(experiment: Experiment, jobs: int) -> Importance:
     unused = set.intersection(*(set(own.not_applicable) for own in experiment.stimuli if own))
     labels = pd.DataFrame({"feature": [one.name for one in blocks], "level": [one.level for one in blocks]})
     kinds = [one.kind for one in blocks]
-    notes = ["not applicable" if one.name in unused else None for one in blocks]
+    notes = pd.Series(["not applicable" if one.name in unused else None for one in blocks])
     tables = [
         labels.assign(group=group, importance=mean, ci_low=low, ci_high=high, kind=kinds, note=notes)
         for group, (mean, low, high) in zip(groups, estimates, strict=True)

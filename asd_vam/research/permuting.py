@@ -58,7 +58,7 @@ def auc_drops(
             for model in models
         ]
     )
-    return aucs[:, :1] - aucs[:, 1:]
+    return np.asarray(aucs[:, :1] - aucs[:, 1:])
 
 
 def out_of_bag_errors(

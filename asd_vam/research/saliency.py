@@ -144,7 +144,7 @@ def _measure(
         return blur(np.maximum(values, 0), canvas, segment, FIXATION_BLUR_DEG)
 
     observed = smoothed(gaze)
-    resized = _floored(cv2.resize(centre, model.shape[::-1], interpolation=cv2.INTER_LINEAR))
+    resized = _floored(cv2.resize(centre, model.shape[::-1]).astype(float))
     measured = {
         source: {name: metric(saliency, gaze) for name, metric in AT_GAZE.items()}
         | {name: metric(saliency, observed) for name, metric in AGAINST_MAP.items()}

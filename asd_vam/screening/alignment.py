@@ -17,7 +17,8 @@ SEARCH_MS = 1500
 STEP_MS = 50
 FIT_POINTS = 400
 # What a correction costs, in log-likelihood times seconds of gaze: little or aimless gaze is left where it is.
-OFFSET_COST_PER_DEG2 = 0.05
+# The offset's cost levels off past an ordinary one, so that a large offset is measured in full.
+OFFSET_COST, ORDINARY_OFFSET_DEG = 0.5, 0.7
 LAG_COST_PER_S = 0.5
 
 
@@ -37,7 +38,8 @@ def align(points: Points, atlas: Atlas, density: Floats, settings: Settings) -> 
     if not len(points) or not (settings.recentre or settings.remove_lag):
         return (0.0, 0.0), 0.0
     fit = _Fit(points, atlas, density)
-    offset_deg, lag_ms = np.zeros(2), 0.0
+    offset_deg: Floats = np.zeros(2)
+    lag_ms = 0.0
     for attempt in range(3):
         earlier_ms = lag_ms
         if settings.remove_lag and atlas.is_moving[points.stimulus].any():
@@ -68,7 +70,7 @@ class _Fit:
         return self._best(coarse + _FINE_DEG, (self._at(corners) * weights).sum(axis=0))
 
     def _best(self, offsets_deg: Floats, density: Floats) -> Floats:
-        gain = self._gain(density) - OFFSET_COST_PER_DEG2 * (offsets_deg**2).sum(axis=1)
+        gain = self._gain(density) - OFFSET_COST * np.log1p((offsets_deg**2).sum(axis=1) / ORDINARY_OFFSET_DEG**2)
         return np.asarray(offsets_deg[gain.argmax()])
 
     def _segment(self, lag_ms: Floats | float) -> Integers:

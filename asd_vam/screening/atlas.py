@@ -36,7 +36,7 @@ class Atlas:
     def nearest_segment(self, stimulus: Integers, time_ms: Floats) -> Integers:
         """The stimulus's last segment to begin by each time, or its first."""
         segment = np.searchsorted(self._axis_ms, stimulus * _STIMULUS_STRIDE_MS + time_ms, side="right") - 1
-        return np.maximum(segment, self.first_segment[stimulus])
+        return np.asarray(np.maximum(segment, self.first_segment[stimulus]))
 
     def covers(self, segment: Integers, time_ms: Floats) -> Flags:
         return (time_ms >= self.start_ms[segment]) & (time_ms < self.end_ms[segment])

@@ -12,7 +12,7 @@ from asd_vam.screening.model import CASE, REFERENCE
 from asd_vam.screening.watch import Points, Watch
 
 # Ours: leaving the reference group's map says more than entering the case group's.
-CASE_WEIGHT = 0.5
+CASE_WEIGHT = 0.25
 
 
 @dataclass(frozen=True, eq=False)

@@ -114,7 +114,7 @@ def _read(
     if file_setup and not by_table:
         first = file_setup.read_options
     read = {first.model_dump_json(): read_export(path, first)}
-    for index, recording in enumerate(*read.values()):
+    for index, recording in enumerate(read[first.model_dump_json()]):
         participant = listed.get(participant_key(recording.participant))
         if participant is None:
             yield recording, None

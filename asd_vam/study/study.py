@@ -57,7 +57,7 @@ class Study(Site):
 
     @model_validator(mode="after")
     def _complete(self) -> Self:
-        if not any(site.recordings for site in (self, *self.sites.values())):
+        if not self.recordings and not any(site.recordings for site in self.sites.values()):
             raise ValueError("'recordings' is missing; give a pattern such as recordings/*.tsv")
         if self.screen is None and not (self.sites and all(site.screen for site in self.sites.values())):
             raise ValueError("'screen' is missing; give width_px, height_px, width_cm, height_cm and distance_cm")

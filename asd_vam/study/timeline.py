@@ -15,6 +15,8 @@ class Timeline(Record):
     picture_area: Rect | None = None
     """The media pixels that the maps cover."""
     duration_ms: float
+    reaction_ms: float = 0
+    """Gaze is paired with the segment this long before it."""
     segments: tuple[Segment, ...]
     grid: tuple[int, int]
     """Rows and columns of the maps."""

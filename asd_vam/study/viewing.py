@@ -35,7 +35,7 @@ class Viewing:
     tracked_ms: float
     size_deg: tuple[float, float]
     time_ms: Floats
-    """The middle of each gaze point."""
+    """The middle of each gaze point, less the reaction time."""
     weight_ms: Floats
     x: Floats
     """0..1 across the maps; outside that, gaze is off the stimulus."""
@@ -103,7 +103,7 @@ def _first_adequate(index: int, timeline: Timeline, repeats: Sequence[tuple[Show
         shown_ms=shown[chosen],
         tracked_ms=tracked[chosen],
         size_deg=(area.width / px_per_degree_x, area.height / px_per_degree_y),
-        time_ms=time_ms,
+        time_ms=time_ms - timeline.reaction_ms,
         weight_ms=weight_ms,
         x=(x_px - area.left) / area.width,
         y=(y_px - area.top) / area.height,
@@ -131,6 +131,6 @@ def _points(showing: Showing, end_ms: float) -> tuple[Floats, Floats, Floats, Fl
     point_ms = np.bincount(point, weight_ms).astype(float)
 
     def mean(values: Floats) -> Floats:
-        return np.bincount(point, values * weight_ms) / point_ms
+        return np.asarray(np.bincount(point, values * weight_ms) / point_ms)
 
     return mean(time_ms), point_ms, mean(showing.x_px[rows]), mean(showing.y_px[rows])

@@ -97,7 +97,7 @@ def prepare(
     members = members or enrol(study).checked()
     stimuli = study_features(study, settings, jobs)
     extracted = [own for own in stimuli if own] if learner.build else []
-    atlas = Atlas(study_timelines(study, members, stimuli))
+    atlas = Atlas(study_timelines(study, members, stimuli, settings.reaction_ms))
     people = gather_people(study, members, atlas, [own.regions if own else {} for own in stimuli], where, known_digests)
     canvas = Canvas(
         atlas, extracted[0].names if extracted else (), tuple(own.maps for own in extracted), people.size_deg
@@ -114,5 +114,5 @@ def people_without_features(study: Study, where: str | None) -> People:
         for item in study.stimuli
     )
     members = enrol(study).checked()
-    atlas = Atlas(study_timelines(study.model_copy(update={"stimuli": stimuli}), members, [None] * len(stimuli)))
+    atlas = Atlas(study_timelines(study.model_copy(update={"stimuli": stimuli}), members, [None] * len(stimuli), 0))
     return gather_people(study, members, atlas, [{}] * len(stimuli), where)

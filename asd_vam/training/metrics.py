@@ -9,7 +9,7 @@ Z_95 = 1.959964
 
 
 def _placements(scores: Floats, is_case: Flags) -> tuple[Floats, Floats]:
-    """For each case the share of references below it, and for each reference the share of cases above; ties count half."""
+    """Each case's share of references below it, and each reference's share of cases above. Ties count half."""
 
     def share_below(values: Floats, among: Floats) -> Floats:
         ordered = np.sort(among)

@@ -33,7 +33,7 @@ def study_features(study: Study, settings: Settings, jobs: int) -> list[Stimulus
 
 
 def study_timelines(
-    study: Study, members: Sequence[Member], features: Sequence[StimulusFeatures | None]
+    study: Study, members: Sequence[Member], features: Sequence[StimulusFeatures | None], reaction_ms: float
 ) -> tuple[Timeline, ...]:
     names = StimulusNames([(item.name, *item.aliases) for item in study.stimuli])
     shown_ms: dict[int | None, list[float]] = {}
@@ -42,7 +42,7 @@ def study_timelines(
         for showing in recording.showings:
             shown_ms.setdefault(names.find(showing), []).append(showing.duration_ms)
     timelines = tuple(
-        _timeline(study, item, own, shown_ms.get(index, []), recordings[0][1].screen)
+        _timeline(study, item, own, shown_ms.get(index, []), recordings[0][1].screen, reaction_ms)
         for index, (item, own) in enumerate(zip(study.stimuli, features, strict=True))
     )
     if (segments := sum(len(timeline.segments) for timeline in timelines)) > MAX_SEGMENTS:
@@ -51,7 +51,12 @@ def study_timelines(
 
 
 def _timeline(
-    study: Study, item: Stimulus, features: StimulusFeatures | None, shown_ms: Sequence[float], screen: Screen
+    study: Study,
+    item: Stimulus,
+    features: StimulusFeatures | None,
+    shown_ms: Sequence[float],
+    screen: Screen,
+    reaction_ms: float,
 ) -> Timeline:
     video_ms = features.media.duration_ms if features else None
     duration_ms = item.duration_ms or video_ms or (float(np.median(shown_ms)) if shown_ms else 0)
@@ -77,6 +82,7 @@ def _timeline(
         media=features and features.media,
         picture_area=features and features.picture_area,
         duration_ms=video_ms or duration_ms,
+        reaction_ms=reaction_ms if video_ms else 0,
         segments=segments,
         grid=grid,
     )

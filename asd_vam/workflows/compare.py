@@ -28,7 +28,7 @@ from asd_vam.workflows.choices import resolve
 from asd_vam.workflows.tables import write_table
 
 _log = logging.getLogger(__name__)
-_FEATURE_SETTINGS = {"features", "min_max_scaling", "motion_threshold", "segment_ms"}
+_FEATURE_SETTINGS = {"features", "min_max_scaling", "motion_threshold", "segment_ms", "reaction_ms"}
 
 
 class _Folding(Record):
@@ -59,7 +59,7 @@ def compare(
     jobs: int = ALL_CORES,
     scheduler: str | None = None,
 ) -> Comparison:
-    """Writes `comparison.csv`, `differences.csv`, `importances.csv` and `comparison.pdf`. `study` overrides the grid's."""
+    """Writes `comparison.csv`, `differences.csv`, `importances.csv` and `comparison.pdf`."""
     path, folder = Path(grid), Path(out)
     described, cells = read_grid(path)
     if not (study := study or (described.study and path.parent / described.study)):

@@ -7,7 +7,7 @@ from asd_vam.core.errors import InputError
 from asd_vam.core.files import check_writable, write_json
 from asd_vam.core.parallel import ALL_CORES
 from asd_vam.reports.research.saliency import write_saliency_report
-from asd_vam.research.saliency import MapQuality, map_quality
+from asd_vam.research.saliency import METRICS, MapQuality, map_quality
 from asd_vam.study.study import read_study
 from asd_vam.training.experiment import prepare
 from asd_vam.workflows.choices import resolve
@@ -25,8 +25,8 @@ def saliency(
         check_writable(Path(out))
     quality = map_quality(prepare(read_study(study), settings, learner, where=where, jobs=jobs), jobs)
     if out is not None:
-        means = quality.table.set_index(["group", "source"])
-        content: dict[str, object] = {group: means.xs(group).to_dict("index") for group in quality.groups}
+        by_group = quality.table.set_index("source").groupby("group", sort=False)
+        content: dict[object, object] = {group: own[METRICS].to_dict("index") for group, own in by_group}
         write_json(Path(out, "saliency.json"), content | ({"marks": quality.marks} if quality.marks else {}))
         write_table(Path(out, "segments.csv"), quality.segments, quality.marks)
         write_saliency_report(Path(out, "saliency.pdf"), quality)

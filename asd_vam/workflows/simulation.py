@@ -120,7 +120,7 @@ def write_prolab_export(
             "Event value": stimulus,
         }
     )
-    context = {
+    context: dict[str, str | int] = {
         "Project name": "SIMULATED",
         "Participant name": participant,
         "Recording name": "Recording1",
