@@ -9,6 +9,7 @@ import re
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -52,13 +53,14 @@ def documented_options(file_name: str) -> ReadOptions:
     return ReadOptions()
 
 
-def manifest(exports: Path) -> None:
+def manifest_differences(exports: Path) -> Iterator[tuple[str, dict]]:
+    """Each file, with what we read and what the manifest says wherever they differ."""
     for entry in json.loads((exports / "manifest.json").read_text(encoding="utf-8"))["files"]:
         path, facts = exports / entry["file"], entry["facts"]
         try:
             recordings = read_export(path, documented_options(path.name))
         except InputError as error:
-            print(f"refused  {str(error)[:150]}")
+            yield path.name, {"refused": str(error)[:120]}
             continue
         counts = [recording.vendor_fixations for recording in recordings]
         found = {
@@ -68,10 +70,12 @@ def manifest(exports: Path) -> None:
         }
         if found["sampling_hz"] and abs(found["sampling_hz"] / facts["sampling_hz"] - 1) <= 0.02:
             del found["sampling_hz"]
-        differences = {key: (value, facts.get(key)) for key, value in found.items() if value != facts.get(key)}
-        ratio = recordings[0].tracking_ratio
-        tracked = f"tracked {ratio:.3f}, {facts['valid_share']} of rows" if ratio else ""
-        print(f"{'DIFFERS' if differences else 'agrees '}  {path.name}  {tracked}  {differences or ''}")
+        yield path.name, {key: (value, facts.get(key)) for key, value in found.items() if value != facts.get(key)}
+
+
+def manifest(exports: Path) -> None:
+    for name, differences in manifest_differences(exports):
+        print(f"{name}: {differences or 'agrees'}")
 
 
 def ivt_agreement(exports: Path) -> None:

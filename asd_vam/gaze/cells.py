@@ -22,10 +22,15 @@ def column_key(name: str) -> str:
 
 def cell_text(cell: str) -> str:
     """Without padding, or the guards that keep a spreadsheet from changing text: `="007"` and `'-1`."""
-    text = cell.strip().strip("\ufeff\u200b")
+    text = unicodedata.normalize("NFC", cell).replace("\xa0", " ").strip().strip("\ufeff\u200b")
     if guarded := re.fullmatch(r"""="(.*)"|'([-=+@\d][^']*)""", text):
         return guarded[1] or guarded[2] or ""
     return text
+
+
+def without_point_zero(name: str) -> str:
+    """pandas saves the id 13 as 13.0 when its column has an empty cell."""
+    return name[:-2] if name.endswith(".0") and name[:-2].isdigit() else name
 
 
 def is_missing(cell: str) -> bool:
@@ -46,6 +51,14 @@ def decimal_mark(cells: Iterable[str]) -> str | None:
     if in_doubt and not any(votes.values()):
         return None
     return "," if votes[","] > votes["."] else "."
+
+
+def three_decimals_mark(column: Iterable[str]) -> str | None:
+    """The mark of a column in which every value has three decimals, as no screen has 20,000 pixels."""
+    cells = [cell.strip() for cell in column if not is_missing(cell)]
+    if cells and all(map(could_be_thousands, cells)) and max(abs(int(cell[:-4])) for cell in cells) >= 20:
+        return cells[0][-4]
+    return None
 
 
 def could_be_thousands(cell: str) -> bool:

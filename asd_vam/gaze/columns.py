@@ -26,6 +26,13 @@ class Labels:
     def among(self, *folded_names: str) -> Flags:
         return self.where(folded_names.__contains__)
 
+    def carried(self) -> "Labels":
+        """Each empty cell takes the one above, or the first there is."""
+        if self.filled.all() or not self.filled.any():
+            return self
+        source_rows = np.maximum.accumulate(np.where(self.filled, np.arange(len(self.codes)), self.filled.argmax()))
+        return Labels(self.codes[source_rows], self.names)
+
     @property
     def filled(self) -> Flags:
         return self.codes > 0
@@ -55,7 +62,7 @@ class Columns:
         return self.numbers[key] if key in self.numbers else np.full(len(self), np.nan)
 
     def label(self, key: str) -> Labels:
-        return self.labels[key] if key in self.labels else Labels(np.zeros(len(self), np.int32), ("",))
+        return self.labels[key] if key in self.labels else Labels(np.broadcast_to(np.int32(0), len(self)), ("",))
 
     def take(self, rows: Integers | Flags | slice) -> "Columns":
         return Columns(

@@ -93,7 +93,7 @@ def _sheets(file_name: str, data: bytes, limit_bytes: int) -> Iterator[bytes]:
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
         for name in workbook.sheet_names:
             text = io.StringIO()
-            rows = workbook.get_sheet_by_name(name).to_python(skip_empty_area=False)
+            rows = workbook.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
             csv.writer(text, delimiter="\t", lineterminator="\n").writerows(map(_cell_text, row) for row in rows)
             yield text.getvalue().encode()
     except (CalamineError, zipfile.BadZipFile, NotImplementedError, ValueError) as error:

@@ -6,17 +6,25 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
-from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
+from pandas.errors import ParserError
 
 from asd_vam.core.errors import CodedError, listing
 from asd_vam.core.records import Flags, Floats, Integers
 from asd_vam.core.text import folded
-from asd_vam.gaze.cells import MISSING, cell_text, column_key, could_be_thousands, decimal_mark, parse_number
+from asd_vam.gaze.cells import (
+    cell_text,
+    column_key,
+    could_be_thousands,
+    decimal_mark,
+    parse_number,
+    three_decimals_mark,
+    without_point_zero,
+)
 from asd_vam.gaze.columns import Columns, Labels
 from asd_vam.gaze.document import Document, stated
+from asd_vam.gaze.parsing import Layout, Parsed, Text, parse
 
 Wanted = Mapping[str, Sequence[str]]
 """A reader's key -> the column's possible names, the preferred first."""
@@ -26,12 +34,6 @@ _HEADER_SEARCH_LINES = 200
 _SAMPLED_ROWS = 150
 # What R and pandas leave in empty text cells when they save a table again.
 _EMPTY_LABELS = ("NA", "nan", "NaN", "n/a", "#N/A")
-
-
-class _Text(NamedTuple):
-    cells: list[str]
-    """The distinct ones in order of appearance, then an empty one for code -1."""
-    codes: Integers
 
 
 def candidate_tables(document: Document) -> Iterator["Table"]:
@@ -131,45 +133,31 @@ class Table:
 
     def _decimal_mark(self, number_at: dict[str, int]) -> str:
         rows = self._sampled_rows
-        cells = [(at, row[at]) for at in number_at.values() for row in rows if at < len(row)]
-        mark = decimal_mark(cell for _, cell in cells) or decimal_mark(cell for row in rows for cell in row)
+        columns = {at: [row[at] for row in rows if at < len(row)] for at in number_at.values()}
+        mark = (
+            decimal_mark(cell for cells in columns.values() for cell in cells)
+            or decimal_mark(cell for row in rows for cell in row)
+            or next(filter(None, map(three_decimals_mark, columns.values())), None)
+        )
         if mark is None:
-            at, cell = next((at, cell) for at, cell in cells if could_be_thousands(cell))
+            at, cell = next((at, cell) for at, cells in columns.items() for cell in cells if could_be_thousands(cell))
             raise CodedError("number_ambiguous", file=self.file_name, column=self.header[at], value=cell)
         return mark
 
-    def _parse(
-        self, positions: set[int], as_floats: set[int], decimal: str
-    ) -> tuple[dict[int, Floats], dict[int, _Text]]:
-        stream = io.BytesIO(self.document.data)
-        stream.seek(self.start)
+    def _parse(self, positions: set[int], as_floats: set[int], decimal: str) -> Parsed:
+        data = self.document.data
+        start, last_line = data.find(b"\n", self.start) + 1 or len(data), data.rfind(b"\n") + 1
+        # A file that ends inside a row may have lost digits of that row's last number.
+        is_cut_off = len(split_line(data[last_line:].decode(errors="ignore"), self.delimiter)) < len(self.header) - 1
+        layout = Layout(
+            self.delimiter, decimal, len(self.header), frozenset(as_floats), frozenset(positions - as_floats)
+        )
         try:
-            frame = pd.read_csv(
-                stream,
-                sep=self.delimiter,
-                header=0,
-                names=list(map(str, range(len(self.header)))),
-                usecols=sorted(positions),
-                index_col=False,
-                dtype={str(at): float if at in as_floats else object for at in positions},
-                na_values=dict.fromkeys(map(str, as_floats), MISSING),
-                keep_default_na=False,
-                decimal=decimal,
-                skip_blank_lines=False,
-                skipinitialspace=True,
-            )
-        except pd.errors.ParserError as error:
+            return parse(data, start, max(start, last_line) if is_cut_off else len(data), layout)
+        except ParserError as error:
             raise CodedError("table_broken", file=self.file_name) from error
-        whole_rows = slice(-1 if self._is_cut_off() else None)
-        arrays = {at: frame[str(at)].to_numpy()[whole_rows] for at in positions}
-        return {at: arrays[at] for at in as_floats}, {at: _text(arrays[at]) for at in positions - as_floats}
 
-    def _is_cut_off(self) -> bool:
-        """The file ends inside a row, whose last number may have lost digits."""
-        last_line = self.document.data[self.document.data.rfind(b"\n") + 1 :].decode(errors="ignore")
-        return 0 < len(split_line(last_line, self.delimiter)) < len(self.header) - 1
-
-    def _is_data(self, floats: dict[int, Floats], texts: dict[int, _Text], number_positions: set[int]) -> Flags:
+    def _is_data(self, floats: dict[int, Floats], texts: dict[int, Text], number_positions: set[int]) -> Flags:
         """A row with a number, or with two cells that do not repeat the header."""
         weight: Integers | int = sum(2 * ~np.isnan(values) for values in floats.values())
         for at, (cells, codes) in texts.items():
@@ -178,26 +166,21 @@ class Table:
             weight = weight + np.array(weights, np.int8)[codes]
         return np.asarray(weight) >= 2
 
-    def _numbers(self, text: _Text, rows: Integers, at: int, decimal: str, lost: Sequence[str]) -> Floats:
+    def _numbers(self, text: Text, rows: Integers, at: int, decimal: str, lost: Sequence[str]) -> Floats:
         parsed = [np.nan if cell in lost else parse_number(cell, decimal) for cell in text.cells]
-        if len(faults := rows[np.array([value is None for value in parsed])[text.codes[rows]]]):
+        if len(faults := rows[np.array([value is None for value in parsed], bool)[text.codes[rows]]]):
             row, cell = int(faults[0]) + self.header_line + 1, text.cells[text.codes[faults[0]]]
             raise CodedError("not_a_number", file=self.file_name, row=row, column=self.header[at], value=cell[:40])
         return np.array(parsed, float)[text.codes[rows]]
 
-    def _labels(self, text: _Text, rows: Integers, keep_all: bool) -> Labels:
+    def _labels(self, text: Text, rows: Integers, keep_all: bool) -> Labels:
         if any(cell.count(self.delimiter) > 1 and "\n" in cell for cell in text.cells):
             raise CodedError("table_broken", file=self.file_name)
         names, code_of, recoded = [""], {"": 0}, []
-        for cell in text.cells:
+        for cell in map(without_point_zero, text.cells):
             key = folded(cell) if keep_all or cell not in _EMPTY_LABELS else ""
             if key not in code_of:
                 code_of[key] = len(names)
                 names.append(cell)
             recoded.append(code_of[key])
         return Labels(np.array(recoded, np.int32)[text.codes[rows]], tuple(names))
-
-
-def _text(cells: np.ndarray) -> _Text:
-    codes, distinct = pd.factorize(cells)
-    return _Text([*map(cell_text, distinct), ""], codes)

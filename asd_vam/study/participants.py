@@ -1,7 +1,6 @@
 """The participants table, as people keep it. See docs/participants.md."""
 
 import math
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -9,7 +8,7 @@ from pathlib import Path
 from asd_vam.core.errors import CodedError, InputError, listing
 from asd_vam.core.language import Language, Message, message, translate
 from asd_vam.core.text import folded
-from asd_vam.gaze.cells import cell_text, column_key, is_missing, parse_number
+from asd_vam.gaze.cells import cell_text, column_key, is_missing, parse_number, without_point_zero
 from asd_vam.study.participant import Participant
 from asd_vam.study.participant_rows import Row, read_rows
 from asd_vam.study.participant_words import NO, REDCAP_ROW_KINDS, group_of, sex_of
@@ -41,7 +40,7 @@ class TableProblems(InputError):
 
 def participant_key(id: str) -> str:
     """Equal for ids that differ only in case, spacing or Unicode form. `007` is not `7`, but pandas's `7.0` is."""
-    return re.sub(r"^(\d+)\.0$", r"\1", folded(cell_text(id)))
+    return without_point_zero(folded(cell_text(id)))
 
 
 def read_participants(path: Path, groups: Groups | None) -> tuple[Participant, ...]:
@@ -66,6 +65,7 @@ def survey_participants(path: Path, groups: Groups | None) -> tuple[tuple[Partic
         raise CodedError("participants_none", file=path.name)
     is_redcap = any(column_key(name) in REDCAP_ROW_KINDS for name in headers)
     merged = [_merged(own) for own in by_person]
+    _unify_spellings(merged)
     problems = [
         *(message("participant_row_too_wide", row=row.number) for row in rows if row.is_too_wide),
         *(message("participant_id_missing", row=row.number) for row in rows if not row.cells["participant"]),
@@ -102,6 +102,14 @@ def _merged(rows: list[Row]) -> Row:
     return Row(
         rows[0].number, {name: next((r.cells[name] for r in rows if r.cells[name]), "") for name in rows[0].cells}
     )
+
+
+def _unify_spellings(rows: list[Row]) -> None:
+    """`Campinas` and `campinas ` are one site, and must share a fold or a stratum."""
+    for name in {"site", "family"}.intersection(*(row.cells for row in rows)):
+        first: dict[str, str] = {}
+        for row in rows:
+            row.cells[name] = first.setdefault(participant_key(row.cells[name]), row.cells[name])
 
 
 def _agree(rows: list[Row]) -> bool:

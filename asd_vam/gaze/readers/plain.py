@@ -34,6 +34,8 @@ def sittings_from_onset(columns: Columns, file_name: str, eyes_of: Callable[[Col
     check_filled(columns, file_name, "participant")
     if columns.label("stimulus").filled.sum() < len(columns) / 2:
         check_filled(columns, file_name, "stimulus", always=True)
+    if not (has_stimulus := columns.label("stimulus").filled).all():
+        columns = columns.take(has_stimulus)
     if "duration" in columns:
         columns = with_durations(columns, file_name)
     sittings = []
@@ -73,7 +75,7 @@ def with_durations(columns: Columns, file_name: str) -> Columns:
 def _stretch(rows: Columns, eyes: Floats) -> Stretch:
     time_ms, duration_ms = rows.number("time"), rows.numbers.get("duration")
     if duration_ms is None:
-        end_ms = time_ms[-1] + min(sample_interval(time_ms) or 0, LONGEST_SAMPLE_MS)
+        end_ms = time_ms[-1] + min(sample_interval(np.unique(time_ms)) or 0, LONGEST_SAMPLE_MS)
     else:
         end_ms = (time_ms + duration_ms).max()
     span = Span(rows.label("stimulus")[0], 0, float(end_ms))
@@ -90,7 +92,8 @@ def _check_times(showings: list[Columns], file_name: str) -> None:
         raise CodedError("time_not_from_onset", file=file_name, row=int(late.lines[0]), ms=float(firsts_ms.max()))
     for rows in showings:
         steps_ms, duration_ms = np.diff(rows.number("time")), rows.numbers.get("duration")
-        clashes = steps_ms == 0 if duration_ms is None else steps_ms < duration_ms[:-1] / 2
+        moves = np.diff(np.nan_to_num(rows.number("x"))) != 0
+        clashes = moves & (steps_ms == 0) if duration_ms is None else steps_ms < duration_ms[:-1] / 2
         # Whole milliseconds at 1200 Hz repeat on a sixth of the rows.
         if clashes.sum() > max(2, len(rows) / 4):
             row = int(rows.lines[clashes.argmax() + 1])

@@ -23,7 +23,9 @@ def recordings(
     columns: Columns, ms_per_unit: float, sample_rows: Callable[[Columns], Flags]
 ) -> Iterator[tuple[str, Columns, Floats]]:
     """Each recording's name, rows and times. Where time restarts, another recording begins, even under one name."""
-    for group in columns.groups("participant", "recording", "started"):
+    keys = ("participant", "recording", "started")
+    columns = replace(columns, labels=columns.labels | {key: columns.label(key).carried() for key in keys})
+    for group in columns.groups(*keys):
         name = group.label("recording")[0]
         parts = list(passes(group, group.number("time") * ms_per_unit, sample_rows(group)))
         for number, (rows, time_ms) in enumerate(parts, 1):
@@ -51,11 +53,12 @@ def trusted_labels(samples: Columns, is_fixation: Flags, fixations: int) -> Flag
     return is_fixation if fixations and has_saccades and not is_raw else None
 
 
-def stretch(rows: Columns, time_ms: Floats, is_sample: Flags, eyes: Floats, in_fixation: Flags | None) -> Stretch:
+def stretch(
+    rows: Columns, time_ms: Floats, samples: Columns, sample_ms: Floats, eyes: Floats, in_fixation: Flags | None
+) -> Stretch:
     events, values = rows.label("event"), rows.label("value")
     event_rows = np.flatnonzero(events.filled)
     marks = tuple(Mark(float(time_ms[row]), f"{events[row]} {values[row]}".strip()) for row in event_rows)
-    samples, sample_ms = rows.take(is_sample), time_ms[is_sample]
     name_key = "stimulus" if samples.label("stimulus").filled.any() else "media"
     spans = _merged(_marked_spans(rows, time_ms), spans_from_column(sample_ms, samples.label(name_key)), marks)
     return Stretch(sample_ms, eyes, tuple(_described(span, samples, sample_ms) for span in spans), marks, in_fixation)
@@ -108,12 +111,12 @@ def _described(span: Span, samples: Columns, time_ms: Floats) -> Span:
     first, stop = np.searchsorted(time_ms, (span.start_ms, span.end_ms))
     if first == stop:
         return span
-    row = samples.take(slice((first + stop) // 2, (first + stop) // 2 + 1))
-    box = Rect(*(float(row.number(key)[0]) for key in ("left", "top", "width", "height")))
-    width, height = row.number("media_width")[0], row.number("media_height")[0]
+    row, keys = (first + stop) // 2, (*Rect._fields, "media_width", "media_height")
+    *place, width, height = (float(samples.numbers[key][row]) if key in samples else np.nan for key in keys)
+    box = Rect(*place)
     return replace(
         span,
-        media_name=row.label("media")[0] or None,
+        media_name=samples.label("media")[row] or None,
         placement=box if np.isfinite(box).all() and box.width > 0 and box.height > 0 else None,
         media_size_px=(int(width), int(height)) if width >= 1 and height >= 1 else None,
     )

@@ -7,7 +7,7 @@ import numpy as np
 from asd_vam.core.errors import CodedError
 from asd_vam.core.geometry import Rect, Screen
 from asd_vam.core.records import Flags, Floats
-from asd_vam.gaze.cells import parse_date, parse_number
+from asd_vam.gaze.cells import could_be_thousands, parse_date, parse_number
 from asd_vam.gaze.clock import sample_interval, timed_rows
 from asd_vam.gaze.columns import Columns
 from asd_vam.gaze.options import ReadOptions
@@ -70,7 +70,7 @@ def read(table: Table, options: ReadOptions) -> list[Sitting]:
         fixations = tobii.count_fixations(samples, is_fixation)
         labels = tobii.trusted_labels(samples, is_fixation, fixations)
         eyes = tobii.eyes_px(samples, _validity(samples), prefer_both=labels is None)
-        stretch = tobii.stretch(rows, time_ms, is_sample, eyes, labels)
+        stretch = tobii.stretch(rows, time_ms, samples, time_ms[is_sample], eyes, labels)
         if unit != "screen" and options.screen:
             stretch = _from_media(stretch, samples, unit, options.screen, table.file_name)
         width, height = _stated(rows, "screen_width"), _stated(rows, "screen_height")
@@ -115,7 +115,9 @@ def _validity(samples: Columns) -> tuple[Flags, Flags]:
 
 
 def _stated(rows: Columns, key: str) -> float | None:
-    value = parse_number(rows.label(key).first.replace(",", "."))
+    cell = rows.label(key).first
+    is_grouped = key.startswith("screen") and could_be_thousands(cell)
+    value = parse_number(cell[:-4] + cell[-3:] if is_grouped else cell.replace(",", "."))
     return value if value and 0 < value < 1e5 else None
 
 

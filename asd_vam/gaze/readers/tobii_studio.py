@@ -80,7 +80,7 @@ def read(table: Table, options: ReadOptions) -> list[Sitting]:
         eyes = tobii.eyes_px(samples, _validity(samples), prefer_both=labels is None)
         if on_media:
             eyes = eyes + np.stack([samples.number("left"), samples.number("top")], axis=-1)
-        stretch = tobii.stretch(rows, time_ms, is_sample, eyes, labels)
+        stretch = tobii.stretch(rows, time_ms, samples, time_ms[is_sample], eyes, labels)
         size = re.findall(r"\d+", rows.label("resolution").first or table.stated("Recording resolution"))
         sittings.append(
             Sitting(

@@ -1,0 +1,86 @@
+import numpy as np
+import pandas as pd
+import pypdfium2
+import pytest
+from typer.testing import CliRunner
+
+import asd_vam
+from asd_vam.cli.main import app
+from tests.cohorts import CLIP_MS, SCREEN, clip_cohort, write_clip_study, write_study
+
+
+@pytest.fixture
+def cohort():
+    return clip_cohort(per_group=12)
+
+
+def texts(problems):
+    return "\n".join(problem.text for problem in problems)
+
+
+def test_a_sound_study_has_only_a_table_and_pictures(picture_study, tmp_path):
+    before = sorted(picture_study.rglob("*"))
+    found = asd_vam.check(picture_study, tmp_path)
+    assert found.problems == ()
+    assert sorted(picture_study.rglob("*")) == before
+    table = pd.read_csv(tmp_path / "quality.csv")
+    assert (len(table), table.stimuli.min(), table.tracked_s.min()) == (24, 10, 19.2)
+    page = pypdfium2.PdfDocument(tmp_path / "check.pdf")[0]
+    assert "Gaze on the stimuli" in page.get_textpage().get_text_range()
+    assert sum(isinstance(item, pypdfium2.PdfImage) for item in page.get_objects()) >= 3
+
+
+def test_every_problem_is_listed_at_once(tmp_path, cohort):
+    people, gaze = cohort
+    own = {name: rows for name, rows in gaze.groupby("participant")}  # noqa: C416 (dict() takes a GroupBy for a mapping)
+    own["child-001"] = own["child-000"].assign(participant="child-001")
+    own["child-002"] = own["child-002"].assign(x_px=lambda rows: rows.x_px.where(rows.time_ms < 2000))
+    own["child-003"] = own["child-003"].assign(participant="stranger")
+    own["child-004"] = own["child-004"].assign(stimulus="intro_2")
+    people.loc[5, "group"] = "maybe"
+    stimuli = [{"name": "clip", "duration_ms": CLIP_MS}, {"name": "intro", "file": "gone.mp4"}]
+    write_study(tmp_path, pd.concat([people, people[-1:]]), pd.concat(own.values()), stimuli)
+    (tmp_path / "recordings" / "cut.csv").write_text("participant,stimulus,time_ms\n")
+    result = CliRunner().invoke(app, ["check", str(tmp_path)], catch_exceptions=False)
+    assert result.exit_code == 1
+    for words in ("rows 25, 26", '"maybe"', "cut.csv", "filed under two", "gone.mp4", "they call 'intro_2'"):
+        assert words in result.stderr
+    for words in ("result: child-002", "left out: stranger", "recording: child-003", "left out: child-004"):
+        assert words in result.stdout
+
+
+def test_a_broken_table_does_not_hide_the_other_problems(tmp_path, cohort):
+    write_study(tmp_path, cohort[0].drop(columns="group"), cohort[1], [{"name": "clip", "file": "gone.mp4"}])
+    errors = texts(asd_vam.check(tmp_path, tmp_path / "out").errors)
+    assert "`group`" in errors
+    assert "gone.mp4" in errors
+
+
+def test_too_few_people(tmp_path):
+    assert "Only 4 TD" in texts(asd_vam.check(write_clip_study(tmp_path, *clip_cohort(per_group=4))).errors)
+
+
+def test_what_predicts_the_group_is_named(tmp_path, cohort):
+    people, gaze = cohort
+    is_case = people.group == "ASD"
+    people = people.assign(
+        site=np.where(is_case, "north", "south"), age_years=people.age_years + 3 * is_case, sex=["F", "F", "M", "M"] * 6
+    )
+    extra = gaze[gaze.participant.isin(people.participant[is_case])].assign(stimulus="extra")
+    stimuli = [{"name": name, "duration_ms": CLIP_MS} for name in ("clip", "extra")]
+    found = asd_vam.check(write_study(tmp_path, people, pd.concat([gaze, extra]), stimuli))
+    assert {one.name for one in found.predictors if one.is_confound} == {"site", "age", "choice of stimuli"}
+    assert "Only one group saw extra" in texts(found.warnings)
+    assert not found.errors
+
+
+def test_faults_that_show_only_in_pooled_gaze(tmp_path, cohort):
+    people, gaze = cohort
+    is_north = gaze.participant.isin(people.participant[people.site == "north"])
+    upside_down = gaze.assign(y_px=gaze.y_px.where(is_north, 900 - gaze.y_px))
+    sites = {"north": {"screen": SCREEN | {"distance_cm": 90}}}
+    warnings = texts(asd_vam.check(write_clip_study(tmp_path / "a", people, upside_down, sites=sites)).warnings)
+    assert "up and down in opposite ways" in warnings
+    assert "46° and 31° wide" in warnings
+    smaller_screen = gaze.assign(x_px=gaze.x_px * 0.64, y_px=gaze.y_px * 0.64)
+    assert "centres on" in texts(asd_vam.check(write_clip_study(tmp_path / "b", people, smaller_screen)).warnings)
