@@ -24,7 +24,7 @@ def segment_pictures(stimulus: ModelStimulus, segment: int) -> list[Image.Image]
     scale = PICTURE_PX / max(frame.size)
     size = max(round(frame.width * scale), 1), max(round(frame.height * scale), 1)
     frame = frame.resize(size, Image.Resampling.BICUBIC)
-    faded = frame.convert("L").point(lambda grey: 165 + grey * 90 // 255).convert("RGB")
+    faded = frame.convert("L").point(lambda grey: 165 + grey * 80 // 255).convert("RGB")
     if not stimulus.maps.usable[segment]:
         return [frame, faded, faded]
     maps = stimulus.maps.values[:, segment].astype(np.float32)

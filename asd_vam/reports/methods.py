@@ -12,6 +12,7 @@ def methods(words: Wording, settings: Settings, validation: Validation) -> str:
         words("card_method_segments_by_threshold", threshold=words.number(settings.motion_threshold))
         if settings.motion_threshold
         else words("card_method_segments", length=words.brief(settings.segment_ms)),
+        words("card_method_reaction", delay=words.brief(settings.reaction_ms)) if settings.reaction_ms else "",
         *_maps(words, settings),
         words("card_method_recentre") if settings.recentre else "",
         words("card_method_lag") if settings.remove_lag else "",

@@ -32,7 +32,7 @@ EXPORT_COLUMNS = {
 
 
 def recording_guide(words: Wording, info: ModelInfo) -> Story:
-    many = len(info.timelines) > _MOST_STIMULI
+    listed_before = paragraph(words("card_record_many", count=len(info.timelines)))
     widths_deg = sorted(info.stimulus_width_deg.values())
     width = words.span(*(f"{words.number(widths_deg[end], 0)}°" for end in (0, -1)))
     rates_hz = info.cohort.sampling_range_hz
@@ -42,7 +42,7 @@ def recording_guide(words: Wording, info: ModelInfo) -> Story:
         *blocks.title(words("card_record_title"), words("card_record_intro")),
         heading(words("card_record_show")),
         paragraph(words("card_record_show_text")),
-        paragraph(words("card_record_many", count=len(info.timelines))) if many else _stimuli(words, info.timelines),
+        *([listed_before] if len(info.timelines) > _MOST_STIMULI else _stimuli(words, info.timelines)),
         heading(words("card_record_screen")),
         paragraph(words("card_record_screen_text", width=width)),
         _screens(words, info),
@@ -59,12 +59,16 @@ def stimulus_appendix(words: Wording, info: ModelInfo) -> Story:
     """The stimuli, where they are too many for the guide."""
     if len(info.timelines) <= _MOST_STIMULI:
         return []
-    return [paragraph(words("card_stimuli"), "heading_of_long"), _stimuli(words, info.timelines)]
+    return [paragraph(words("card_stimuli"), "heading_of_long"), *_stimuli(words, info.timelines)]
 
 
-def _stimuli(words: Wording, timelines: Sequence[Timeline]) -> Flowable:
-    rows = ((str(number), sections.stimulus_with_hash(words, one)) for number, one in enumerate(timelines, 1))
-    return blocks.facts(rows, 0.05)
+def _stimuli(words: Wording, timelines: Sequence[Timeline]) -> Story:
+    files = [sections.stimulus_with_hash(words, timeline) for timeline in timelines if timeline.media]
+    others = [f"{one.name} ({words.brief(one.duration_ms / 1000)} s)" for one in timelines if not one.media]
+    story: Story = [blocks.facts(((str(number), file) for number, file in enumerate(files, 1)), 0.05)] if files else []
+    if others:
+        story.append(paragraph(words("card_without_files", names=", ".join(others)), "cell"))
+    return story
 
 
 def _screens(words: Wording, info: ModelInfo) -> Flowable:

@@ -7,7 +7,7 @@ from asd_vam.reports.blocks import MISSING
 from asd_vam.reports.clinic import Clinic
 from asd_vam.reports.frequencies import Frequencies, frequencies
 from asd_vam.reports.score_chart import score_digits
-from asd_vam.reports.sections import limits
+from asd_vam.reports.sections import baseline_verdict, limits
 from asd_vam.reports.sketch import Sketch
 from asd_vam.reports.style import CASE_COLOUR, RULE, WHITE
 from asd_vam.reports.wording import Wording
@@ -51,6 +51,11 @@ class Summary:
 def summarise(result: Result, info: ModelInfo, clinic: Clinic) -> Summary:
     words = Wording.of(clinic.language, info.groups, info.cohort, result.child.age_years)
     validation = info.validation
+    accuracy = words(
+        "report_accuracy",
+        sensitivity=words.share_estimate(validation.sensitivity, validation.sensitivity_ci),
+        specificity=words.share_estimate(validation.specificity, validation.specificity_ci),
+    )
     return Summary(
         words=words,
         source=words("report_made_from", recording=recording_name(result), model=info.name),
@@ -61,11 +66,7 @@ def summarise(result: Result, info: ModelInfo, clinic: Clinic) -> Summary:
         notes=[note.text(clinic.language) for note in result.notes],
         score=_score(words, result),
         meanings=_meanings(words, result, info, clinic),
-        accuracy=words(
-            "report_accuracy",
-            sensitivity=words.share_estimate(validation.sensitivity, validation.sensitivity_ci),
-            specificity=words.share_estimate(validation.specificity, validation.specificity_ci),
-        ),
+        accuracy=f"{accuracy} {baseline_verdict(words, validation)}",
         quality=_quality(words, result),
         limits=limits(words),
     )

@@ -65,11 +65,15 @@ class Wording:
 
     def estimate(self, value: float | None, interval: Interval | None, *, signed: bool = False) -> str:
         ends = [self.number(end, signed=signed) for end in interval or ()]
-        return self.number(value, signed=signed) + (f" ({self.span(*ends)})" if ends else "")
+        return self.number(value, signed=signed) + self._bracketed(ends)
 
     def share_estimate(self, share: float | None, interval: Interval | None) -> str:
         ends = [self.percent(end) for end in interval or ()]
-        return self.percent(share) + (f" ({self.span(*ends)})" if ends else "")
+        return self.percent(share) + self._bracketed(ends)
+
+    def _bracketed(self, ends: list[str]) -> str:
+        """An interval of no width, as a tiny subgroup can give, would claim certainty."""
+        return f" ({self.span(*ends)})" if len(set(ends)) > 1 else ""
 
     def day(self, day: date | None) -> str:
         if day is None:
