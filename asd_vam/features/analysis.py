@@ -11,7 +11,7 @@ from asd_vam.core.records import Floats, Record
 from asd_vam.features.cache import cached, entry_path
 from asd_vam.features.grid import grid_size
 from asd_vam.features.people import People, find_people
-from asd_vam.features.scenes import Shot, describe_shots
+from asd_vam.features.scenes import Shot, confine_bodies, describe_shots
 from asd_vam.stimuli.media import LONGEST_MINUTES, Source
 from asd_vam.stimuli.motion import measure_motion
 from asd_vam.stimuli.survey import survey
@@ -65,9 +65,11 @@ def _write(source: Source, path: Path, jobs: int) -> None:
     area = found.picture_area
     motion = measure_motion(source, area, grid_size(area), found.shots, len(found.thumbnails), jobs)
     people = find_people(source, found, motion.flow, jobs)
+    shots = describe_shots(found, motion, people)
+    confine_bodies(people, shots)
     np.savez(
         path,
-        outline=_Outline(picture_area=area, shots=tuple(describe_shots(found, motion, people))).model_dump_json(),
+        outline=_Outline(picture_area=area, shots=tuple(shots)).model_dump_json(),
         edges_ms=found.edges_ms,
         relative=motion.distance.mean(axis=(1, 2), dtype=float) / (motion.largest or 1),
         distance=motion.distance,

@@ -13,7 +13,7 @@ from platformdirs import user_cache_path
 from asd_vam.core.files import replacing
 
 # Raise this whenever the same stimulus would give other results.
-VERSION = 2
+VERSION = 4
 Entry = TypeVar("Entry")
 _UNREADABLE = (FileNotFoundError, ValueError, EOFError, KeyError, zipfile.BadZipFile)
 

@@ -26,7 +26,6 @@ from asd_vam.stimuli.records import Scene, Segment
 from asd_vam.stimuli.streaming import streamed
 
 NO_MASKS: Mapping[str, Path] = MappingProxyType({})
-_REGIONS = ("face", "eyes", "mouth", "person")
 
 
 class Request(NamedTuple):
@@ -85,17 +84,14 @@ def _extract(
     analysis = analyse(source, jobs)
     plan = plan_segments(analysis, settings, request.scenes)
     spans = [stretch.frames for stretch in plan]
-    stored = segment_maps(analysis, spans, jobs)
+    maps, regions, frames_jpeg = segment_maps(analysis, spans, names, jobs)
     others = _scene_features(plan, grid_size(analysis.picture_area))
-    regions: dict[str, Floats] = {name: stored.maps[..., STORED.index(name)].copy() for name in _REGIONS}
     if others:
         regions["geometric_scene"] = others["geometric_scene"]
     others |= {name: mask_maps(mask, analysis, spans) for name, mask in masks.items()}
     for name in names:
         if name in FEATURES and (extractor := FEATURES[name].extractor):
             others[name] = registered_maps(name, extractor, analysis, spans)
-
-    maps = stored.maps.take([STORED.index(name) if name in STORED else 0 for name in names], axis=-1)
     for column, name in enumerate(names):
         if name not in STORED:
             maps[..., column] = others.get(name, 0)
@@ -114,7 +110,7 @@ def _extract(
         maps=maps,
         not_applicable=tuple(name for name in names if name in timeless or not (name in STORED or name in others)),
         regions=regions,
-        frames_jpeg=stored.frames_jpeg,
+        frames_jpeg=frames_jpeg,
     )
 
 

@@ -50,8 +50,10 @@ def gesture(landmarks: Array) -> Gesture:
     straight, curled = reaches > 1.15, reaches < 1
     palm = apart(landmarks[WRIST], landmarks[KNUCKLES[1]])
     thumb_out = apart(landmarks[THUMB + 3], landmarks[KNUCKLES[1]]) > 0.6 * palm
-    if curled.all() and thumb_out and abs(thumb_rise := rise(THUMB + 1, THUMB + 3)) > _VERTICAL:
-        return "thumb_up" if thumb_rise > 0 else "thumb_down"
+    # The knuckles must be stacked the way that the thumb points: a hanging hand's thumb points down too.
+    rises = np.array([rise(THUMB + 1, THUMB + 3), rise(KNUCKLES[-1], KNUCKLES[0])])
+    if curled.all() and thumb_out and (rises.min() > _VERTICAL or rises.max() < -_VERTICAL):
+        return "thumb_up" if rises[0] > 0 else "thumb_down"
     if straight[0] and curled[1:].all() and rise(KNUCKLES[0], KNUCKLES[0] + 3) > _VERTICAL:
         return "pointing_up"
     # A hand that hangs, or is seen edge on as against a cheek, is at rest and not shown.

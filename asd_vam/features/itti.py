@@ -60,7 +60,7 @@ def colour_conspicuity(red: Array, green: Array, blue: Array, intensity: Array) 
     r, g, b = red * weight, green * weight, blue * weight
     tuned = r - (g + b) / 2, g - (r + b) / 2, b - (r + g) / 2, np.minimum(r, g) - b
     reds, greens, blues, yellows = (np.maximum(channel, 0) for channel in tuned)
-    return np.asarray(conspicuity(reds - greens) + conspicuity(blues - yellows)) / 2
+    return np.asarray((conspicuity(reds - greens) + conspicuity(blues - yellows)) / 2)
 
 
 @cache
@@ -78,6 +78,7 @@ def orientation_conspicuity(intensity: Array) -> Array:
     scales = _scales(intensity)
     by_angle = []
     for even, odd in _gabor_pairs():
-        energy = [cv2.magnitude(cv2.filter2D(scale, -1, even), cv2.filter2D(scale, -1, odd)) for scale in scales]
+        # Not cv2.magnitude, whose last digit depends on where an array lies in memory.
+        energy = [np.sqrt(cv2.filter2D(scale, -1, even) ** 2 + cv2.filter2D(scale, -1, odd) ** 2) for scale in scales]
         by_angle.append(normalised(_across_scales(energy)))
     return np.asarray(np.mean(by_angle, axis=0))

@@ -16,8 +16,8 @@ from asd_vam.stimuli.media import resized
 from asd_vam.stimuli.opencv import Array
 from asd_vam.stimuli.picture import Pixels, Size
 
-# Ours: about one key frame to a segment.
-KEY_FRAME_MS = 250
+# Ours: the detectors take most of the time, and flow carries a face this far without loss of recall.
+KEY_FRAME_MS = 334
 # Ours: what a body under a face adds to its score.
 _BODY_BONUS = 0.08
 # Ours: below this, the face under a hand may be the hand itself.

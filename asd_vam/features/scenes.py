@@ -84,10 +84,20 @@ def _biological_sides(survey: Survey, motion: Motion, people: People) -> list[Si
     return faint if divided else [None] * len(faint)
 
 
+def confine_bodies(people: People, shots: Sequence[Shot]) -> None:
+    """Clear the masks outside the biological scene: the outlining models do not know where a scene ends."""
+    for shot in shots:
+        if shot.biological:
+            inside = scene_maps(people.masks.shape[2:0:-1], shot.panes(shot.biological))["biological_scene"]
+            people.masks[shot.first_frame : shot.stop_frame] *= inside > 0
+
+
 def _presence(people: People, frames: range) -> Array:
-    """(y, x): the shot's mean mask of people, with the faces added since they are the surer sign."""
+    """(y, x): where the shot's faces are, in cells, or else its bodies, whose masks can spill over."""
     presence = people.masks[frames.start : frames.stop].mean(axis=0, dtype=np.float32) / 255
     faces = people.faces[(people.faces["frame"] >= frames.start) & (people.faces["frame"] < frames.stop)]
+    if len(faces) >= len(frames) / 4:
+        presence[:] = 0
     x, y = np.minimum(faces["centre"].astype(int), np.array(presence.shape[::-1]) - 1).T
     np.add.at(presence, (y, x), 4 * faces["size"] ** 2 / len(frames))
     return np.asarray(presence)

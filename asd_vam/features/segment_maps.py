@@ -26,11 +26,13 @@ STORED = tuple(name for name in BUILT_IN_FEATURES if name not in SCENE_FEATURES)
 # Ours: frames closer than this hardly differ within a segment, which holds little motion by design.
 _SAMPLE_MS, _MOST_SAMPLES = 85, 12
 _JPEG_QUALITY = 80
+_REGIONS = ("face", "eyes", "mouth", "person")
 
 
 class SegmentMaps(NamedTuple):
     maps: Floats
-    """(segment, y, x, STORED), float16."""
+    """(segment, y, x, name), float16. The columns of names that are not STORED are for the caller to fill."""
+    regions: dict[str, Floats]
     frames_jpeg: tuple[bytes, ...]
 
 
@@ -49,7 +51,7 @@ def sampled_frames(analysis: Analysis, segments: Sequence[range]) -> Iterator[li
         yield [pixels[index] for index in indices]
 
 
-def segment_maps(analysis: Analysis, segments: Sequence[range], jobs: int) -> SegmentMaps:
+def segment_maps(analysis: Analysis, segments: Sequence[range], names: Sequence[str], jobs: int) -> SegmentMaps:
     def write(path: Path) -> None:
         # Segment by segment, so that a long video's maps are never in memory twice.
         with zipfile.ZipFile(path, "w") as archive:
@@ -59,11 +61,16 @@ def segment_maps(analysis: Analysis, segments: Sequence[range], jobs: int) -> Se
                 archive.writestr(f"{index}.jpg", jpeg)
 
     def read(path: Path) -> SegmentMaps:
-        maps = np.empty((len(segments), *grid_size(analysis.picture_area)[::-1], len(STORED)), np.float16)
+        shape = len(segments), *grid_size(analysis.picture_area)[::-1]
+        maps, regions = np.empty((*shape, len(names)), np.float16), np.empty((len(_REGIONS), *shape), np.float16)
+        columns = [STORED.index(name) if name in STORED else 0 for name in names]
         with zipfile.ZipFile(path) as archive:
             for index in range(len(segments)):
-                maps[index] = np.frombuffer(archive.read(f"{index}.maps"), np.float16).reshape(maps.shape[1:])
-            return SegmentMaps(maps, tuple(archive.read(f"{index}.jpg") for index in range(len(segments))))
+                stored = np.frombuffer(archive.read(f"{index}.maps"), np.float16).reshape(*shape[1:], len(STORED))
+                maps[index] = stored[..., columns]
+                regions[:, index] = [stored[..., STORED.index(name)] for name in _REGIONS]
+            frames_jpeg = tuple(archive.read(f"{index}.jpg") for index in range(len(segments)))
+        return SegmentMaps(maps, dict(zip(_REGIONS, regions, strict=True)), frames_jpeg)
 
     return cached(entry_path(analysis.source.media.sha256, "maps", list(segments), STORED), read, write)
 

@@ -50,13 +50,23 @@ def _strongest(colours: Array) -> Array:
     return cv2.max(cv2.max(red, green), blue)
 
 
-def inside_bars(lit: Floats, across_share: float, still: bool) -> tuple[int, int]:
-    """The first column of the picture and the one after its last, from the (frame, x) LIT profiles.
+def inside_bars(lit_columns: Floats, lit_rows: Floats) -> tuple[int, int, int, int]:
+    """The picture's left, top, right and bottom, from each frame's LIT profiles.
 
     A bar is black in every frame and ends in a straight edge, which a dark part of a scene does not.
-    `across_share` is how much of a column the bars of the other direction leave.
     """
-    most_lit = lit.max(axis=0).astype(float) / across_share
+    width, height = lit_columns.shape[1], lit_rows.shape[1]
+    (left, right), (top, bottom) = _between_bars(lit_columns, lit_rows), _between_bars(lit_rows, lit_columns)
+    spans = (right - left) / width, (bottom - top) / height
+    filled = lit_columns.mean(axis=1, dtype=float).max() / (spans[0] * spans[1])
+    # Otherwise it is an object on a black ground, and the ground is part of the picture.
+    is_picture = max(spans) >= 0.45 and min(spans) >= 0.2 and filled >= 0.35
+    return (left, top, right, bottom) if is_picture else (0, 0, width, height)
+
+
+def _between_bars(lit: Floats, lit_across: Floats) -> tuple[int, int]:
+    # As a share of what the bars of the other direction leave.
+    most_lit = lit.max(axis=0).astype(float) / max(float((lit_across.max(axis=0) > 0.02).mean()), 0.2)
     widths = []
     for profile in (most_lit, most_lit[::-1]):
         first_lit = int(np.argmax(profile > 0.02))
@@ -65,7 +75,7 @@ def inside_bars(lit: Floats, across_share: float, still: bool) -> tuple[int, int
         widths.append(first_lit + int(np.argmax(edge >= 0.8 * edge.max())) if first_lit and edge.max() > 0.4 else 0)
     lopsided = abs(widths[0] - widths[1]) > 0.02 * len(most_lit)
     # One picture is too little to tell a single bar from a black wall or a night sky.
-    if (still and lopsided) or sum(widths) > len(most_lit) - 16:
+    if (len(lit) == 1 and lopsided) or sum(widths) >= len(most_lit):
         return 0, len(most_lit)
     return widths[0], len(most_lit) - widths[1]
 

@@ -15,6 +15,8 @@ from asd_vam.stimuli.streaming import streamed
 
 # Flow is found at twice the grid's resolution: finer flow is averaged away in a cell, and costs five times as much.
 _PX_PER_CELL = 2
+# The method follows steps of up to this share of the picture. Longer ones are its errors on blur, and are capped.
+_REACH = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,9 +40,13 @@ def farneback(before: Pixels, after: Pixels, window_px: int = 9) -> Array:
     if np.array_equal(before, after):
         # Farnebäck would report some flow at the borders.
         return flow
-    return cv2.calcOpticalFlowFarneback(
+    cv2.calcOpticalFlowFarneback(
         before, after, flow, pyr_scale=0.5, levels=3, winsize=window_px, iterations=2, poly_n=5, poly_sigma=1.1, flags=0
     )
+    reach_px = _REACH * max(before.shape)
+    if np.abs(flow).max() > reach_px / 2:
+        flow *= (reach_px / np.maximum(flow_length(flow), reach_px))[..., None]
+    return flow
 
 
 def flow_length(flow: Array) -> Array:

@@ -89,25 +89,30 @@ def _fades(thumbnails: Pixels, starts_ms: Floats) -> Flags:
 def _dissolves(thumbnails: Pixels, starts_ms: Floats, known: Flags) -> Flags:
     """Frames that are a mixture of two unlike pictures, one before and one after."""
     dissolving = np.zeros(len(thumbnails), bool)
+    energy = np.array([_edges(frame).var() for frame in thumbnails])
     for half_span_ms in _DISSOLVE_HALF_SPANS_MS:
         firsts = np.searchsorted(starts_ms, starts_ms - half_span_ms)
         lasts = np.searchsorted(starts_ms, starts_ms + half_span_ms, "right") - 1
         for index, (first, last) in enumerate(zip(firsts, lasts, strict=True)):
-            if first < index < last and not known[first : last + 1].any():
-                before, after = thumbnails[first], thumbnails[last]
-                if _is_even_mixture(before, thumbnails[index], after):
-                    step = after.astype(np.float32) - before
-                    between = thumbnails[first : last + 1].astype(np.float32) - before
-                    share = np.tensordot(between, step, 3) / np.square(step).sum()
-                    dissolving[first : last + 1] |= (share > 1 - _SETTLED) & (share < _SETTLED)
+            # Half and half, the edges have a quarter of the energy of both pictures together.
+            halved = 0.15 < energy[index] / (energy[first] + energy[last] + 1) < 0.32
+            if halved and not known[first : last + 1].any() and _is_mixture(*thumbnails[[first, index, last]]):
+                weakest = first + int(np.argmin(energy[first : last + 1]))
+                for frames in (np.arange(weakest, first - 1, -1), np.arange(weakest, last + 1)):
+                    settled = energy[frames] >= _SETTLED**2 * energy[frames[-1]]
+                    dissolving[frames[: np.argmax(settled)]] = True
     return dissolving
 
 
-def _is_even_mixture(before: Pixels, middle: Pixels, after: Pixels) -> bool:
+def _edges(frame: Pixels) -> Array:
+    return cv2.Laplacian(grey(frame), cv2.CV_32F, ksize=3)
+
+
+def _is_mixture(before: Pixels, middle: Pixels, after: Pixels) -> bool:
     apart = cv2.norm(before, after, cv2.NORM_L1)
+    # Moving scenes mix inexactly. An unrelated picture would be off by 0.87.
     off_mixture = cv2.norm(cv2.addWeighted(before, 0.5, after, 0.5, 0), middle, cv2.NORM_L1)
-    if apart < 3 * _CUT_LEVELS * middle.size or off_mixture > 0.18 * apart:
+    if apart < 3 * _CUT_LEVELS * middle.size or off_mixture > 0.5 * apart:
         return False
-    # A change of light and a slow pan are even too, but keep the picture's edges where they were.
-    edges = [cv2.Laplacian(grey(frame), cv2.CV_32F, ksize=3) for frame in (before, after)]
-    return bool(cv2.matchTemplate(edges[0], edges[1], cv2.TM_CCOEFF_NORMED)[0, 0] < 0.3)
+    # A change of light or focus keeps the picture's edges where they were.
+    return bool(cv2.matchTemplate(_edges(before), _edges(after), cv2.TM_CCOEFF_NORMED)[0, 0] < 0.3)

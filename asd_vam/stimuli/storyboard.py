@@ -100,8 +100,8 @@ def _panes(recipe: Recipe, first: Source) -> tuple[Rect, Rect]:
     room = frame.astype(float)
     room[axis] = (room[axis] - gap_px) / 2
     shape = np.array(first.whole[2:])
-    size = np.maximum((room if recipe.fill else shape * (room / shape).min()).round() // 2 * 2, 16)
-    corner = (room - size) // 4 * 2
+    size = np.maximum((room if recipe.fill else shape * (room / shape).min() + 1e-6) // 2 * 2, 16)
+    corner = np.maximum(room - size, 0) // 4 * 2
     mirrored = corner.copy()
     mirrored[axis] = frame[axis] - corner[axis] - size[axis]
     return Rect(*corner.tolist(), *size.tolist()), Rect(*mirrored.tolist(), *size.tolist())

@@ -46,12 +46,9 @@ def survey(source: Source, jobs: int) -> Survey:
     # Transitions may cover the bars, and bars may hide that a frame is blank: so shots are found before and after.
     shots = find_shots(thumbnails, edges_ms[:-1])
     shown = np.concatenate([np.array(shot[len(shot) // 10 : len(shot) - len(shot) // 10]) for shot in shots])
-    lit_columns, lit_rows = columns[shown, LIT], rows[shown, LIT]
-    left, right = inside_bars(lit_columns, _lit_share(lit_rows), still=len(times_ms) == 1)
-    top, bottom = inside_bars(lit_rows, _lit_share(lit_columns), still=len(times_ms) == 1)
-    x, y, x_end, y_end = (
-        (np.array([left, top, right, bottom]) / np.tile(size, 2) * np.tile(whole[2:], 2)).round().tolist()
-    )
+    left, top, right, bottom = inside_bars(columns[shown, LIT], rows[shown, LIT])
+    corners = np.array([[left, top], [right, bottom]]) / size * whole[2:]
+    x, y, x_end, y_end = corners.round().ravel().tolist()
     area = Rect(x, y, max(1.0, x_end - x), max(1.0, y_end - y))
     if area != whole:
         # The thumbnails' outermost pixels are part bar.
@@ -67,10 +64,6 @@ def survey(source: Source, jobs: int) -> Survey:
         for shot in shots
     ]
     return Survey(edges_ms, area, shots, splits, thumbnails)
-
-
-def _lit_share(lit: Floats) -> float:
-    return max(float((lit.max(axis=0) > 0.02).mean()), 0.1)
 
 
 def _frame_edges_ms(times_ms: Floats, duration_ms: float | None) -> Floats:

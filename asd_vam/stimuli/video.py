@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from fractions import Fraction
 from pathlib import Path
+from uuid import UUID
 
 import av
 import av.container
@@ -48,6 +49,8 @@ def video_size(path: Path) -> Size:
 def video_duration_ms(path: Path) -> float:
     """From the packets' timestamps, without decoding. A file that ends before its header says is refused."""
     with _opened(path) as container:
+        if container.format.name == "asf" and _declared_asf_bytes(path) > path.stat().st_size:
+            raise InputError(f"{path}: the video is truncated: it is smaller than its header says. {_MEND}")
         video = container.streams.video[0]
         usual_s = 1 / float(video.guessed_rate or 25)
         first_s, last_s, any_stream_last_s = np.inf, -np.inf, 0.0
@@ -73,11 +76,18 @@ def video_duration_ms(path: Path) -> float:
     return round((last_s - first_s) * 1000, 3)
 
 
+def _declared_asf_bytes(path: Path) -> int:
+    """FFmpeg reports no length for a cut WMV. Its File Properties object still has the size, 40 bytes in."""
+    with path.open("rb") as file:
+        _, _, properties = file.read(2**16).partition(UUID("8cabdca1-a947-11cf-8ee4-00c00c205365").bytes_le)
+    return int.from_bytes(properties[24:32], "little")
+
+
 def decoded(path: Path) -> Iterator[av.VideoFrame]:
     with _opened(path) as container:
         for frame in container.decode(container.streams.video[0]):
             if frame.is_corrupt:
-                raise InputError(f"{path}: the video is damaged near {frame.time or 0:.1f} s. {_MEND}")
+                raise InputError(f"{path}: the video is truncated or damaged near {frame.time or 0:.1f} s. {_MEND}")
             yield frame
 
 

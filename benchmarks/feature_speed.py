@@ -1,0 +1,137 @@
+"""Features from a cold cache: the product beside a plain implementation, and its memory and time on long 1080p video.
+
+ASD_VAM_DATA=... python -m benchmarks.feature_speed [ratio] [1080p] [tenfold]
+
+`ratio` takes a minute or two, `1080p` a few, and `tenfold` (which includes `1080p`) about half an hour.
+Each job runs in a process of its own, whose start and model loading count for the product only.
+"""
+
+import os
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import suppress
+from itertools import islice, pairwise
+from multiprocessing import get_context
+from pathlib import Path
+
+import psutil
+
+# The plain implementation is timed on one frame in this many, and scaled. It does the same work on every frame.
+SAMPLE_STEP = 5
+THESIS_SIZE, FULL_HD, STIMULUS_S, FPS = (350, 200), (1920, 1080), 41, 30
+
+
+def product(video: Path) -> None:
+    from asd_vam.core.settings import Settings
+    from asd_vam.features.extract import extract_features
+
+    extract_features(video, Settings())
+
+
+def plain_frame(before, frame):
+    """As a careful researcher's script would: pyrtools, Farnebäck and the same detectors, at 350 x 200."""
+    import cv2
+    import numpy as np
+    from pyrtools.pyramids import SteerablePyramidFreq
+
+    from asd_vam.features import appearance, itti
+    from asd_vam.features.key_frames import sight
+    from asd_vam.features.semantic import semantic_maps
+
+    earlier, small = (cv2.resize(pixels, THESIS_SIZE, interpolation=cv2.INTER_AREA) for pixels in (before, frame))
+    red, green, blue = cv2.split(small.astype(np.float32) / 255)
+    intensity = (red + green + blue) / 3
+    bands = SteerablePyramidFreq(intensity, height=3, order=3).pyr_coeffs
+    maps = [cv2.GaussianBlur(cv2.resize(np.abs(band), THESIS_SIZE), (0, 0), 2) for band in list(bands.values())[:13]]
+    maps = [band / band.mean() for band in maps]
+    maps += [itti.colour_conspicuity(red, green, blue, intensity), itti.orientation_conspicuity(intensity)]
+    maps += [itti.conspicuity(intensity), itti.conspicuity(appearance.skin_likelihood(red, green, intensity))]
+    greys = [cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY) for pixels in (earlier, small)]
+    flow = cv2.calcOpticalFlowFarneback(*greys, None, 0.5, 3, 15, 3, 5, 1.2, 0)
+    maps += [np.linalg.norm(flow, axis=2), appearance.horizon_band(small), red, green, blue]
+    seen = sight(frame, 0, (88, 50))
+    maps += semantic_maps(seen.faces, seen.hands, np.maximum.reduce([seen.faceless, *seen.bodies]), (88, 50)).values()
+    return np.dstack([cv2.resize(values.astype(np.float32), THESIS_SIZE) for values in maps])
+
+
+def plain_share(video: Path, worker: int, workers: int) -> float:
+    """The seconds that this worker's part of the video would take."""
+    import cv2
+
+    from asd_vam.stimuli.media import Source, probe
+
+    cv2.setNumThreads(1)
+    source = Source(video, probe(video))
+    frames = (frame for _, frame in source.frames((source.media.width_px, source.media.height_px)))
+    first = next(frames)
+    total, spent_s = plain_frame(first, first), 0.0
+    for before, frame in islice(pairwise(frames), worker * SAMPLE_STEP, None, workers * SAMPLE_STEP):
+        start = time.perf_counter()
+        total += plain_frame(before, frame)
+        spent_s += time.perf_counter() - start
+    return spent_s * SAMPLE_STEP
+
+
+def in_processes(work: Callable, calls: list[tuple]) -> tuple[list, float, float]:
+    """The results, the seconds and the peak memory in GB of all the processes together, with an empty cache."""
+    peak, done = [0], threading.Event()
+
+    def watch() -> None:
+        while not done.wait(0.05):
+            with suppress(psutil.NoSuchProcess):
+                peak[0] = max(peak[0], sum(child.memory_info().rss for child in psutil.Process().children()))
+
+    with tempfile.TemporaryDirectory() as cache:
+        os.environ["ASD_VAM_CACHE"] = cache
+        threading.Thread(target=watch, daemon=True).start()
+        start = time.perf_counter()
+        with ProcessPoolExecutor(len(calls), get_context("spawn")) as pool:
+            results = list(pool.map(work, *zip(*calls, strict=True)))
+        done.set()
+        return results, time.perf_counter() - start, peak[0] / 1e9
+
+
+def time_product(name: str, video: Path, length_s: float) -> float:
+    _, seconds, peak_gb = in_processes(product, [(video,)])
+    print(f"{name}: {seconds:.1f} s, {seconds / length_s:.2f} x its length, peak {peak_gb:.2f} GB", flush=True)
+    return seconds
+
+
+def looped_in_full_hd(clip, path: Path, seconds: float) -> Path:
+    import numpy as np
+
+    from asd_vam.stimuli.footage import Clip
+    from asd_vam.stimuli.video import write_video
+
+    times_s = np.arange(round(seconds * FPS)) / FPS
+    write_video(path, zip(times_s * 1000, Clip(clip).frames(FULL_HD, times_s), strict=True), FULL_HD, FPS)
+    return path
+
+
+def main(parts: list[str]) -> None:
+    from benchmarks.faces import sitcom
+
+    clip, _ = sitcom()
+    if "ratio" in parts:
+        product_s = time_product("sitcom", clip.path, clip.media.duration_ms / 1000)
+        cores = min(os.cpu_count(), 4)
+        shares_s, _, peak_gb = in_processes(plain_share, [(clip.path, worker, cores) for worker in range(cores)])
+        plain_s = sum(shares_s) / cores
+        print(f"plain, from 1 frame in {SAMPLE_STEP} on {cores} cores: {plain_s:.1f} s, peak {peak_gb:.2f} GB")
+        print(f"the product is {plain_s / product_s:.1f} x faster", flush=True)
+    with tempfile.TemporaryDirectory() as folder:
+        lengths_s = [STIMULUS_S, 10 * STIMULUS_S][: 2 if "tenfold" in parts else "1080p" in parts]
+        seconds = [
+            time_product(f"{length_s} s of 1080p", looped_in_full_hd(clip, Path(folder) / "hd.mp4", length_s), length_s)
+            for length_s in lengths_s
+        ]
+    if len(seconds) == 2:
+        print(f"ten times the video takes {seconds[1] / seconds[0]:.1f} x the time")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:] or ["ratio"])
