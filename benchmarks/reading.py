@@ -95,7 +95,10 @@ def ivt_agreement(exports: Path) -> None:
 
 
 def speed(exports: Path) -> None:
-    """One long recording made from each header style, with time running on. The best of three runs."""
+    """One long recording made from each file, with time running on. The best of three runs.
+
+    The first two have decimal commas, which cost plain pandas more; the third has decimal points.
+    """
     screen = Screen(width_px=1920, height_px=1080, width_cm=52.7, height_cm=29.6, distance_cm=60)
     for name in (
         PRO_LAB,

@@ -78,10 +78,12 @@ def _fault(x: Floats, y: Floats, weight_ms: Floats) -> str | None:
     # Shares, degrees and centimetres stay within a few dozen "pixels", millimetres within 0.3 of the screen.
     if share(np.maximum(np.abs(x), np.abs(y)) < (0.3 if is_long else 0.1)) > 0.98 and off_share < 0.2:
         return "gaze_unit_wrong"
-    if off_share > 0.2 and share(np.maximum(np.abs(x), np.abs(y)) < 0.53) > 0.95:
+    if off_share > 0.2 and share(np.maximum(np.abs(x), np.abs(y)) < 0.53) > 0.92:
         return "gaze_origin_wrong"
-    # From a larger screen, gaze spills over the right and lower edges and what is left crowds towards them.
-    spills = share(x > 1.02) > 0.15 and share((x > 1.02) | (y > 1.02)) > 0.3 and share(y > 1.02) > 0.05
-    if is_long and spills and share(is_on & (x > 0.5) & (y > 0.5)) > 0.6 * share(is_on):
+    # From a larger screen, gaze spills over the right edge, where real children have 7% at most. Unlike a turn to a
+    # parent, it runs on across that edge without a dip, or what is left on the screen sinks.
+    runs_on = share(x > 1.02) > 0.15 and share(np.abs(x - 1) < 0.07) > 0.25 * share(x > 1.02)
+    sinks = share(x > 1.02) > 0.1 and share(is_on & (y > 0.56)) > 0.55 * share(is_on)
+    if is_long and (runs_on or sinks):
         return "gaze_screen_larger"
     return "gaze_off_screen" if is_long and off_share > 0.97 else None

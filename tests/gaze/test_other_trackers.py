@@ -54,6 +54,14 @@ def test_bids_origins(tmp_path, gaze, origin):
     np.testing.assert_array_equal(clip_of(recording).is_gaze_point, gaze.shown.fixation > 0)
 
 
+def test_bids_without_the_tracker_s_events(tmp_path, gaze):
+    path = write_bids(tmp_path, gaze)
+    path.with_name(path.name.replace("physio", "physioevents")).write_bytes(b"")
+    (recording,) = read_export(path, options())
+    assert recording.vendor_fixations is None
+    assert_same_gaze(recording, gaze)
+
+
 def test_bids_sidecars_that_are_wrong_or_missing(tmp_path, gaze):
     path, sidecar = write_bids(tmp_path, gaze), tmp_path / "task-view_physio.json"
     with refused("bids_sidecar_missing"):

@@ -11,7 +11,8 @@ EXPECTED = [("007", "ASD", 4.5, "M", "São Paulo", 32.5), ("7", "TD", 3.0, "F", 
 KEPT = {
     "clean": CLEAN,
     "brazilian excel": (
-        "Participante;Grupo;Idade;Sexo;Centro;CARS\r\n007;TEA;4,5;Masculino;São Paulo;32,5\r\n7;DT;3;menina;são paulo ;-\r\n"
+        "Participante;Grupo;Idade;Sexo;Centro;CARS\r\n007;TEA;4,5;Masculino;São Paulo;32,5\r\n"
+        "7;DT;3;menina;são paulo ;-\r\n"
     ).encode("cp1252"),
     "title, empty rows and a footnote": (
         f"Participant, by site\n\n{CLEAN.replace('32.5', '32.5' + chr(10) + ',,,,,')}\n* Ages at the first visit\n"

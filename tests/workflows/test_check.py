@@ -82,5 +82,8 @@ def test_faults_that_show_only_in_pooled_gaze(tmp_path, cohort):
     warnings = texts(asd_vam.check(write_clip_study(tmp_path / "a", people, upside_down, sites=sites)).warnings)
     assert "up and down in opposite ways" in warnings
     assert "46° and 31° wide" in warnings
+    larger_screen = gaze.assign(y_px=gaze.y_px * 1.6)
+    larger = write_clip_study(tmp_path / "c", people, larger_screen)
+    assert "of their gaze off the stimulus" in texts(asd_vam.check(larger).warnings)
     smaller_screen = gaze.assign(x_px=gaze.x_px * 0.64, y_px=gaze.y_px * 0.64)
     assert "centres on" in texts(asd_vam.check(write_clip_study(tmp_path / "b", people, smaller_screen)).warnings)

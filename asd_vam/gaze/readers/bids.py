@@ -108,8 +108,21 @@ def _validated(kind: type[_Described], content: object, path: Path) -> _Describe
         raise CodedError("bids_sidecar_wrong", file=path.name, keys=keys) from error
 
 
-def _headed(path: Path, names: list[str]) -> Table:
-    document = next(documents(path.name, read_bytes(path)))
+def _document(path: Path) -> Document:
+    return next(documents(path.name, read_bytes(path)))
+
+
+def _optional(path: Path) -> Document | None:
+    """An event file may be absent or empty."""
+    try:
+        return _document(path)
+    except CodedError as error:
+        if error.message.code in ("export_not_found", "export_empty"):
+            return None
+        raise
+
+
+def _headed(document: Document, names: list[str]) -> Table:
     header = "\t".join(names).encode() + b"\n"
     return Table(replace(document, data=header + document.data), tuple(names), "\t", 0, 0)
 
@@ -122,7 +135,7 @@ def _eye_stretch(path: Path, presentation: _Presentation, screen: Screen | None)
     ms_per_unit, unit = MS_PER_UNIT.get(physio.timestamp.Units), _GAZE_UNITS.get(physio.x_coordinate.Units.casefold())
     if ms_per_unit is None or unit is None:
         raise CodedError("bids_sidecar_wrong", file=path.name, keys="Units")
-    table = _headed(path, physio.Columns)
+    table = _headed(_document(path), physio.Columns)
     wanted = {"time": ["timestamp"], "x": ["x_coordinate"], "y": ["y_coordinate"]}
     table.require(*wanted.values())
     rows = table.load(wanted, {})
@@ -160,15 +173,15 @@ def _physio_events(path: Path) -> tuple[Columns | None, bool]:
     """The tracker's events, and whether their onsets are timestamps and not row numbers."""
     file = path.with_name(path.name.replace("_physio.", "_physioevents."))
     content = _sidecar(path, "physioevents")
-    if not file.is_file() or not file.stat().st_size or not isinstance(names := content.get("Columns"), list):
+    if (document := _optional(file)) is None or not isinstance(names := content.get("Columns"), list):
         return None, False
-    rows = _headed(file, list(map(str, names))).load(_EVENT_TIMES, {"kind": ["trial_type"], "message": ["message"]})
+    rows = _headed(document, list(map(str, names))).load(_EVENT_TIMES, {"kind": ["trial_type"], "message": ["message"]})
     return timed_rows(rows, file.name), content.get("OnsetSource", content.get("ForeignIndexColumn")) == "timestamp"
 
 
 def _events(path: Path) -> tuple[tuple[Span, ...], tuple[Mark, ...]]:
     """A stimulus for each `stim_file`, and a mark for each `trial_type`."""
-    tables = candidate_tables(next(documents(path.name, read_bytes(path)))) if path.is_file() else ()
+    tables = candidate_tables(document) if (document := _optional(path)) else ()
     if (table := next((table for table in tables if table.has("onset")), None)) is None:
         return (), ()
     rows = timed_rows(table.load(_EVENT_TIMES, {"file": ["stim_file"], "kind": ["trial_type"]}), path.name)

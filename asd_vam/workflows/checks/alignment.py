@@ -23,6 +23,8 @@ _POOLED_PEOPLE = 5
 # A side preference moves mean gaze by up to a quarter of the width, but not up or down as well. Faces pull it
 # up by about a tenth. A wrong resolution moves both, towards the top left or the bottom right.
 _OFF_CENTRE = 0.13
+# The median is 0% for adults and 1% for children; a screen given a third too small makes it 6% to 13%.
+_OFF_STIMULUS_SHARE = 0.05
 _SIZE_RATIO = 1.2
 _BIN_MS, _NEEDED_BINS, _MIRRORED_CORRELATION = 1000, 8, -0.4
 _STIMULI_DRAWN, _SITES_DRAWN, _MOMENTS, _MOMENT_MS, _POINTS_PER_PERSON, _PEOPLE_DRAWN = 9, 6, 3, 300, 12, 200
@@ -39,6 +41,12 @@ def check_alignment(viewers: Sequence[Viewer]) -> Iterator[Problem]:
             yield warning(
                 f"Gaze{site and ' at '}{site} centres on {x:.0%} of the stimulus's width and {y:.0%} of its height. "
                 f"Unless that is where the action is, `screen`, `placement` or the origin is wrong: see the pictures."
+            )
+        off_share = np.median([viewer.quality.off_stimulus_share or 0 for viewer in own])
+        if off_share > _OFF_STIMULUS_SHARE:
+            yield warning(
+                f"The typical viewer{site and ' at '}{site} has {off_share:.0%} of their gaze off the stimulus. "
+                f"`screen` or `placement` is probably wrong: see the pictures."
             )
     courses = {site: _course(own) for site, own in sites.items()}
     for one, other in combinations(sites, 2):
