@@ -84,4 +84,4 @@ class Wording:
         return self(f"report_sex_{sex}") if sex in ("F", "M") else sex
 
     def tally(self, counts: Mapping[str, int]) -> str:
-        return ", ".join(f"{name} {count}" for name, count in counts.items()) or MISSING
+        return ", ".join(f"{name}:\u00a0{count}" for name, count in counts.items()) or MISSING

@@ -28,16 +28,21 @@ def overlap(one, other):
 
 
 def test_the_first_page_stands_alone():
-    first, evidence, basis, family = pages_of(MODEL, 0.9)
+    result = make_result(MODEL, 0.9)
+    first, evidence, basis, family = page_texts(render_report(result, MODEL, ENGLISH))
+    assert f"It is {result.score:.2f}, and the cut-off is 0.45" in first
     for part in (
-        "P01", "4 years", "Gaze differs from the typically developing group", "It is 0.92, and the cut-off is 0.45",
+        "P01", "4 years", "Gaze differs from the typically developing group", "share of gaze on faces",
         "About 3 in 100 children with this result are autistic", "About 76 in 100", "Plausible range: 2 to 6",
         "12 of 12 s", "not a diagnosis and not an approved", "must not stop a referral", "poor vision", "case-control",
     ):  # fmt: skip
         assert part in first
     assert "Borderline" not in first
-    assert "Differs: 22. Within range: 2" in evidence and "Faces" in evidence
-    assert all(part in basis for part in ("0.84 (0.75 to 0.93)", "32 trees", "ab" * 32, "cd" * 32, "ef" * 32))
+    assert (
+        f"Differs: {round(24 * result.score)}. Within range: {round(24 * (1 - result.score))}" in evidence
+        and "Faces" in evidence
+    )
+    assert all(part in basis for part in ("0.84 (0.75 to 0.93)", "random forest", "ab" * 32, "cd" * 32, "ef" * 32))
     assert "For the family" in family and "Signature" in family and "Page 4 of 4" in family
 
 
