@@ -5,6 +5,12 @@ import pandas as pd
 import yaml
 from PIL import Image, ImageDraw
 
+from asd_vam.gaze.export import read_export
+from asd_vam.screening.screen import choose_setup, screen_recording
+from asd_vam.study.study import read_study
+from asd_vam.training.experiment import prepare
+from asd_vam.workflows.choices import resolve
+
 SCREEN = {"width_px": 1600, "height_px": 900, "width_cm": 48.0, "height_cm": 27.0, "distance_cm": 60}
 PX_PER_DEGREE = 34.91
 CLIP_MS = 12_000
@@ -87,3 +93,15 @@ def write_picture_study(folder, per_group=12, seed=0, blue_shares=(0.05, 0.5), l
             rows += [(person.participant, f"picture {number}", 250 * at, *points[at], 240) for at in range(8)]
     gaze = pd.DataFrame(rows, columns=["participant", "stimulus", "time_ms", "x_px", "y_px", "duration_ms"])
     return write_study(folder, people, gaze.sort_values("participant", kind="stable"), stimuli, **entries)
+
+
+def experiment_of(folder, where=None, **choices):
+    choices = choices or {"learner": "observed"}
+    return prepare(read_study(folder), *resolve(**choices), where=where, jobs=1)
+
+
+def screened(model, gaze, folder, **options):
+    """The result for one person's plain gaze table."""
+    gaze.to_csv(folder / "new.csv", index=False)
+    (recording,) = read_export(folder / "new.csv", choose_setup(model).read_options)
+    return screen_recording(model, recording, **options)

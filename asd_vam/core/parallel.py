@@ -3,11 +3,12 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
-from joblib import Parallel, delayed, parallel_config
+from joblib import Parallel, delayed
 
 from asd_vam.core.errors import InputError
 from asd_vam.core.progress import track
 
+Shared = TypeVar("Shared")
 Task = TypeVar("Task")
 Outcome = TypeVar("Outcome")
 ALL_CORES = -1
@@ -26,20 +27,26 @@ def in_threads(work: Callable[[Task], Outcome], tasks: Sequence[Task], jobs: int
 
 
 def on_workers(
-    work: Callable[[Task], Outcome], tasks: Sequence[Task], jobs: int, step: str, scheduler: str | None
+    work: Callable[[Shared, Task], Outcome],
+    tasks: Sequence[tuple[Shared, Task]],
+    jobs: int,
+    step: str,
+    scheduler: str | None,
 ) -> Iterator[Outcome]:
-    """On the Dask cluster at `scheduler`, or on this machine without one."""
+    """On the Dask cluster at `scheduler`, or on this machine without one. What tasks share is sent only once."""
     if scheduler is None:
-        yield from in_threads(work, tasks, jobs, step)
+        yield from in_threads(lambda task: work(*task), tasks, jobs, step)
         return
     try:
         from distributed import Client
 
-        client = Client(scheduler, timeout=CONNECT_TIMEOUT_S)
+        client = Client(scheduler, timeout=CONNECT_TIMEOUT_S, set_as_default=False)
     except ImportError as error:
         raise InputError('--scheduler needs Dask. Install the extra: pip install ".[cluster]"') from error
     except (OSError, ValueError) as error:
         raise InputError(f"No Dask scheduler answers at {scheduler}. Check its address and that it runs.") from error
-    with client, parallel_config(backend="dask"):
-        outcomes = Parallel(ALL_CORES, batch_size=1, return_as="generator")(delayed(work)(task) for task in tasks)
-        yield from track(outcomes, step, len(tasks))
+    with client:
+        distinct = {id(shared): shared for shared, _ in tasks}
+        sent = dict(zip(distinct, client.scatter(list(distinct.values()), hash=False), strict=True))
+        futures = [client.submit(work, sent[id(shared)], task, pure=False) for shared, task in tasks]
+        yield from track((future.result() for future in futures), step, len(tasks))

@@ -1,14 +1,16 @@
 """The cells of a grid run, and set side by side."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
 import pandas as pd
 
+from asd_vam.attention.learners import Learner
 from asd_vam.core.errors import InputError
 from asd_vam.core.records import Record
+from asd_vam.core.settings import Settings
 from asd_vam.research.grid import Cell, shown
 from asd_vam.research.importance import rank_features
 from asd_vam.screening.validation import Validation
@@ -44,11 +46,13 @@ class Outcome(Record):
 
 @dataclass(frozen=True, eq=False)
 class Task:
-    experiment: Experiment
+    where: str | None
+    settings: Settings
+    learner: Learner
     split: str
     repeats: int
     with_importance: bool
-    jobs: int
+    jobs: int = 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,8 +66,8 @@ class Comparison:
     importances: pd.DataFrame
 
 
-def run_cell(task: Task) -> Outcome:
-    experiment = task.experiment
+def run_cell(prepared: Experiment, task: Task) -> Outcome:
+    experiment = replace(prepared, settings=task.settings, learner=task.learner)
     try:
         evaluation = evaluate_experiment(experiment, split=task.split, repeats=task.repeats, jobs=task.jobs)
         ranked = rank_features(experiment, task.jobs).table if task.with_importance else pd.DataFrame()

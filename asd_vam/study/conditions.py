@@ -100,7 +100,7 @@ class _Table:
         first, second = self._value(left, person), self._value(right, person)
         if first is None or second is None:
             return None
-        if type(first) is not type(second):
+        if isinstance(first, str) != isinstance(second, str):
             raise InputError(
                 f"The condition compares '{first}' with '{second}' for {person.id}: a number with text. "
                 f"Mend the table's cell, or the quotes in the condition."

@@ -1,15 +1,27 @@
 """The parts of a study that its model keeps: the group labels, and how each site records."""
 
-from typing import Literal, Self
+from collections.abc import Callable
+from typing import Annotated, Literal, Self
 
-from pydantic import model_validator
+from pydantic import WrapValidator, model_validator
 
 from asd_vam.core.geometry import Rect, Screen
 from asd_vam.core.records import Record
 from asd_vam.core.text import folded
 from asd_vam.gaze.options import ColumnMapping, OnsetRule, ReadOptions
 
-Placement = Literal["fit", "stretch", "native"] | Rect
+
+def _checked(placement: object, validate: Callable[[object], object]) -> object:
+    try:
+        valid = validate(placement.strip().lower() if isinstance(placement, str) else placement)
+    except ValueError:
+        raise ValueError("give fit, stretch, native, or [left, top, width, height] in screen pixels") from None
+    if isinstance(valid, Rect) and not (valid.width > 1 and valid.height > 1):
+        raise ValueError("the width and the height must be in screen pixels, and above 1")
+    return valid
+
+
+Placement = Annotated[Literal["fit", "stretch", "native"] | Rect, WrapValidator(_checked)]
 
 
 class Groups(Record):

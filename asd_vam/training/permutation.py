@@ -24,8 +24,8 @@ def with_shuffled_labels(experiment: Experiment, number: int) -> Experiment:
     return replace(experiment, people=replace(experiment.people, persons=relabelled))
 
 
-def _shuffled_auc(task: tuple[Experiment, str, int]) -> float:
-    experiment, split, number = task
+def _shuffled_auc(experiment: Experiment, task: tuple[str, int]) -> float:
+    split, number = task
     rounds = split_rounds(with_shuffled_labels(experiment, number), split, jobs=1)
     aucs = [held_out_auc(verdicts, experiment.study.groups)[0] for verdicts in rounds]
     return float(np.mean([0.5 if auc is None else auc for auc in aucs]))
@@ -35,5 +35,5 @@ def permutation_aucs(
     experiment: Experiment, split: str, permutations: int, jobs: int, scheduler: str | None
 ) -> tuple[float, ...]:
     """Folds, maps, reference values and cut-offs are all made anew for each shuffle."""
-    tasks = [(experiment, split, number) for number in range(permutations)]
+    tasks = [(experiment, (split, number)) for number in range(permutations)]
     return tuple(on_workers(_shuffled_auc, tasks, jobs, "Refitting with shuffled labels", scheduler))

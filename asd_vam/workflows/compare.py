@@ -3,19 +3,17 @@
 import hashlib
 import json
 import logging
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from pydantic import Field
 
 from asd_vam import __version__
-from asd_vam.attention.learners import Learner
 from asd_vam.core.errors import InputError
 from asd_vam.core.files import check_writable, file_sha256, write_text
 from asd_vam.core.parallel import ALL_CORES, on_workers
 from asd_vam.core.records import Record
-from asd_vam.core.settings import Settings
 from asd_vam.core.yaml_files import as_record
 from asd_vam.reports.research.comparison import write_comparison_report
 from asd_vam.research.comparison import Comparison, Outcome, Task, comparison_of, run_cell
@@ -34,20 +32,6 @@ _FEATURE_SETTINGS = {"features", "min_max_scaling", "motion_threshold", "segment
 class _Folding(Record):
     split: str | None = None
     repeats: int = Field(1, ge=1, le=MAX_REPEATS)
-
-
-@dataclass(frozen=True, eq=False)
-class _Plan:
-    where: str | None
-    settings: Settings
-    learner: Learner
-    split: str
-    repeats: int
-    with_importance: bool
-
-    def key(self, study_digest: str) -> str:
-        parts = [study_digest, self.where, self.settings.model_dump(), self.split, self.repeats, self.with_importance]
-        return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:24]
 
 
 def compare(
@@ -70,23 +54,22 @@ def compare(
     check_writable(folder)
     members = enrol(opened).checked()
     digest = _study_digest(opened, members)
-    files = [folder / "cells" / f"{plan.key(digest)}.json" for plan in plans]
+    files = [folder / "cells" / f"{_key(plan, digest)}.json" for plan in plans]
     outcomes = {file: outcome for file in files if (outcome := _saved(file))}
     if outcomes:
         _log.info("%d of %d cells were done before.", sum(file in outcomes for file in files), len(files))
 
-    tasks: dict[Path, Task] = {}
+    tasks: dict[Path, tuple[Experiment, Task]] = {}
     prepared: dict[str, Experiment] = {}
     pending = {file: plan for file, plan in zip(files, plans, strict=True) if file not in outcomes}
     for file, plan in pending.items():
         try:
-            experiment = _prepared(opened, members, plan, jobs, prepared)
+            tasks[file] = (
+                _prepared(opened, members, plan, jobs, prepared),
+                replace(plan, jobs=1 if len(pending) > 1 else jobs),
+            )
         except InputError as error:
             outcomes[file] = Outcome(problem=str(error))
-        else:
-            tasks[file] = Task(
-                experiment, plan.split, plan.repeats, plan.with_importance, jobs if len(pending) == 1 else 1
-            )
     running = (
         on_workers(run_cell, list(tasks.values()), jobs, f"Running {len(tasks)} cells", scheduler) if tasks else ()
     )
@@ -106,7 +89,7 @@ def compare(
     return comparison
 
 
-def _plan(cell: Cell, grid: Path, importance: bool, seed: int | None) -> _Plan:
+def _plan(cell: Cell, grid: Path, importance: bool, seed: int | None) -> Task:
     choices = {"seed": seed} | cell.choices
     folding = as_record(_Folding, {key: choices.pop(key) for key in _Folding.model_fields if key in choices}, grid)
     if isinstance(features := choices.get("features"), str) and (grid.parent / features).is_file():
@@ -116,7 +99,7 @@ def _plan(cell: Cell, grid: Path, importance: bool, seed: int | None) -> _Plan:
     except InputError as error:
         raise InputError(f"{grid}, cell '{cell.name}': {error}") from error
     split = folding.split or default_split(settings)
-    return _Plan(cell.where, settings, learner, split, folding.repeats, importance and settings.learner == "forest")
+    return Task(cell.where, settings, learner, split, folding.repeats, importance and settings.learner == "forest")
 
 
 def _study_digest(study: Study, members: tuple[Member, ...]) -> str:
@@ -127,6 +110,11 @@ def _study_digest(study: Study, members: tuple[Member, ...]) -> str:
     return hashlib.sha256("".join(parts).encode()).hexdigest()
 
 
+def _key(plan: Task, study_digest: str) -> str:
+    parts = [study_digest, plan.where, plan.settings.model_dump(), plan.split, plan.repeats, plan.with_importance]
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:24]
+
+
 def _saved(file: Path) -> Outcome | None:
     try:
         return Outcome.model_validate_json(file.read_bytes())
@@ -135,10 +123,10 @@ def _saved(file: Path) -> Outcome | None:
 
 
 def _prepared(
-    study: Study, members: tuple[Member, ...], plan: _Plan, jobs: int, prepared: dict[str, Experiment]
+    study: Study, members: tuple[Member, ...], plan: Task, jobs: int, prepared: dict[str, Experiment]
 ) -> Experiment:
     """Cells that differ only in how they learn share their features and gaze."""
     key = json.dumps([plan.where, plan.learner.build is None, plan.settings.model_dump(include=_FEATURE_SETTINGS)])
     if key not in prepared:
         prepared[key] = prepare(study, plan.settings, plan.learner, where=plan.where, jobs=jobs, members=members)
-    return replace(prepared[key], settings=plan.settings, learner=plan.learner)
+    return prepared[key]

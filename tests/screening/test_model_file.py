@@ -1,0 +1,135 @@
+import hashlib
+import io
+import json
+import os
+import pickle
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import asd_vam
+from asd_vam.core.errors import CodedError
+from asd_vam.screening import model_file
+from asd_vam.screening.model_file import load_model, save_model
+from asd_vam.training.train import train_model
+from tests.cohorts import QUICK_FOREST, clip_cohort, experiment_of, screened, write_clip_study, write_study
+
+FORMAT_1 = Path(__file__).parent / "format-1"
+
+
+def members_of(path):
+    with zipfile.ZipFile(path) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
+
+
+def repacked(members, path, resign=False):
+    if resign:
+        manifest = json.loads(members["manifest.json"])
+        manifest["sha256"] = {name: hashlib.sha256(members[name]).hexdigest() for name in manifest["sha256"]}
+        members["manifest.json"] = json.dumps(manifest).encode()
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, data in members.items():
+            archive.writestr(name, data)
+    return path
+
+
+def refusal(path):
+    with pytest.raises(CodedError) as raised:
+        load_model(path)
+    return raised.value.message.code
+
+
+def test_a_person_scores_the_same_after_saving_and_loading(picture_study, tmp_path):
+    model = train_model(experiment_of(picture_study, **QUICK_FOREST, folds=3), jobs=1)
+    save_model(model, tmp_path / "modèle é.vam")
+    loaded = load_model(tmp_path / "modèle é.vam")
+    gaze = pd.read_csv(picture_study / "recordings" / "gaze.csv").query("participant == 'child-001'")
+    before, after = (screened(own, gaze, tmp_path) for own in (model, loaded))
+    assert before.score is not None
+    assert before.model_dump(exclude={"model_sha256"}) == after.model_dump(exclude={"model_sha256"})
+    assert loaded.info == model.info
+    assert loaded.stimuli[3].frames_jpeg == model.stimuli[3].frames_jpeg
+
+
+def test_a_model_of_the_first_format_gives_its_scores(tmp_path):
+    model = load_model(FORMAT_1 / "model.vam")
+    expected = json.loads((FORMAT_1 / "expected.json").read_text())
+    people = pd.read_csv(FORMAT_1 / "gaze.csv").groupby("participant")
+    results = {name: screened(model, gaze, tmp_path) for name, gaze in people}
+    assert {name: [result.label, round(result.score, 6)] for name, result in results.items()} == expected
+
+
+def test_the_file_names_nobody(tmp_path):
+    people, gaze = clip_cohort(8)
+    people.loc[0, "exclude"] = "child-000 was unwell"
+    where = "participant != 'child-001'"
+    asd_vam.train(write_clip_study(tmp_path, people, gaze), tmp_path / "m.vam", learner="observed", where=where)
+    members = members_of(tmp_path / "m.vam")
+    assert {Path(name).suffix for name in members} == {".json", ".npy"}
+    assert not any(word in data for data in members.values() for word in (b"child-", b"gaze.csv", b"unwell"))
+
+
+def test_no_observed_map_comes_from_one_or_two_viewers(tmp_path):
+    people, gaze = clip_cohort(8)
+    viewers = {"pair": [0, 1], "one group": [0, 2, 4], "three": [0, 1, 3]}
+    extra = [
+        gaze[gaze["participant"].isin(people["participant"][own]) & (gaze["time_ms"] < 1000)].assign(stimulus=name)
+        for name, own in viewers.items()
+    ]
+    stimuli = [{"name": "clip", "duration_ms": 12_000, "segment_ms": 250}, *({"name": name} for name in viewers)]
+    study = write_study(tmp_path, people, pd.concat([gaze, *extra]).sort_values("participant", kind="stable"), stimuli)
+    _, pair, one_group, three = asd_vam.train(study, tmp_path / "m.vam", learner="observed").stimuli
+    for hidden in (pair, one_group):
+        assert not hidden.maps.usable.any()
+        assert (hidden.maps.values == 1).all()
+    assert three.maps.usable.all()
+    assert np.array_equal(*three.maps.values)
+
+
+def test_a_truncated_or_garbled_file_is_refused(clip_model_file, tmp_path):
+    data = clip_model_file.read_bytes()
+    middle = len(data) // 2
+    for spoilt in (b"", b"participant,group\n", data[:middle], data[:-5], data[:middle] + b"??" + data[middle + 2 :]):
+        (tmp_path / "m.vam").write_bytes(spoilt)
+        assert refusal(tmp_path / "m.vam") == "model_damaged"
+
+
+@pytest.mark.parametrize(
+    "alter",
+    [
+        lambda members: members.update(
+            {"model.json": members["model.json"].replace(b'"cutoff": 0.', b'"cutoff": 0.0')}
+        ),
+        lambda members: members.update({"extra.py": b"pass"}),
+        lambda members: members.pop("stimuli/0/reference.npy"),
+        lambda members: members.update({"manifest.json": b"[]"}),
+    ],
+)
+def test_an_altered_file_is_refused(clip_model_file, tmp_path, alter):
+    members = members_of(clip_model_file)
+    alter(members)
+    assert refusal(repacked(members, tmp_path / "m.vam")) == "model_damaged"
+
+
+def test_a_pickle_inside_is_never_run(clip_model_file, tmp_path):
+    class MakesFolder:
+        def __reduce__(self):
+            return os.mkdir, (str(tmp_path / "ran"),)
+
+    as_array = io.BytesIO()
+    np.save(as_array, np.array([MakesFolder()], object))
+    for payload in (as_array.getvalue(), pickle.dumps(MakesFolder())):
+        members = members_of(clip_model_file) | {"stimuli/0/maps.npy": payload}
+        assert refusal(repacked(members, tmp_path / "m.vam", resign=True)) == "model_damaged"
+    assert not (tmp_path / "ran").exists()
+
+
+def test_a_newer_or_oversized_file_is_refused(clip_model_file, tmp_path, monkeypatch):
+    newer = {"manifest.json": json.dumps({"format": "asd-vam model", "format_version": 2}).encode()}
+    assert refusal(repacked(newer, tmp_path / "m.vam")) == "model_newer"
+    monkeypatch.setattr(model_file, "MAX_UNPACKED_BYTES", 5_000_000)
+    swollen = members_of(clip_model_file) | {"stimuli/0/maps.npy": bytes(6_000_000)}
+    assert refusal(repacked(swollen, tmp_path / "m.vam")) == "model_oversized"

@@ -1,0 +1,125 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import asd_vam
+from asd_vam.core.errors import CodedError
+from asd_vam.gaze.export import read_export
+from asd_vam.screening.result import Child
+from asd_vam.screening.screen import choose_setup, screen_recording
+from tests.cohorts import CLIP_MS, PX_PER_DEGREE, clip_cohort, clip_gaze, screened, write_clip_study
+
+
+def gaze_of(right_share, seed=1):
+    return clip_gaze("new", right_share, np.random.default_rng(seed))
+
+
+def codes(messages):
+    return [message.code for message in messages]
+
+
+def with_info(model, **changes):
+    return replace(model, info=model.info.model_copy(update=changes))
+
+
+@pytest.mark.parametrize(("right_share", "label"), [(0, "TD"), (1, "ASD")])
+def test_a_side_preference_survives_recentring(clip_model, tmp_path, right_share, label):
+    result = screened(clip_model, gaze_of(right_share), tmp_path)
+    assert result.label == label
+    assert np.hypot(*result.quality.offset_deg) < 0.6
+    assert all((x > 0.5) == right_share for vote in result.votes for _, x, _ in vote.gaze)
+    assert result.score_interval[0] <= result.score <= result.score_interval[1]
+    assert result.score == np.mean([vote.vote == "case" for vote in result.votes if vote.vote])
+
+
+@pytest.mark.parametrize("direction", [(1, 0), (0, -1), (-0.71, 0.71)])
+def test_a_shift_of_one_degree_barely_moves_the_score(clip_model, tmp_path, direction):
+    gaze = gaze_of(0.1)
+    shifted = gaze.copy()
+    shifted[["x_px", "y_px"]] += np.array(direction) * PX_PER_DEGREE
+    before, after = (screened(clip_model, own, tmp_path) for own in (gaze, shifted))
+    assert after.score == pytest.approx(before.score, abs=0.07)
+    assert np.subtract(after.quality.offset_deg, before.quality.offset_deg) == pytest.approx(direction, abs=0.3)
+    uncorrected = with_info(clip_model, settings=clip_model.info.settings.model_copy(update={"recentre": False}))
+    assert screened(uncorrected, shifted, tmp_path).score > after.score + 0.1
+
+
+@pytest.mark.parametrize("lag_ms", [-400, 320, 1000])
+def test_a_late_or_early_video_is_found_and_removed(clip_model, tmp_path, lag_ms):
+    gaze = gaze_of(0.1)
+    late = gaze.assign(time_ms=gaze["time_ms"] + lag_ms).query("time_ms >= 0")
+    result = screened(clip_model, late, tmp_path)
+    assert result.quality.lag_ms == pytest.approx(lag_ms, abs=50)
+    assert result.score == pytest.approx(screened(clip_model, gaze, tmp_path).score, abs=0.07)
+    assert "lag_removed" in codes(result.notes)
+
+
+@pytest.mark.parametrize(
+    ("spoil", "code"),
+    [
+        (lambda gaze: gaze.assign(x_px=gaze["x_px"].where(gaze["time_ms"] < 5000)), "too_little_gaze"),
+        (lambda gaze: gaze.assign(x_px=np.nan, y_px=np.nan), "too_little_gaze"),
+        (lambda gaze: gaze[(gaze["time_ms"] < 3000) | (gaze["time_ms"] > 11_000)], "too_little_gaze"),
+        (lambda gaze: gaze.assign(y_px=gaze["y_px"] + 3.6 * PX_PER_DEGREE), "calibration_offset"),
+        (lambda gaze: gaze.assign(time_ms=gaze["time_ms"] + 1440), "onset_lag"),
+    ],
+)
+def test_a_poor_recording_is_inconclusive(clip_model, tmp_path, spoil, code):
+    result = screened(clip_model, spoil(gaze_of(0.5)), tmp_path)
+    assert (result.label, result.score, codes(result.reasons)) == ("inconclusive", None, [code])
+    assert "again" in result.reason
+
+
+def test_lost_gaze_casts_no_vote(clip_model, tmp_path):
+    gaze = gaze_of(0)
+    gaze.loc[gaze["time_ms"].between(4000, 7999), ["x_px", "y_px"]] = np.nan
+    result = screened(clip_model, gaze, tmp_path)
+    assert result.label == "TD"
+    assert {vote.vote for vote in result.votes if 4250 <= vote.start_ms < 7750} == {None}
+    assert result.tracking_ratio == pytest.approx(2 / 3, abs=0.01)
+    assert "tracking_under_80" in codes(result.notes)
+
+
+def test_a_model_near_chance_or_tested_on_few_gives_no_label(clip_model, tmp_path):
+    validation = clip_model.info.validation
+    weak = with_info(clip_model, validation=validation.model_copy(update={"auc_ci": (0.5, 0.9)}))
+    assert codes(screened(weak, gaze_of(1), tmp_path).reasons) == ["model_not_above_chance"]
+    small = asd_vam.train(write_clip_study(tmp_path, *clip_cohort(9)), tmp_path / "m.vam", learner="observed")
+    assert codes(screened(small, gaze_of(1), tmp_path).reasons) == ["model_too_small"] * 2
+
+
+def test_age_counts_from_a_year_outside_the_cohort(clip_model, tmp_path):
+    youngest, oldest = clip_model.info.cohort.age_range_years
+    ages = [youngest - 1.1, youngest - 1, oldest + 1, oldest + 1.1, None]
+    results = [screened(clip_model, gaze_of(0), tmp_path, child=Child(age_years=age)) for age in ages]
+    assert [result.label for result in results] == ["inconclusive", "TD", "TD", "inconclusive", "TD"]
+    assert "age_missing" in codes(results[-1].notes)
+
+
+def test_a_recording_of_other_stimuli_is_refused_with_both_lists(clip_model, tmp_path):
+    with pytest.raises(CodedError, match="It shows: cartoon. The model needs: clip."):
+        screened(clip_model, gaze_of(0).assign(stimulus="cartoon"), tmp_path)
+
+
+def test_of_repeated_showings_the_first_adequate_one_counts(clip_model, tmp_path):
+    gaze_of(0).to_csv(tmp_path / "left.csv", index=False)
+    gaze_of(1).to_csv(tmp_path / "right.csv", index=False)
+    (left,), (right,) = (read_export(tmp_path / name) for name in ("left.csv", "right.csv"))
+    aborted = replace(right.showings[0], duration_ms=2000)
+    result = screen_recording(clip_model, replace(left, showings=(aborted, *left.showings, *right.showings)))
+    assert result.label == "TD"
+    assert "clip (2/3)" in next(note.text() for note in result.notes if note.code == "repeated_showing")
+
+
+def test_differences_from_the_cohort_are_noted(clip_model, clip_study, tmp_path):
+    setup = choose_setup(clip_model)
+    farther = choose_setup(clip_model, screen=setup.screen.model_copy(update={"distance_cm": 80}))
+    slower = gaze_of(0)[::2].query(f"time_ms < {CLIP_MS * 0.7}")
+    assert {"other_size", "other_rate", "cut_short"} <= set(
+        codes(screened(clip_model, slower, tmp_path, setup=farther).notes)
+    )
+    trained_on = pd.read_csv(clip_study / "recordings" / "gaze.csv").query("participant == 'child-000'")
+    assert codes(screened(clip_model, trained_on, tmp_path, child=Child(age_years=4)).notes) == ["in_training"]
+    assert not screened(clip_model, gaze_of(0), tmp_path, child=Child(age_years=4)).notes

@@ -1,0 +1,59 @@
+import numpy as np
+import pytest
+from sklearn.metrics import cohen_kappa_score, roc_auc_score
+
+from asd_vam.core.settings import Settings
+from asd_vam.training import metrics
+from asd_vam.training.rule import choose_cutoff, reference_values
+
+SCORES = np.array([0.1, 0.2, 0.3, 0.6, 0.4, 0.5, 0.7, 0.8])
+IS_CASE = np.repeat([False, True], 4)
+
+
+def test_auc_and_kappa_agree_with_scikit_learn_on_tied_scores():
+    rng = np.random.default_rng(0)
+    is_case = rng.random(80) < 0.4
+    scores = rng.integers(0, 6, 80) + is_case
+    assert metrics.auc(scores, is_case)[0] == pytest.approx(roc_auc_score(is_case, scores))
+    kappa = metrics.cohens_kappa(metrics.count_labels(scores > 3, is_case))
+    assert kappa == pytest.approx(cohen_kappa_score(is_case, scores > 3))
+
+
+def test_delong_interval_worked_by_hand():
+    # Placements: cases 3/4, 3/4, 1, 1 (variance 1/48); references 1, 1, 1, 1/2 (variance 1/16).
+    auc, (low, high) = metrics.auc(SCORES, IS_CASE)
+    assert (auc, high) == (0.875, 1)
+    assert low == pytest.approx(0.875 - 1.96 * (1 / 48 / 4 + 1 / 16 / 4) ** 0.5, abs=1e-4)
+
+
+def test_a_difference_is_paired():
+    assert metrics.auc_difference(SCORES, SCORES * 2, IS_CASE) == (0, (0, 0))
+    assert metrics.auc_difference(SCORES, np.zeros(8), IS_CASE)[0] == 0.375
+
+
+def test_equal_error_rate_and_wilson_interval():
+    assert metrics.equal_error_rate(SCORES, IS_CASE) == pytest.approx(0.25)
+    assert metrics.equal_error_rate(np.zeros(8), IS_CASE) == pytest.approx(0.5)
+    assert metrics.equal_error_rate(IS_CASE * 1.0, IS_CASE) == 0
+    assert metrics.wilson_interval(8, 10) == pytest.approx((0.490, 0.943), abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("target", "cutoff"),
+    [
+        ({}, 0.35),
+        ({"target_sensitivity": 0.5}, 0.65),
+        ({"target_sensitivity": 0.9}, 0.35),
+        ({"target_specificity": 0.9}, 0.65),
+    ],
+)
+def test_cutoff(target, cutoff):
+    assert choose_cutoff(SCORES, IS_CASE, Settings(**target)) == pytest.approx(cutoff)
+
+
+def test_reference_values_shrink_towards_all_segments_where_few_looked():
+    evidence = np.full((5, 3), np.nan)
+    evidence[:, 0], evidence[0, 1] = [0, 1, 2, 3, 4], 10
+    overall = 3.75
+    expected = [(5 * 3 + 5 * overall) / 10, (10 + 5 * overall) / 6, overall]
+    assert reference_values(evidence, Settings()) == pytest.approx(expected)

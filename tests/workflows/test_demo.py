@@ -1,0 +1,73 @@
+import json
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import asd_vam
+from asd_vam.core.errors import InputError
+from tests.pdfs import page_texts
+
+# Python reports every use of a socket to this hook. benchmarks/install.py watches native code too.
+WATCHED_COMMAND = """
+import sys
+def report(event, arguments):
+    if event.startswith("socket.") and event != "socket.gethostname":
+        print("NETWORK", event, arguments, file=sys.stderr)
+sys.addaudithook(report)
+from asd_vam.cli.main import main
+main()
+"""
+
+
+@pytest.fixture(scope="module")
+def demo(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("clínica de saúde") / "demo"
+    run = subprocess.run([sys.executable, "-c", WATCHED_COMMAND, "demo", folder], capture_output=True, text=True)
+    assert run.returncode == 0, run.stderr
+    return folder, run
+
+
+def test_the_demo_shows_progress_and_opens_no_connection(demo):
+    _, run = demo
+    assert "Fitting and validating" in run.stderr
+    assert "NETWORK" not in run.stderr
+
+
+def test_new_children_get_each_kind_of_result_from_overlapping_groups(demo):
+    folder, _ = demo
+    results = pd.read_csv(folder / "reports" / "results.csv")
+    assert results["label"].tolist() == ["ASD", "TD", "inconclusive"]
+    assert set(results["participant"]).isdisjoint(pd.read_csv(folder / "participants.csv")["participant"])
+    validation = asd_vam.load_model(folder / "model.vam").info.validation
+    assert 0.7 < validation.auc < 1
+    assert len(validation.separation) > 10
+    assert validation.viewing_time[-1].auc == validation.auc
+
+
+def test_everything_says_simulated(demo):
+    folder, run = demo
+    pdfs, records = list(folder.rglob("*.pdf")), list(folder.glob("reports/*.json"))
+    assert (len(pdfs), len(records)) == (4, 3)
+    assert all("SIMULATED" in page for pdf in pdfs for page in page_texts(pdf))
+    assert all("SIMULATED" in json.loads(record.read_text("utf-8"))["marks"] for record in records)
+    assert "SIMULATED" in run.stdout
+
+
+def test_the_demo_replaces_nothing_of_the_users(tmp_path):
+    (tmp_path / "participants.csv").write_text("mine")
+    with pytest.raises(InputError, match=r"already holds participants\.csv"):
+        asd_vam.demo(tmp_path)
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["mine"]
+
+
+def test_the_tutorial_runs(demo, monkeypatch):
+    monkeypatch.chdir(demo[0].parent)
+    tutorial = (Path(__file__).parents[2] / "docs" / "python.md").read_text("utf-8")
+    names = {}
+    exec("\n".join(re.findall(r"```python\n(.*?)```", tutorial, re.DOTALL)), names)
+    assert len(names["evaluation"].scores) > 20
+    assert Path("importance.png").stat().st_size > 10_000

@@ -1,0 +1,86 @@
+import json
+import shutil
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+import asd_vam
+from asd_vam.research.cohort import compare_numbers
+from tests.cohorts import QUICK_FOREST, write_picture_study
+from tests.pdfs import page_texts
+
+
+@pytest.fixture(scope="module")
+def anonymous_study(picture_study, tmp_path_factory):
+    folder = shutil.copytree(picture_study, tmp_path_factory.mktemp("anonymous") / "study")
+    with (folder / "study.yaml").open("a") as study:
+        study.write("identities: false\n")
+    return folder
+
+
+def differing_features(ranked):
+    return set(ranked.differences.query("differs and kind == 'feature'")["feature"])
+
+
+def test_importance_names_the_planted_difference(picture_study, tmp_path):
+    ranked = asd_vam.importance(picture_study, tmp_path, **QUICK_FOREST)
+    difference = ranked.differences.set_index("feature")
+    # Gaze that goes to the blue disc leaves the red one.
+    assert {"blue"} <= differing_features(ranked) <= {"blue", "red"}
+    assert difference.loc["blue", "ci_low"] > 0
+    table = pd.read_csv(tmp_path / "importance.csv")
+    assert list(table.columns[:6]) == ["feature", "level", "group", "importance", "ci_low", "ci_high"]
+    assert table.query("kind == 'feature' and group == 'TD'")["feature"].iloc[0] == "red"
+    assert {"all_pixel", "all_object"} < set(table["feature"])
+    assert (table["ci_low"] <= table["importance"]).all()
+    assert "These differ" in " ".join(page_texts(tmp_path / "importance.pdf"))
+    assert "<svg" in (tmp_path / "importance.svg").read_text()
+
+
+def test_importance_names_nothing_where_the_groups_are_alike(tmp_path):
+    study = write_picture_study(tmp_path, blue_shares=(0.3, 0.3))
+    assert not differing_features(asd_vam.importance(study, **QUICK_FOREST))
+
+
+def test_without_identities_or_out_of_bag_there_is_no_p_value(anonymous_study):
+    for protocol, units in (("default", "pictures"), ("thesis", "trees")):
+        ranked = asd_vam.importance(anonymous_study, protocol=protocol, **QUICK_FOREST)
+        assert ranked.units == units
+        assert ranked.differences["p_value"].isna().all()
+        red = ranked.table.query("feature == 'red' and group == 'TD'").iloc[0]
+        assert 0 < red["ci_low"] < red["importance"] < red["ci_high"]
+
+
+def test_held_out_maps_beat_the_centre_bias(anonymous_study, tmp_path):
+    asd_vam.saliency(anonymous_study, tmp_path, **QUICK_FOREST)
+    measured = json.loads((tmp_path / "saliency.json").read_text())
+    assert list(measured) == ["TD", "ASD"]
+    for group in measured.values():
+        assert set(group["model"]) == {"nss", "auc_judd", "cc", "sim", "kl"}
+        assert min(group["model"]["nss"], group["other_viewers"]["nss"]) > 2 * group["centre"]["nss"]
+        assert group["model"]["kl"] < group["centre"]["kl"]
+    assert "pictures that it was not trained on" in page_texts(tmp_path / "saliency.pdf")[0]
+
+
+def test_the_cohort_table_has_the_thesiss_subgroups(clip_study, tmp_path):
+    people = pd.read_csv(clip_study / "participants.csv")
+    asd_vam.cohort(clip_study, tmp_path)
+    table = pd.read_csv(tmp_path / "cohort.csv").set_index(["subgroup", "measure", "group"])
+    assert table.loc[("I", "age_years", "TD"), "mean"] == pytest.approx(
+        people.query("group == 'TD'")["age_years"].mean()
+    )
+    assert table.loc[("II", "people", "ASD"), "people"] == len(people.query("group == 'ASD' and age_years >= 4"))
+    assert table.loc[("III", "people", "ASD"), "people"] == (people["cars"] >= 36).sum()
+    assert table.loc[("III", "people", "TD"), "people"] == 20
+    assert "Subgroup III" in " ".join(page_texts(tmp_path / "cohort.pdf"))
+
+
+def test_the_t_test_is_used_only_where_its_assumptions_hold():
+    normal = stats.norm.ppf(np.linspace(0.02, 0.98, 30))
+    assert compare_numbers(normal, normal + 1) == ("t-test", pytest.approx(stats.ttest_ind(normal, normal + 1).pvalue))
+    assert (
+        compare_numbers(normal, normal * 4)[0] == compare_numbers(np.exp(normal), np.exp(normal))[0] == "Mann-Whitney U"
+    )
+    assert compare_numbers(normal, normal[:2]) == (None, None)
