@@ -3,29 +3,27 @@
 import unicodedata
 from codecs import BOM_UTF8
 
-from charset_normalizer import CharsetMatch, from_bytes
+from bs4.dammit import UnicodeDammit
 
 from asd_vam.core.errors import CodedError
 
-# What Windows, Excel and eye-tracker software write in the languages of our users.
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
-
 
 def decode(data: bytes, file_name: str) -> str:
-    return str(_best_match(data, file_name))
+    return _decoded(data, file_name)[0]
 
 
 def as_utf8(data: bytes, file_name: str) -> bytes:
     """For parsers that take bytes. A large export that is UTF-8 already is not encoded again."""
-    match = _best_match(data, file_name)
-    return data.removeprefix(BOM_UTF8) if match.encoding == "utf_8" else str(match).encode()
+    text, encoding = _decoded(data, file_name)
+    return data.removeprefix(BOM_UTF8) if encoding == "utf-8" else text.encode()
 
 
-def _best_match(data: bytes, file_name: str) -> CharsetMatch:
-    best = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1.0).best()
-    if best is None:
+def _decoded(data: bytes, file_name: str) -> tuple[str, str | None]:
+    # A byte-order mark, then these in order. A statistical guess takes some valid UTF-8 for Windows-1252.
+    found = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])
+    if found.unicode_markup is None or found.contains_replacement_characters or "\0" in found.unicode_markup[:1000]:
         raise CodedError("not_text", file=file_name)
-    return best
+    return found.unicode_markup, found.original_encoding
 
 
 def folded(text: str) -> str:

@@ -50,6 +50,11 @@ def align(points: Points, atlas: Atlas, density: Floats, settings: Settings) -> 
     return (float(offset_deg[0]), float(offset_deg[1])), lag_ms
 
 
+def coarse_fit(points: Points, atlas: Atlas, density: Floats) -> float:
+    """The mean log-likelihood of the gaze at its best coarse offset; 0 is that of a uniform map."""
+    return float(np.log(_Fit(points, atlas, density).coarse(0) / 2).mean(axis=1).max())
+
+
 class _Fit:
     def __init__(self, points: Points, atlas: Atlas, density: Floats) -> None:
         elapsed_ms = points.weight_ms.cumsum()
@@ -63,10 +68,13 @@ class _Fit:
         gain = self._gain(self._at(cells)) - LAG_COST_PER_S * np.abs(_LAGS_MS) / 1000
         return float(_LAGS_MS[gain.argmax()])
 
+    def coarse(self, lag_ms: float) -> Floats:
+        """(offset, point): the sum of both groups' densities."""
+        return self._at(self._atlas.cell(self._segment(lag_ms), *self._position(_COARSE_DEG)))
+
     def best_offset(self, lag_ms: float) -> Floats:
-        segment = self._segment(lag_ms)
-        coarse = self._best(_COARSE_DEG, self._at(self._atlas.cell(segment, *self._position(_COARSE_DEG))))
-        corners, weights = self._atlas.corners(segment, *self._position(coarse + _FINE_DEG))
+        coarse = self._best(_COARSE_DEG, self.coarse(lag_ms))
+        corners, weights = self._atlas.corners(self._segment(lag_ms), *self._position(coarse + _FINE_DEG))
         return self._best(coarse + _FINE_DEG, (self._at(corners) * weights).sum(axis=0))
 
     def _best(self, offsets_deg: Floats, density: Floats) -> Floats:

@@ -14,6 +14,7 @@ from asd_vam.core.text import folded
 from asd_vam.gaze.recording import Recording
 from asd_vam.screening.atlas import Atlas
 from asd_vam.screening.evidence import Maps, read_gaze, score_of
+from asd_vam.screening.frames import check_frame
 from asd_vam.screening.gate import age_reasons, model_reasons, recording_reasons
 from asd_vam.screening.model import Model
 from asd_vam.screening.notes import notes_on
@@ -60,9 +61,10 @@ def screen_recording(
     setup: Setup | None = None,
     language: Language = "en",
 ) -> Result:
-    """Raises a `CodedError` for a recording of other stimuli; one that is merely poor is inconclusive."""
+    """Raises `CodedError` for a recording of other stimuli or in other coordinates; one that is merely poor is inconclusive."""
     info = model.info
-    viewings = view([(recording, setup or choose_setup(model))], info.timelines)
+    setup = setup or choose_setup(model)
+    viewings = view([(recording, setup)], info.timelines)
     if not viewings:
         raise CodedError(
             "no_model_stimulus",
@@ -75,6 +77,8 @@ def screen_recording(
     maps, reference = stored_maps(model)
     watch = watch_of(viewings, [recording], len(info.timelines))
     reading = read_gaze(watch, atlas, maps, info.settings)
+    if info.settings.vote == "evidence":
+        check_frame(recording, setup, atlas, maps, reading.lag_ms)
     reasons = (
         *model_reasons(info),
         *age_reasons(info, child.age_years),

@@ -95,7 +95,7 @@ def write_prolab_export(
     validity = np.where(gaze["x_px"].notna(), "Valid", "Invalid")
     samples = pd.DataFrame(
         {
-            "Recording timestamp": (ONSET_MS + gaze["time_ms"]) * 1000,
+            "Recording timestamp [μs]": (ONSET_MS + gaze["time_ms"]) * 1000,
             "Sensor": "Eye Tracker",
             "Gaze point X [DACS px]": gaze["x_px"],
             "Gaze point Y [DACS px]": gaze["y_px"],
@@ -115,7 +115,7 @@ def write_prolab_export(
     )
     marks = pd.DataFrame(
         {
-            "Recording timestamp": [ONSET_MS * 1000, (ONSET_MS + (media.duration_ms or 0)) * 1000],
+            "Recording timestamp [μs]": [ONSET_MS * 1000, (ONSET_MS + (media.duration_ms or 0)) * 1000],
             "Event": ["VideoStimulusStart", "VideoStimulusEnd"],
             "Event value": stimulus,
         }

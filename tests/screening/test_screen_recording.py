@@ -99,8 +99,17 @@ def test_age_counts_from_a_year_outside_the_cohort(clip_model, tmp_path):
 
 
 def test_a_recording_of_other_stimuli_is_refused_with_both_lists(clip_model, tmp_path):
-    with pytest.raises(CodedError, match="It shows: cartoon. The model needs: clip."):
+    with pytest.raises(CodedError, match=r"It shows: cartoon\. The model needs: clip\."):
         screened(clip_model, gaze_of(0).assign(stimulus="cartoon"), tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("change", "said"),
+    [("y_px = 900 - y_px", "upside down"), ("x_px = x_px * 0.8\ny_px = y_px * 0.8", "about 1280 × 720 pixels")],
+)
+def test_gaze_on_the_screen_but_in_another_frame_is_refused(clip_model, tmp_path, change, said):
+    with pytest.raises(CodedError, match=said):
+        screened(clip_model, gaze_of(0.2).eval(change), tmp_path)
 
 
 def test_of_repeated_showings_the_first_adequate_one_counts(clip_model, tmp_path):

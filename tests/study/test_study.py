@@ -100,8 +100,8 @@ def test_a_faulty_study_names_the_entry(tmp_path, entries, said):
 
 
 def test_a_study_as_typed_on_windows(tmp_path):
-    text = f"recordings: rec\\*.csv\r\nscreen: {SCREEN}\r\ngroups: {{reference: no, case: yes}}\r\nstimuli:\r\n- name: 007\r\n"
-    (tmp_path / "study.yaml").write_text(text, encoding="utf-16", newline="")
+    text = f"recordings: rec\\*.csv\nscreen: {SCREEN}\ngroups: {{reference: no, case: yes}}\nstimuli:\n- name: 007\n"
+    (tmp_path / "study.yaml").write_text(text, encoding="utf-16", newline="\r\n")
     (tmp_path / "rec").mkdir()
     for name in ("10.csv", "2.csv", "~$2.csv"):
         (tmp_path / "rec" / name).touch()
