@@ -2,7 +2,7 @@
 
 ASD_VAM_DATA=... python -m benchmarks.feature_speed [ratio] [1080p] [tenfold]
 
-`ratio` takes a minute or two, `1080p` a few, and `tenfold` (which includes `1080p`) about half an hour.
+`ratio` takes a minute or two, `1080p` a few, and `tenfold` (which includes `1080p`) about a quarter of an hour.
 Each job runs in a process of its own, whose start and model loading count for the product only.
 """
 
@@ -112,6 +112,22 @@ def looped_in_full_hd(clip, path: Path, seconds: float) -> Path:
     return path
 
 
+def repeated(video: Path, times: int) -> Path:
+    import av
+
+    path = video.with_stem("repeated")
+    with av.open(str(video)) as original, av.open(str(path), "w") as copy:
+        stream = copy.add_stream_from_template(original.streams.video[0])
+        for turn in range(times):
+            original.seek(0)
+            for packet in original.demux():
+                if packet.size:
+                    packet.pts = packet.dts = packet.pts + turn * original.streams.video[0].duration
+                    packet.stream = stream
+                    copy.mux(packet)
+    return path
+
+
 def main(parts: list[str]) -> None:
     from benchmarks.faces import sitcom
 
@@ -123,14 +139,13 @@ def main(parts: list[str]) -> None:
         plain_s = sum(shares_s) / cores
         print(f"plain, from 1 frame in {SAMPLE_STEP} on {cores} cores: {plain_s:.1f} s, peak {peak_gb:.2f} GB")
         print(f"the product is {plain_s / product_s:.1f} x faster", flush=True)
-    with tempfile.TemporaryDirectory() as folder:
-        lengths_s = [STIMULUS_S, 10 * STIMULUS_S][: 2 if "tenfold" in parts else "1080p" in parts]
-        seconds = [
-            time_product(f"{length_s} s of 1080p", looped_in_full_hd(clip, Path(folder) / "hd.mp4", length_s), length_s)
-            for length_s in lengths_s
-        ]
-    if len(seconds) == 2:
-        print(f"ten times the video takes {seconds[1] / seconds[0]:.1f} x the time")
+    if {"1080p", "tenfold"} & set(parts):
+        with tempfile.TemporaryDirectory() as folder:
+            video = looped_in_full_hd(clip, Path(folder) / "once.mp4", STIMULUS_S)
+            once_s = time_product(f"{STIMULUS_S} s of 1080p", video, STIMULUS_S)
+            if "tenfold" in parts:
+                long_s = time_product("ten times that", repeated(video, 10), 10 * STIMULUS_S)
+                print(f"ten times the video takes {long_s / once_s:.1f} x the time")
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ from asd_vam.features.catalogue import BUILT_IN_FEATURES, DEFAULT_FEATURES, FEAT
 
 class FeatureSet(Record):
     name: str
-    description: str = ""
+    description: str | None = None
     features: tuple[str, ...] = Field(min_length=1)
     min_max_scaling: bool | None = None
 

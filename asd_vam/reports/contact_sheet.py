@@ -60,6 +60,9 @@ def _tile(features: StimulusFeatures, segment: int, name: str, frame: Image.Imag
         return f"{level}, not applicable", Image.new("RGB", frame.size, _ABSENT)
     values = features.maps[segment, ..., features.names.index(name)].astype(np.float32)
     lowest, highest = min(float(values.min()), 0), float(values.max())
+    if level == "semantic" and name != "skin" and highest:
+        # A faint expression must not look like a full one.
+        highest = max(highest, 1)
     colours = colormaps["inferno"]((values - lowest) / (highest - lowest or 1), bytes=True)[..., :3]
     heat = Image.fromarray(colours).resize(frame.size, Image.Resampling.BILINEAR)
     note = f"{level}, {lowest:.2g} to {highest:.3g}" if highest > lowest else f"{level}, 0 everywhere"

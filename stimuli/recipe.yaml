@@ -1,0 +1,9 @@
+# A recipe to copy beside your clips: asd-vam compose recipe.yaml --out geopref.mp4
+# docs/compose.md lists every key.
+name: geopref
+arrangement: side_by_side
+transition: fade
+shots:
+- clips/clapping.mp4
+- {social: clips/yoga.mp4, start_s: 2, duration_s: 6}
+- {social: clips/peekaboo.mp4, duration_s: 6, non_social: clips/gears.mp4}
