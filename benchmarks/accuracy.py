@@ -105,7 +105,8 @@ def faults(data: Path) -> None:
         rises = (np.array(rows) - rates["none"])[:, 0] * 100
         called, inconclusive, uncorrected, _ = np.mean(rows, axis=0)
         print(
-            f"{name}: false positives {called:.1%} (rise per seed {rises.round(1)}), inconclusive {inconclusive:.1%}; uncorrected {uncorrected:.1%}"
+            f"{name}: false positives {called:.1%} (rise per seed {rises.round(1)}), "
+            f"inconclusive {inconclusive:.1%}; uncorrected {uncorrected:.1%}"
         )
 
 

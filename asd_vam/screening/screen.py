@@ -61,7 +61,7 @@ def screen_recording(
     setup: Setup | None = None,
     language: Language = "en",
 ) -> Result:
-    """Raises `CodedError` for a recording of other stimuli or in other coordinates; one that is merely poor is inconclusive."""
+    """A recording of other stimuli, or in other coordinates, raises `CodedError`. A poor one is inconclusive."""
     info = model.info
     setup = setup or choose_setup(model)
     viewings = view([(recording, setup)], info.timelines)

@@ -11,7 +11,8 @@ def test_every_message_has_both_languages_with_the_same_values():
         english, portuguese = (
             {field for _, field, _, _ in Formatter().parse(text) if field} for text in sentences.values()
         )
-        assert english == portuguese, code
+        # Every sentence of a report may use these two nouns.
+        assert english ^ portuguese <= {"person", "people"}, code
 
 
 def test_portuguese_has_decimal_commas():
