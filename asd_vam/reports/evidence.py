@@ -105,4 +105,4 @@ def _with_gaze(picture: Image.Image, vote: SegmentVote) -> bytes:
     for radius, colour in ((20, INK), (18, WHITE), (11, INK)):
         for _, x, y in vote.gaze:
             pen.circle((x * large.width, y * large.height), radius, fill=colour)
-    return as_jpeg(large)
+    return as_jpeg(large.reduce(2))

@@ -9,10 +9,10 @@ from asd_vam.core.records import Floats
 from asd_vam.reports.style import PANEL, REFERENCE_COLOUR
 from asd_vam.screening.model import CASE, REFERENCE, ModelStimulus
 
-PICTURE_PX = 420
-"""The longer side: about 180 dpi at a third of the page."""
+PICTURE_PX = 480
+"""The longer side: about 200 dpi at a third of the page."""
 # The case group's orange is darkened here, so that its map still shows in a grey print.
-_MAP_COLOURS = {REFERENCE: REFERENCE_COLOUR, CASE: "#b85c00"}
+_MAP_COLOURS = {REFERENCE: REFERENCE_COLOUR, CASE: "#a85000"}
 
 
 def segment_pictures(stimulus: ModelStimulus, segment: int) -> list[Image.Image]:
@@ -24,7 +24,7 @@ def segment_pictures(stimulus: ModelStimulus, segment: int) -> list[Image.Image]
     scale = PICTURE_PX / max(frame.size)
     size = max(round(frame.width * scale), 1), max(round(frame.height * scale), 1)
     frame = frame.resize(size, Image.Resampling.BICUBIC)
-    faded = frame.convert("L").point(lambda grey: 165 + grey * 80 // 255).convert("RGB")
+    faded = frame.convert("L").point(lambda grey: 192 + grey * 56 // 255).convert("RGB")
     if not stimulus.maps.usable[segment]:
         return [frame, faded, faded]
     maps = stimulus.maps.values[:, segment].astype(np.float32)
@@ -40,5 +40,5 @@ def as_jpeg(picture: Image.Image) -> bytes:
 def _overlay(frame: Image.Image, density: Floats, colour: str) -> Image.Image:
     strength = (density - density.min()) / (np.ptp(density) or 1)
     # The power keeps a second, weaker place of interest visible beside the peak.
-    opacity = Image.fromarray((235 * strength**0.7).astype(np.uint8)).resize(frame.size, Image.Resampling.BICUBIC)
+    opacity = Image.fromarray((250 * strength**0.6).astype(np.uint8)).resize(frame.size, Image.Resampling.BICUBIC)
     return Image.composite(Image.new("RGB", frame.size, ImageColor.getrgb(colour)), frame, opacity)

@@ -42,7 +42,7 @@ _STYLES: dict[Style, tuple[float, dict[str, Any]]] = {
     "lead": (12.5, {"fontName": BOLD, "spaceAfter": 4}),
     "large": (10, {"spaceAfter": 6}),
     "body": (8.5, {"spaceAfter": 4}),
-    "strong": (8.5, {"fontName": BOLD, "spaceAfter": 3}),
+    "strong": (8.2, {"fontName": BOLD, "spaceAfter": 3}),
     "strong_right": (8.5, {"fontName": BOLD, "alignment": TA_RIGHT}),
     "small": (7.3, {"textColor": MUTED, "spaceAfter": 3}),
     "label": (7.3, {"textColor": MUTED}),
