@@ -10,7 +10,7 @@ from werkzeug.exceptions import Forbidden, HTTPException, RequestEntityTooLarge,
 from asd_vam.core.errors import InputError
 from asd_vam.core.language import Language, translate
 
-# A day's full-column exports at 250 Hz are about half of this; an upload is held in memory several times over.
+# Ours: an upload is held in memory several times over, and a clinic's computer may have only 8 GB.
 MAX_UPLOAD_MB = 300
 MAX_REQUEST_BYTES = (MAX_UPLOAD_MB + 1) * 10**6
 _HEADERS = {
