@@ -85,7 +85,7 @@ def faults(data: Path) -> None:
                 for member in members
                 if member.participant.group == "TD"
             ]
-            persons = gather_people(experiment.study, faulty, atlas, [{}]).persons
+            persons = gather_people(experiment.study, faulty, atlas).persons
             row = []
             for settings in (
                 experiment.settings,
@@ -93,7 +93,7 @@ def faults(data: Path) -> None:
             ):
                 fits = [validation.folds[folds[person.participant.id]] for person in persons]
                 verdicts = [
-                    judge(person, "", read_gaze(person.watch, atlas, fit.maps, settings), fit.rule, atlas, settings)
+                    judge(person, "", read_gaze(person.watch, fit.maps, settings), fit.rule, atlas, settings)
                     for person, fit in zip(persons, fits, strict=True)
                 ]
                 row += [
@@ -114,7 +114,7 @@ def frames(data: Path) -> None:
     """How many held-out recordings are refused as being in another frame: as they are, and when they are."""
     for study, learner in LEARNERS.items():
         experiment, members, validation = held_out(data / study, learner=learner)
-        atlas, height_px = experiment.atlas, experiment.study.screen.height_px
+        height_px = experiment.study.screen.height_px
         verdicts = {one.person.participant.id: one for one in validation.verdicts}
         changes = {"as recorded": lambda one: {}, "upside down": lambda one, top=height_px: {"y_px": top - one.y_px}}
         for scale in (2 / 3, 0.8, 4 / 3):
@@ -125,7 +125,7 @@ def frames(data: Path) -> None:
                 maps = validation.folds[verdicts[member.participant.id].fold].maps
                 recording, setup = max(member.recordings, key=lambda pair: len(pair[0].showings))
                 try:
-                    check_frame(altered(recording, change), setup, atlas, maps, 0)
+                    check_frame(altered(recording, change), setup, maps)
                     outcomes["let through"] += 1
                 except CodedError as error:
                     outcomes[error.message.code] += 1

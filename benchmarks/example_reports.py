@@ -10,41 +10,23 @@ import sys
 import tempfile
 from pathlib import Path
 
-import numpy as np
 import pypdfium2
 from PIL import Image, ImageOps
 
 from asd_vam.core.files import write_bytes
-from asd_vam.core.settings import Settings
-from asd_vam.features.extract import extract_features
 from asd_vam.reports.style import PANEL, RULE
-from asd_vam.workflows.demo import NEW_CHILDREN, SCREEN, VIDEO, demo
+from asd_vam.workflows.demo import demo
 from asd_vam.workflows.screen import screen
-from asd_vam.workflows.simulation import simulate_gaze, write_prolab_export
 
 EXAMPLES = Path(__file__).parents[1] / "reports"
 NAMES = {"case": "asd-like", "reference": "td-like", "inconclusive": "inconclusive"}
-FURTHER_CHILDREN = 6
 PREVIEW_DPI, GAP_PX = 100, 24
 
 
-def new_children(folder: Path, scratch: Path) -> list[Path]:
-    """The demo's new children, then more like its most ASD-like one: a single recording may well test typical."""
-    video, rng = extract_features(folder / VIDEO, Settings()), np.random.default_rng(1)
-    viewer = max(NEW_CHILDREN.values(), key=lambda child: child.geometric_share)
-    further = [scratch / f"SIM-{201 + number}.tsv" for number in range(FURTHER_CHILDREN)]
-    for path in further:
-        write_prolab_export(path, path.stem, simulate_gaze(viewer, video, SCREEN, rng), video, SCREEN)
-    return [*sorted((folder / "new-children").glob("*.tsv")), *further]
-
-
 def reports_of(folder: Path, exports: list[Path], out: Path, language: str) -> dict[str, Path]:
-    """The first report of each outcome, not a borderline one if there is another."""
-    details = {"participants": folder / "new-children/participants.csv", "age_years": 4}
+    details = {"participants": folder / "new-children/participants.csv"}
     done = screen(folder / "model.vam", exports, out, clinic=EXAMPLES / "clinic.yaml", language=language, **details)
-    reports = {}
-    for result, report in sorted(zip(done.results, done.reports, strict=True), key=lambda pair: pair[0].crosses_cutoff):
-        reports.setdefault(NAMES[result.outcome], report)
+    reports = {NAMES[result.outcome]: report for result, report in zip(done.results, done.reports, strict=True)}
     if missing := set(NAMES.values()) - set(reports):
         sys.exit(f"The demo gave no example of: {', '.join(sorted(missing))}.")
     return reports
@@ -66,7 +48,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
         folder = Path(sys.argv[1]) if len(sys.argv) > 1 else demo(scratch / "demo").folder
-        exports = new_children(folder, scratch)
+        exports = sorted((folder / "new-children").glob("*.tsv"))
         examples = reports_of(folder, exports, scratch / "en", "en")
         examples["asd-like-pt-BR"] = reports_of(folder, exports, scratch / "pt", "pt-BR")["asd-like"]
         examples["model-card"] = folder / "model.pdf"

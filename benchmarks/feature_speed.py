@@ -9,16 +9,11 @@ Each job runs in a process of its own, whose start and model loading count for t
 import os
 import sys
 import tempfile
-import threading
 import time
-from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
-from contextlib import suppress
 from itertools import islice, pairwise
-from multiprocessing import get_context
 from pathlib import Path
 
-import psutil
+from benchmarks.processes import in_processes
 
 # The plain implementation is timed on one frame in this many, and scaled. It does the same work on every frame.
 SAMPLE_STEP = 5
@@ -29,7 +24,9 @@ def product(video: Path) -> None:
     from asd_vam.core.settings import Settings
     from asd_vam.features.extract import extract_features
 
-    extract_features(video, Settings())
+    with tempfile.TemporaryDirectory() as empty_cache:
+        os.environ["ASD_VAM_CACHE"] = empty_cache
+        extract_features(video, Settings())
 
 
 def plain_frame(before, frame):
@@ -74,25 +71,6 @@ def plain_share(video: Path, worker: int, workers: int) -> float:
         total += plain_frame(before, frame)
         spent_s += time.perf_counter() - start
     return spent_s * SAMPLE_STEP
-
-
-def in_processes(work: Callable, calls: list[tuple]) -> tuple[list, float, float]:
-    """The results, the seconds and the peak memory in GB of all the processes together, with an empty cache."""
-    peak, done = [0], threading.Event()
-
-    def watch() -> None:
-        while not done.wait(0.05):
-            with suppress(psutil.NoSuchProcess):
-                peak[0] = max(peak[0], sum(child.memory_info().rss for child in psutil.Process().children()))
-
-    with tempfile.TemporaryDirectory() as cache:
-        os.environ["ASD_VAM_CACHE"] = cache
-        threading.Thread(target=watch, daemon=True).start()
-        start = time.perf_counter()
-        with ProcessPoolExecutor(len(calls), get_context("spawn")) as pool:
-            results = list(pool.map(work, *zip(*calls, strict=True)))
-        done.set()
-        return results, time.perf_counter() - start, peak[0] / 1e9
 
 
 def time_product(name: str, video: Path, length_s: float) -> float:

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 
 from asd_vam.attention.canvas import Canvas, Looks
@@ -13,7 +12,8 @@ from asd_vam.attention.selectors import select_features
 from asd_vam.core.errors import InputError
 from asd_vam.core.records import Flags, Floats, Integers
 from asd_vam.core.settings import Settings
-from asd_vam.screening.evidence import Maps
+from asd_vam.screening.maps import Maps
+from asd_vam.stimuli.opencv import cv2
 
 # Ours (see docs/method.md). A map from fewer viewers would be noise, and would show someone's own gaze.
 NEEDED_VIEWERS = 3
@@ -23,7 +23,7 @@ UNIFORM_SHARE = 0.05
 MAX_PROBABILITY = 0.99
 # The authors' code.
 THESIS_MAP_LEVEL = 0.75
-_PREDICTED_AT_ONCE = 50_000
+_PREDICTED_AT_ONCE = 20_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,8 +91,9 @@ def as_density(cells: Floats, canvas: Canvas) -> Floats:
 
 
 def learned_density(probability: Floats, canvas: Canvas, segments: Flags) -> Floats:
-    probability = np.minimum(probability, MAX_PROBABILITY)
-    return as_density(blurred(probability / (1 - probability), canvas, segments, LEARNED_BLUR_DEG), canvas)
+    # Blurred before the odds are taken, which would magnify one cell's noise into a spike.
+    probability = np.minimum(blurred(probability, canvas, segments, LEARNED_BLUR_DEG), MAX_PROBABILITY)
+    return as_density(probability / (1 - probability), canvas)
 
 
 def _published_map(cells: Floats, canvas: Canvas) -> Flags:
@@ -119,7 +120,7 @@ def _observed_maps(canvas: Canvas, looks: Sequence[Looks], settings: Settings) -
     np.copyto(gaze, gaze.sum(axis=0), where=shared)
     finish = _published_map if settings.vote == "hits" else as_density
     values = [finish(blurred(own, canvas, usable, OBSERVED_BLUR_DEG), canvas) for own in gaze]
-    return Maps(np.array(values, np.float16), usable)
+    return Maps(atlas, np.array(values, np.float16), usable)
 
 
 def fit_maps(
@@ -135,4 +136,4 @@ def fit_maps(
         if usable.any():
             sample = training_sample(canvas, own, usable, settings, group)
             row[:] = model_map(fit_attention(sample, canvas.names, group, learner, settings), canvas, usable, settings)
-    return Maps(values, usable)
+    return Maps(canvas.atlas, values, usable)

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 
 from asd_vam.attention.canvas import Canvas, Looks
 from asd_vam.core.records import Flags, Floats, Integers
+from asd_vam.stimuli.opencv import cv2
 
 # Ours. The cap keeps the cost of a fit the same however long the video is.
 PAIRS_PER_SEGMENT = 1000

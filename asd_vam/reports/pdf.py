@@ -28,10 +28,6 @@ _BUILDING = threading.Lock()
 rl_config.useA85 = 0
 
 
-def marks_of(*, simulated: bool, research_only: bool = False) -> tuple[str, ...]:
-    return tuple(mark for mark, holds in zip(_MARK_CODES, (simulated, research_only), strict=True) if holds)
-
-
 def mark_sentence(mark: str, language: Language) -> str:
     return translate(_MARK_CODES[mark], language)
 
@@ -45,7 +41,7 @@ def write_pdf(
     language: Language = "en",
     paper: Paper = "A4",
 ) -> None:
-    """`title` goes into the footer and the file's properties, and `marks` (see `marks_of`) onto every page."""
+    """`title` goes into the footer and the file's properties, and `marks` onto every page."""
     write_bytes(path, render_pdf(story, title=title, marks=marks, language=language, paper=paper))
 
 

@@ -10,8 +10,9 @@ from reportlab.platypus import CondPageBreak, Flowable
 
 from asd_vam.reports.blocks import Story, bullets, caption, heading, paragraph, table, tiles, title
 from asd_vam.reports.figures import figure_block, plotting
-from asd_vam.reports.pdf import marks_of, write_pdf
+from asd_vam.reports.pdf import write_pdf
 from asd_vam.reports.style import CASE_COLOUR, MUTED, OTHER_COLOUR, PANEL, REFERENCE_COLOUR, WHITE, WIDTH, shortened
+from asd_vam.screening.model import marks
 from asd_vam.study.findings import Panel, StudyCheck
 from asd_vam.study.setup import Groups
 
@@ -31,7 +32,7 @@ def write_study_check(found: StudyCheck, panels: Sequence[Panel], path: Path) ->
         *_predictors(found),
         *_quality(found),
     ]
-    write_pdf(path, story, title=f"Study check: {found.name}", marks=marks_of(simulated=found.simulated))
+    write_pdf(path, story, title=f"Study check: {found.name}", marks=marks(found.simulated))
 
 
 def _problems(found: StudyCheck) -> Story:

@@ -63,7 +63,7 @@ def rank_features(experiment: Experiment, jobs: int) -> Importance:
     compared = labels.assign(**columns, differs=columns["p_value"] <= ALPHA, kind=kinds)
     return Importance(
         name=experiment.study.name,
-        marks=marks(experiment.study.simulated, experiment.settings),
+        marks=marks(experiment.study.simulated, experiment.settings.research_only),
         groups=groups,
         units=units,
         table=table.reset_index(drop=True),

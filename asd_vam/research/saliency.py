@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 import pandas as pd
 
@@ -23,6 +22,7 @@ from asd_vam.core.records import Flags, Floats
 from asd_vam.research.held_out import StimulusFolds, deal_stimuli
 from asd_vam.research.map_metrics import AGAINST_MAP, AT_GAZE, nss
 from asd_vam.screening.model import marks
+from asd_vam.stimuli.opencv import cv2
 from asd_vam.training.experiment import Experiment
 
 # One degree is the field's convention for a fixation map; the rest is ours.
@@ -99,7 +99,12 @@ def map_quality(experiment: Experiment, jobs: int) -> MapQuality:
     table.insert(2, "stimulus", [atlas.timelines[index].name for index in atlas.stimulus[segment]])
     table.insert(3, "start_ms", atlas.start_ms[segment])
     return MapQuality(
-        experiment.study.name, marks(experiment.study.simulated, settings), groups, dealt.unit_name, table, examples
+        experiment.study.name,
+        marks(experiment.study.simulated, settings.research_only),
+        groups,
+        dealt.unit_name,
+        table,
+        examples,
     )
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from asd_vam.core.records import Floats, Integers
 from asd_vam.core.settings import Settings
-from asd_vam.screening.atlas import Atlas
+from asd_vam.screening.maps import Maps
 from asd_vam.screening.watch import Points
 
 # All ours; docs/method.md has the measurements behind them.
@@ -33,16 +33,16 @@ _FINE_DEG = _disc(STEP_DEG, STEP_DEG / 4)
 _LAGS_MS = np.arange(-SEARCH_MS, SEARCH_MS + 1.0, STEP_MS)
 
 
-def align(points: Points, atlas: Atlas, density: Floats, settings: Settings) -> tuple[tuple[float, float], float]:
-    """The offset in degrees (rightwards, downwards) and the lag in ms. `density` is (group, cell)."""
-    if not len(points) or not (settings.recentre or settings.remove_lag):
+def align(points: Points, maps: Maps, settings: Settings) -> tuple[tuple[float, float], float]:
+    """The offset in degrees (rightwards, downwards) and the lag in ms."""
+    if not len(points := on_maps(points, maps)):
         return (0.0, 0.0), 0.0
-    fit = _Fit(points, atlas, density)
+    fit = _Fit(points, maps)
     offset_deg: Floats = np.zeros(2)
     lag_ms = 0.0
     for attempt in range(3):
         earlier_ms = lag_ms
-        if settings.remove_lag and atlas.is_moving[points.stimulus].any():
+        if settings.remove_lag:
             lag_ms = fit.best_lag(offset_deg)
         if not settings.recentre or (attempt and lag_ms == earlier_ms):
             break
@@ -50,23 +50,46 @@ def align(points: Points, atlas: Atlas, density: Floats, settings: Settings) -> 
     return (float(offset_deg[0]), float(offset_deg[1])), lag_ms
 
 
-def coarse_fit(points: Points, atlas: Atlas, density: Floats) -> float:
-    """The mean log-likelihood of the gaze at its best coarse offset; 0 is that of a uniform map."""
-    return float(np.log(_Fit(points, atlas, density).coarse(0) / 2).mean(axis=1).max())
+def on_maps(points: Points, maps: Maps) -> Points:
+    return points[maps.usable[maps.atlas.nearest_segment(points.stimulus, points.time_ms)]]
+
+
+def coarse_fit(points: Points, maps: Maps) -> float:
+    """The mean log-likelihood of the gaze at its best lag and coarse offset; 0 is that of a uniform map."""
+    fit = _Fit(points, maps)
+    return float(np.log(fit.coarse(fit.best_lag(np.zeros(2))) / 2).mean(axis=1).max())
 
 
 class _Fit:
-    def __init__(self, points: Points, atlas: Atlas, density: Floats) -> None:
+    def __init__(self, points: Points, maps: Maps) -> None:
         elapsed_ms = points.weight_ms.cumsum()
         # Equal steps of gaze time, so that each point weighs the same.
         chosen = np.searchsorted(elapsed_ms, (np.arange(FIT_POINTS) + 0.5) / FIT_POINTS * elapsed_ms[-1])
-        self._points, self._atlas, self._density = points[chosen], atlas, density
+        self._points, self._maps, self._atlas = points[chosen], maps, maps.atlas
         self._gaze_s = elapsed_ms[-1] / 1000
 
     def best_lag(self, offset_deg: Floats) -> float:
-        cells = self._atlas.cell(self._segment(_LAGS_MS[:, None]), *self._position(offset_deg[None]))
-        gain = self._gain(self._at(cells)) - LAG_COST_PER_S * np.abs(_LAGS_MS) / 1000
+        if not self._atlas.is_moving[self._points.stimulus].any():
+            return 0.0
+        segment = self._segment(_LAGS_MS[:, None])
+        cells = self._atlas.cell(segment, *self._position(offset_deg[None]))
+        gain = (
+            self._gain(self._at(cells)) + self._own_preference(segment, cells) - LAG_COST_PER_S * abs(_LAGS_MS) / 1000
+        )
         return float(_LAGS_MS[gain.argmax()])
+
+    def _own_preference(self, segment: Integers, cells: Integers) -> Floats | float:
+        """(lag,): replaces the maps' preference between two scenes with this person's own.
+
+        Else a child who follows the geometric scene across a swap would seem to be late for the social one.
+        """
+        if not (paired := self._atlas.has_two_scenes[self._points.stimulus]).any():
+            return 0.0
+        geometric = self._atlas.geometric_cells[cells[:, paired]]
+        shares = np.stack([geometric.mean(axis=1), 1 - geometric.mean(axis=1)])
+        own = (shares * np.log(np.maximum(shares, 1e-9))).sum(axis=0)
+        typical = self._maps.scene_levels[geometric.astype(int), segment[:, paired]].mean(axis=1)
+        return np.asarray((own - typical) * paired.mean() * self._gaze_s)
 
     def coarse(self, lag_ms: float) -> Floats:
         """(offset, point): the sum of both groups' densities."""
@@ -91,7 +114,8 @@ class _Fit:
         return points.x - offsets_deg[:, :1] / points.width_deg, points.y - offsets_deg[:, 1:] / points.height_deg
 
     def _at(self, cells: Integers) -> Floats:
-        return np.asarray(self._density[0].take(cells).astype(np.float32) + self._density[1].take(cells))
+        reference, case = self._maps.values
+        return np.asarray(reference.take(cells).astype(np.float32) + case.take(cells))
 
     def _gain(self, density: Floats) -> Floats:
         return np.asarray(np.log(density).mean(axis=1) * self._gaze_s)

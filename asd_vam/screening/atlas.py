@@ -3,7 +3,8 @@
 A map over the whole atlas is a flat array of cells: stimulus by stimulus, each (segment, y, x).
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -11,13 +12,17 @@ import numpy as np
 from asd_vam.core.records import Flags, Floats, Integers
 from asd_vam.study.timeline import Timeline
 
+GEOMETRIC = "geometric_scene"
 # Keeps one stimulus's times clear of the next one's on a common axis.
 _STIMULUS_STRIDE_MS = 1e8
 
 
 class Atlas:
-    def __init__(self, timelines: Sequence[Timeline]) -> None:
+    def __init__(self, timelines: Sequence[Timeline], regions: Sequence[Mapping[str, Floats]] = ()) -> None:
+        """`regions` holds each stimulus's masks, as (segment, y, x)."""
         self.timelines = tuple(timelines)
+        self.regions = tuple(regions) or ({},) * len(timelines)
+        self.has_two_scenes = np.array([GEOMETRIC in masks for masks in self.regions])
         counts = [len(timeline.segments) for timeline in timelines]
         segments = [segment for timeline in timelines for segment in timeline.segments]
         self.first_segment = np.cumsum([0, *counts])
@@ -32,6 +37,14 @@ class Atlas:
 
     def __len__(self) -> int:
         return len(self.stimulus)
+
+    @cached_property
+    def geometric_cells(self) -> Flags:
+        """(cell,)"""
+        cells = np.zeros(self.first_cell[-1], np.float16)
+        for own, masks in zip(self.by_stimulus(cells), self.regions, strict=True):
+            own[:] = masks.get(GEOMETRIC, 0)
+        return cells > 0.5
 
     def nearest_segment(self, stimulus: Integers, time_ms: Floats) -> Integers:
         """The stimulus's last segment to begin by each time, or its first."""

@@ -4,25 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from asd_vam.core.records import Flags, Floats, Integers
+from asd_vam.core.records import Floats, Integers
 from asd_vam.core.settings import Settings
 from asd_vam.screening.alignment import align
-from asd_vam.screening.atlas import Atlas
+from asd_vam.screening.maps import Maps
 from asd_vam.screening.model import CASE, REFERENCE
 from asd_vam.screening.watch import Points, Watch
 
 # Ours: leaving the reference group's map says more than entering the case group's.
 CASE_WEIGHT = 0.25
-
-
-@dataclass(frozen=True, eq=False)
-class Maps:
-    """Both groups' maps over a whole atlas."""
-
-    values: Floats
-    """(group, cell), float16; 1 throughout a segment that is not usable."""
-    usable: Flags
-    """(segment,)"""
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,29 +27,29 @@ class Reading:
         return int(np.isfinite(self.evidence).sum())
 
 
-def read_gaze(watch: Watch, atlas: Atlas, maps: Maps, settings: Settings) -> Reading:
-    offset_deg, lag_ms = (0.0, 0.0), 0.0
-    if settings.vote == "evidence":
-        mapped = maps.usable[atlas.nearest_segment(watch.points.stimulus, watch.points.time_ms)]
-        offset_deg, lag_ms = align(watch.points[mapped], atlas, maps.values, settings)
+def read_gaze(watch: Watch, maps: Maps, settings: Settings) -> Reading:
+    atlas = maps.atlas
+    offset_deg, lag_ms = align(watch.points, maps, settings) if settings.vote == "evidence" else ((0.0, 0.0), 0.0)
     points, segment = watch.points.corrected(atlas, offset_deg, lag_ms).placed(atlas)
     if settings.vote == "evidence":
-        evidence = _log_evidence(points, segment, atlas, maps)
+        evidence = _log_evidence(points, segment, maps)
     else:
         shown = atlas.start_ms < watch.stimulus_shown_ms[atlas.stimulus]
-        evidence = np.where(shown, _hit_difference(points, segment, atlas, maps), np.nan)
+        evidence = np.where(shown, _hit_difference(points, segment, maps), np.nan)
     return Reading(np.where(maps.usable, evidence, np.nan), offset_deg, lag_ms)
 
 
-def _log_evidence(points: Points, segment: Integers, atlas: Atlas, maps: Maps) -> Floats:
+def _log_evidence(points: Points, segment: Integers, maps: Maps) -> Floats:
+    atlas = maps.atlas
     log_density = np.log(atlas.interpolate(maps.values, segment, points.x, points.y))
     evidence = CASE_WEIGHT * log_density[CASE] - log_density[REFERENCE]
     gaze_ms = np.bincount(segment, points.weight_ms, len(atlas))
     return np.bincount(segment, evidence * points.weight_ms, len(atlas)) / np.where(gaze_ms > 0, gaze_ms, np.nan)
 
 
-def _hit_difference(points: Points, segment: Integers, atlas: Atlas, maps: Maps) -> Floats:
+def _hit_difference(points: Points, segment: Integers, maps: Maps) -> Floats:
     """The published vote: the shares of fixated cells on a map and of other cells off it. No gaze is a tie."""
+    atlas = maps.atlas
     cells, first = np.unique(atlas.cell(segment, points.x, points.y), return_index=True)
     fixated = np.bincount(segment[first], minlength=len(atlas))
     unfixated = np.diff(atlas.first_cell) - fixated

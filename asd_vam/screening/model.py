@@ -25,6 +25,8 @@ class ModelInfo(Record):
     timelines: tuple[Timeline, ...]
     stimulus_width_deg: dict[str, float]
     """How wide each stimulus was for the cohort (median)."""
+    usual_lag_ms: float
+    """How far the cohort's own gaze ran behind the maps (median)."""
     cutoff: float
     """A score above this gets the case label."""
     cohort: Cohort
@@ -38,12 +40,12 @@ class ModelInfo(Record):
 
     @property
     def marks(self) -> tuple[str, ...]:
-        return marks(self.simulated, self.settings)
+        return marks(self.simulated, self.research_only)
 
 
-def marks(simulated: bool, settings: Settings) -> tuple[str, ...]:
+def marks(simulated: bool, research_only: bool = False) -> tuple[str, ...]:
     """The words that every output must carry."""
-    return ("SIMULATED",) * simulated + ("RESEARCH ONLY",) * settings.research_only
+    return ("SIMULATED",) * simulated + ("RESEARCH ONLY",) * research_only
 
 
 @dataclass(frozen=True, eq=False)

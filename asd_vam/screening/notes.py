@@ -33,8 +33,8 @@ def notes_on(
         notes.append(message("cohort_ages_unknown"))
     if not meets_thesis_rule(watch):
         notes.append(message("tracking_under_80", percent=100 * watch.tracked_ms / watch.shown_ms))
-    if NOTABLE_LAG_MS <= abs(reading.lag_ms) <= MAX_LAG_MS:
-        notes.append(message("lag_removed", lag_s=abs(reading.lag_ms) / 1000))
+    if (lag_ms := abs(reading.lag_ms - info.usual_lag_ms)) >= NOTABLE_LAG_MS and abs(reading.lag_ms) <= MAX_LAG_MS:
+        notes.append(message("lag_removed", lag_s=lag_ms / 1000))
     return *notes, *_equipment(info, recording, viewings), *_showings(info, viewings)
 
 

@@ -1,7 +1,5 @@
 """How much of a person's gaze fell on faces, eyes and the like."""
 
-from collections.abc import Mapping, Sequence
-
 import numpy as np
 
 from asd_vam.core.records import Floats
@@ -9,15 +7,15 @@ from asd_vam.screening.atlas import Atlas
 from asd_vam.screening.watch import Points
 
 
-def region_shares(points: Points, atlas: Atlas, regions: Sequence[Mapping[str, Floats]]) -> dict[str, float]:
-    """Region -> its share of the gaze on the stimuli that have it. `regions` holds each stimulus's masks."""
+def region_shares(points: Points, atlas: Atlas) -> dict[str, float]:
+    """Region -> its share of the gaze on the stimuli that have it."""
     points, segment = points.placed(atlas)
     cells = atlas.cell(segment, points.x, points.y) - atlas.first_cell[atlas.first_segment[points.stimulus]]
     totals_ms: dict[str, Floats] = {}
     for stimulus in np.unique(points.stimulus):
         own = points.stimulus == stimulus
         weight_ms = points.weight_ms[own]
-        for name, mask in regions[stimulus].items():
+        for name, mask in atlas.regions[stimulus].items():
             inside_ms = weight_ms @ mask.reshape(-1)[cells[own]]
             totals_ms[name] = totals_ms.get(name, np.zeros(2)) + np.array([inside_ms, weight_ms.sum()])
     return {name: float(inside_ms / all_ms) for name, (inside_ms, all_ms) in totals_ms.items()}

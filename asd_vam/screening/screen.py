@@ -13,9 +13,10 @@ from asd_vam.core.records import Floats
 from asd_vam.core.text import folded
 from asd_vam.gaze.recording import Recording
 from asd_vam.screening.atlas import Atlas
-from asd_vam.screening.evidence import Maps, read_gaze, score_of
+from asd_vam.screening.evidence import read_gaze, score_of
 from asd_vam.screening.frames import check_frame
 from asd_vam.screening.gate import age_reasons, model_reasons, recording_reasons
+from asd_vam.screening.maps import Maps
 from asd_vam.screening.model import Model
 from asd_vam.screening.notes import notes_on
 from asd_vam.screening.regions import region_shares
@@ -50,7 +51,8 @@ def stored_maps(model: Model) -> tuple[Maps, Floats]:
     """The model's maps and reference values over its whole atlas."""
     values = np.concatenate([stimulus.maps.values.reshape(2, -1) for stimulus in model.stimuli], axis=1)
     usable = np.concatenate([stimulus.maps.usable for stimulus in model.stimuli])
-    return Maps(values, usable), np.concatenate([stimulus.reference for stimulus in model.stimuli])
+    atlas = Atlas(model.info.timelines, [stimulus.regions for stimulus in model.stimuli])
+    return Maps(atlas, values, usable), np.concatenate([stimulus.reference for stimulus in model.stimuli])
 
 
 def screen_recording(
@@ -73,12 +75,12 @@ def screen_recording(
             found=listing(dict.fromkeys(showing.stimulus for showing in recording.showings)),
             expected=listing(timeline.name for timeline in info.timelines),
         )
-    atlas = Atlas(info.timelines)
     maps, reference = stored_maps(model)
+    atlas = maps.atlas
     watch = watch_of(viewings, [recording], len(info.timelines))
-    reading = read_gaze(watch, atlas, maps, info.settings)
+    reading = read_gaze(watch, maps, info.settings)
     if info.settings.vote == "evidence":
-        check_frame(recording, setup, atlas, maps, reading.lag_ms)
+        check_frame(recording, setup, maps)
     reasons = (
         *model_reasons(info),
         *age_reasons(info, child.age_years),
@@ -123,7 +125,7 @@ def screen_recording(
             offset_deg=reading.offset_deg,
             lag_ms=reading.lag_ms,
         ),
-        regions=region_shares(points, atlas, [stimulus.regions for stimulus in model.stimuli]),
+        regions=region_shares(points, atlas),
         votes=_votes(watch, points, atlas, margins),
     )
 

@@ -11,8 +11,9 @@ from asd_vam.core.parallel import in_threads
 from asd_vam.core.records import Floats
 from asd_vam.core.settings import Settings
 from asd_vam.screening.atlas import Atlas
-from asd_vam.screening.evidence import Maps, Reading, read_gaze, score_of
+from asd_vam.screening.evidence import Reading, read_gaze, score_of
 from asd_vam.screening.gate import recording_reasons
+from asd_vam.screening.maps import Maps
 from asd_vam.training.experiment import Experiment
 from asd_vam.training.folds import deal_folds, families
 from asd_vam.training.people import Person
@@ -32,6 +33,7 @@ class Verdict:
     called_case: bool
     margins: Floats
     """(segment,): evidence minus the reference value."""
+    lag_ms: float = np.nan
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +60,7 @@ def judge(person: Person, fold: str, reading: Reading, rule: Rule | None, atlas:
     score = score_of(reading.evidence, rule.reference)
     if np.isnan(score):  # no gaze in this fold's segments
         return unscored(person, fold, (message("too_few_votes", votes=0, needed=1),), atlas)
-    return Verdict(person, fold, (), score, score > rule.cutoff, reading.evidence - rule.reference)
+    return Verdict(person, fold, (), score, score > rule.cutoff, reading.evidence - rule.reference, reading.lag_ms)
 
 
 def unscored(person: Person, fold: str, reasons: tuple[Message, ...], atlas: Atlas) -> Verdict:
@@ -100,9 +102,7 @@ def cross_validate(
 
     def fit_and_read(training: Training) -> tuple[Maps | None, dict[int, Reading]]:
         maps = experiment.fit(training)
-        readings = {
-            index: read_gaze(experiment.persons[index].watch, atlas, maps, settings) for index in to_read[training]
-        }
+        readings = {index: read_gaze(experiment.persons[index].watch, maps, settings) for index in to_read[training]}
         return maps if training in models else None, readings
 
     fits = dict(zip(to_read, in_threads(fit_and_read, list(to_read), jobs, "Fitting and validating"), strict=True))

@@ -28,7 +28,7 @@ def viewing_time_curve(experiment: Experiment, validation: CrossValidation, jobs
     def score_until(verdict: Verdict, clock_ms: float) -> float:
         fitted, watch = validation.folds[verdict.fold], verdict.person.watch.until(clock_ms)
         assert fitted.rule is not None
-        evidence = read_gaze(watch, atlas, fitted.maps, experiment.settings).evidence
+        evidence = read_gaze(watch, fitted.maps, experiment.settings).evidence
         # Under the published vote a segment without gaze votes, which those not yet reached must not.
         reached = np.zeros(len(atlas), bool)
         reached[atlas.nearest_segment(watch.points.stimulus, watch.points.time_ms)] = True

@@ -56,7 +56,7 @@ class Evaluation:
 
     @property
     def marks(self) -> tuple[str, ...]:
-        return marks(self.simulated, self.settings)
+        return marks(self.simulated, self.settings.research_only)
 
     @property
     def permutation_p(self) -> float | None:

@@ -10,8 +10,8 @@ from asd_vam.core.errors import InputError, listing
 from asd_vam.core.settings import Settings
 from asd_vam.features.records import StimulusFeatures
 from asd_vam.screening.atlas import Atlas
-from asd_vam.screening.evidence import Maps
 from asd_vam.screening.gate import meets_thesis_rule
+from asd_vam.screening.maps import Maps
 from asd_vam.stimuli.media import probe
 from asd_vam.study.cohort import Member, enrol
 from asd_vam.study.study import Study
@@ -97,8 +97,10 @@ def prepare(
     members = members or enrol(study).checked()
     stimuli = study_features(study, settings, jobs)
     extracted = [own for own in stimuli if own] if learner.build else []
-    atlas = Atlas(study_timelines(study, members, stimuli, settings.reaction_ms))
-    people = gather_people(study, members, atlas, [own.regions if own else {} for own in stimuli], where, known_digests)
+    atlas = Atlas(
+        study_timelines(study, members, stimuli, settings.reaction_ms), [own.regions if own else {} for own in stimuli]
+    )
+    people = gather_people(study, members, atlas, where, known_digests)
     canvas = Canvas(
         atlas, extracted[0].names if extracted else (), tuple(own.maps for own in extracted), people.size_deg
     )
@@ -115,4 +117,4 @@ def people_without_features(study: Study, where: str | None) -> People:
     )
     members = enrol(study).checked()
     atlas = Atlas(study_timelines(study.model_copy(update={"stimuli": stimuli}), members, [None] * len(stimuli), 0))
-    return gather_people(study, members, atlas, [{}] * len(stimuli), where)
+    return gather_people(study, members, atlas, where)

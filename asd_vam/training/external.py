@@ -13,9 +13,9 @@ from asd_vam.core.progress import track
 from asd_vam.core.settings import Settings
 from asd_vam.core.text import folded
 from asd_vam.gaze.names import stimulus_key
-from asd_vam.screening.atlas import Atlas
-from asd_vam.screening.evidence import Maps, read_gaze
+from asd_vam.screening.evidence import read_gaze
 from asd_vam.screening.gate import age_reasons
+from asd_vam.screening.maps import Maps
 from asd_vam.screening.model import Model
 from asd_vam.screening.screen import stored_maps
 from asd_vam.study.cohort import enrol
@@ -33,15 +33,15 @@ def validate_model(model: Model, study: Study, where: str | None) -> Evaluation:
     """Each person as `screen` would score them, except that a model too weak to give labels is measured too."""
     info = model.info
     _require_same_groups(study, info.groups)
-    atlas = Atlas([_as_shown_in(study, timeline) for timeline in info.timelines])
-    regions = [stimulus.regions for stimulus in model.stimuli]
-    people = gather_people(study, enrol(study).checked(), atlas, regions, where, frozenset(info.training_digests))
-    maps, reference = stored_maps(model)
+    timelines = tuple(_as_shown_in(study, timeline) for timeline in info.timelines)
+    maps, reference = stored_maps(replace(model, info=info.model_copy(update={"timelines": timelines})))
+    atlas = maps.atlas
+    people = gather_people(study, enrol(study).checked(), atlas, where, frozenset(info.training_digests))
     verdicts = [
         unscored(one.person, one.fold, reasons, atlas)
         if (reasons := age_reasons(info, one.person.participant.age_years))
         else one
-        for one in _judge_all(people.persons, "external", atlas, maps, Rule(reference, info.cutoff), info.settings)
+        for one in _judge_all(people.persons, "external", maps, Rule(reference, info.cutoff), info.settings)
     ]
     evaluation = evaluation_of([verdicts], study, info.settings, atlas, people.cohort, "external")
     return replace(evaluation, simulated=study.simulated or info.simulated)
@@ -64,7 +64,7 @@ def transfer(source: Experiment, target: Experiment, jobs: int) -> Evaluation:
         # No viewer of the source saw these segments, so each gets the mean of the source's reference values.
         rule = Rule(np.full(len(target.atlas), rule.reference[maps.usable].mean()), rule.cutoff)
         maps = _carried_maps(source, target, maps, jobs)
-    verdicts = _judge_all(target.persons, "transfer", target.atlas, maps, rule, source.settings)
+    verdicts = _judge_all(target.persons, "transfer", maps, rule, source.settings)
     evaluation = evaluation_of(
         [verdicts], target.study, source.settings, target.atlas, target.people.cohort, "transfer"
     )
@@ -84,14 +84,14 @@ def _carried_maps(source: Experiment, target: Experiment, source_maps: Maps, job
         model = fit_attention(sample, source.canvas.names, group, source.learner, settings)
         return model_map(model, target.canvas, everywhere, settings)
 
-    return Maps(np.stack(list(in_threads(draw, source.study.groups.trained, jobs, "Drawing maps"))), everywhere)
+    return Maps(
+        target.atlas, np.stack(list(in_threads(draw, source.study.groups.trained, jobs, "Drawing maps"))), everywhere
+    )
 
 
-def _judge_all(
-    persons: Sequence[Person], fold: str, atlas: Atlas, maps: Maps, rule: Rule, settings: Settings
-) -> list[Verdict]:
+def _judge_all(persons: Sequence[Person], fold: str, maps: Maps, rule: Rule, settings: Settings) -> list[Verdict]:
     return [
-        judge(person, fold, read_gaze(person.watch, atlas, maps, settings), rule, atlas, settings)
+        judge(person, fold, read_gaze(person.watch, maps, settings), rule, maps.atlas, settings)
         for person in track(persons, "Scoring", len(persons))
     ]
 

@@ -46,7 +46,6 @@ def gather_people(
     study: Study,
     members: Sequence[Member],
     atlas: Atlas,
-    regions: Sequence[Mapping[str, Floats]],
     where: str | None = None,
     known_digests: Collection[str] = (),
 ) -> People:
@@ -63,7 +62,7 @@ def gather_people(
             left_out[member] = "no_stimulus"
         else:
             watch = watch_of(viewings, recordings, len(atlas.timelines))
-            shares = region_shares(watch.points, atlas, regions)
+            shares = region_shares(watch.points, atlas)
             persons.append(Person(member.participant, watch, looks_of(watch.points, atlas), shares, digests))
             for viewing in viewings:
                 sizes.setdefault(viewing.stimulus, []).append(viewing.size_deg)

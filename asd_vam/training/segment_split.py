@@ -7,8 +7,9 @@ from asd_vam.attention.maps import fit_attention, model_map, training_sample
 from asd_vam.core.errors import InputError
 from asd_vam.core.parallel import in_threads
 from asd_vam.core.records import Flags
-from asd_vam.screening.evidence import Maps, read_gaze, score_of
+from asd_vam.screening.evidence import read_gaze, score_of
 from asd_vam.screening.gate import recording_reasons
+from asd_vam.screening.maps import Maps
 from asd_vam.screening.validation import Validation
 from asd_vam.training.crossval import Verdict, judge
 from asd_vam.training.experiment import Experiment
@@ -40,13 +41,13 @@ def cross_validate_segments(experiment: Experiment, jobs: int) -> list[tuple[Ver
     for (fold, group), drawn in zip(tasks, in_threads(draw, tasks, jobs, "Fitting over segments"), strict=True):
         np.copyto(values[groups.index(group)], drawn, where=np.repeat(fold_of == fold, np.diff(atlas.first_cell)))
     return _rounds(
-        experiment, Maps(values, np.ones(len(atlas), bool)), [fold_of == fold for fold in range(settings.folds)]
+        experiment, Maps(atlas, values, np.ones(len(atlas), bool)), [fold_of == fold for fold in range(settings.folds)]
     )
 
 
 def _rounds(experiment: Experiment, maps: Maps, folds: list[Flags]) -> list[tuple[Verdict, ...]]:
     atlas, settings, groups = experiment.atlas, experiment.settings, experiment.study.groups
-    readings = [read_gaze(person.watch, atlas, maps, settings) for person in experiment.persons]
+    readings = [read_gaze(person.watch, maps, settings) for person in experiment.persons]
     passed = [
         index
         for index in experiment.trainable()

@@ -3,11 +3,11 @@
 import platform
 from datetime import date
 from importlib.metadata import version
-
-import cv2
+from statistics import median
 
 from asd_vam import __version__
 from asd_vam.screening.model import GroupMaps, Model, ModelInfo, ModelStimulus
+from asd_vam.stimuli.opencv import cv2
 from asd_vam.training.crossval import cross_validate, final_rule, person_folds
 from asd_vam.training.curves import viewing_time_curve
 from asd_vam.training.experiment import Experiment
@@ -33,6 +33,7 @@ def train_model(experiment: Experiment, jobs: int) -> Model:
         setups=people.setups,
         timelines=atlas.timelines,
         stimulus_width_deg={one.name: size[0] for one, size in zip(atlas.timelines, people.size_deg, strict=True)},
+        usual_lag_ms=median([one.lag_ms for one in crossval.verdicts if not one.reasons] or [0]),
         cutoff=rule.cutoff,
         cohort=people.cohort,
         validation=validation.model_copy(update={"viewing_time": viewing_time_curve(experiment, crossval, jobs)}),

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from asd_vam.core.errors import InputError
 from asd_vam.core.files import check_writable, write_csv
-from asd_vam.reports.pdf import marks_of
+from asd_vam.screening.model import marks
 from asd_vam.study.cohort import enrol
 from asd_vam.study.findings import PersonQuality, Problem, StudyCheck, error
 from asd_vam.study.participant import Participant
@@ -60,6 +60,6 @@ def _table(study: Study) -> tuple[tuple[Participant, ...], list[Problem]]:
 
 
 def _write_table(found: StudyCheck, path: Path) -> None:
-    marks = marks_of(simulated=found.simulated)
-    rows = ([*person.model_dump().values(), *marks] for person in found.quality)
-    write_csv(path, [*PersonQuality.model_fields, *(["marks"] if marks else [])], rows)
+    own_marks = marks(found.simulated)
+    rows = ([*person.model_dump().values(), *own_marks] for person in found.quality)
+    write_csv(path, [*PersonQuality.model_fields, *(["marks"] if own_marks else [])], rows)

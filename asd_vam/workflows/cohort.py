@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from asd_vam.core.settings import Settings
 from asd_vam.reports.research.cohort import write_cohort_report
 from asd_vam.research.cohort import CohortDescription, flow_table, group_table, thesis_subgroups
 from asd_vam.screening.model import marks
@@ -19,7 +18,7 @@ def cohort(study: Path | str, out: Path | str | None = None, *, where: str | Non
     subgroups = thesis_subgroups(people.persons, described.groups)
     description = CohortDescription(
         name=described.name,
-        marks=marks(described.simulated, Settings()),
+        marks=marks(described.simulated),
         groups=described.groups,
         flow=flow_table(people.cohort),
         subgroups=subgroups,

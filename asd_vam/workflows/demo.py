@@ -27,7 +27,7 @@ VIDEO = "stimuli/demo.mp4"
 # Not in the training: one clearly like each group, and one who hardly looks at the screen.
 NEW_CHILDREN = {
     "SIM-101": Viewer(geometric_share=0.08, face_share=0.9, eyes_share=0.7, lost_share=0.08, offset_deg=(0.3, -0.2)),
-    "SIM-102": Viewer(geometric_share=0.75, face_share=0.55, eyes_share=0.25, lost_share=0.15, offset_deg=(-0.4, 0.3)),
+    "SIM-102": Viewer(geometric_share=0.85, face_share=0.55, eyes_share=0.25, lost_share=0.15, offset_deg=(-0.4, 0.3)),
     "SIM-103": Viewer(geometric_share=0.4, face_share=0.7, eyes_share=0.5, lost_share=0.8),
 }
 _HEADING = "# SIMULATED: made by `asd-vam demo`, which may replace it.\n"

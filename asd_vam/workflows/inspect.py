@@ -74,7 +74,6 @@ def _showing(showing: Showing, has_samples: bool) -> Summary:
 
 
 def _model(path: Path) -> Summary:
-    from asd_vam.reports.pdf import marks_of
 
     # Loading it whole also proves that it is undamaged.
     model = load_model(path)
@@ -93,7 +92,7 @@ def _model(path: Path) -> Summary:
         "format": FORMAT,
         "sha256": model.file_sha256,
         "research_only": info.research_only,
-        "marks": list(marks_of(simulated=info.simulated, research_only=info.research_only)),
+        "marks": list(info.marks),
         "stimuli": stimuli,
         **info.model_dump(mode="json", exclude={"timelines", "training_digests"}),
     }

@@ -19,8 +19,7 @@ from asd_vam.study.placement import media_on_screen
 SAMPLING_HZ = 120
 ONSET_MS = 2000
 FIXATION_MS, SACCADE_MS, LOOK_AWAY_MS = 300, 33, 500
-SIDE_CHOICE_MS = 1200
-REACTION_MS = 200
+SIDE_CHOICE_MS = 700
 TRACKER_NOISE_DEG = 0.08
 
 
@@ -37,7 +36,7 @@ class Viewer:
 
 
 def draw_viewer(is_case: bool, rng: np.random.Generator) -> Viewer:
-    means = (0.0, 0.7, -0.4, -1.8) if is_case else (-1.2, 1.4, 0.4, -2.1)
+    means = (-0.1, 0.7, -0.4, -1.9) if is_case else (-1.7, 1.4, 0.4, -2.1)
     geometric, face, eyes, lost = expit(rng.normal(means, 0.6))
     return Viewer(geometric, face, eyes, lost, (rng.normal(0, 0.4), rng.normal(0, 0.4)))
 
@@ -56,7 +55,7 @@ def simulate_gaze(viewer: Viewer, video: StimulusFeatures, screen: Screen, rng: 
         number += 1
         if rng.random() < FIXATION_MS / SIDE_CHOICE_MS:
             on_geometric = rng.random() < viewer.geometric_share
-        segment = max(int(np.searchsorted(starts_ms, now_ms - REACTION_MS, "right")) - 1, 0)
+        segment = max(int(np.searchsorted(starts_ms, now_ms, "right")) - 1, 0)
         target = _target(viewer, video, segment, on_geometric, rng)
         ends_ms = now_ms + np.cumsum([0, SACCADE_MS, 80 + rng.gamma(3, (FIXATION_MS - 80) / 3)])
         first, landed, end = np.searchsorted(time_ms, ends_ms)

@@ -112,6 +112,14 @@ def test_gaze_on_the_screen_but_in_another_frame_is_refused(clip_model, tmp_path
         screened(clip_model, gaze_of(0.2).eval(change), tmp_path)
 
 
+def test_a_preference_for_one_of_two_stacked_scenes_is_not_taken_for_gaze_upside_down(clip_model, tmp_path):
+    (stimulus,) = clip_model.stimuli
+    lower_half = np.zeros(stimulus.maps.values.shape[1:], np.float16)
+    lower_half[:, 25:] = 1
+    stacked = replace(clip_model, stimuli=(replace(stimulus, regions={"geometric_scene": lower_half}),))
+    assert screened(stacked, gaze_of(0.2).eval("y_px = 900 - y_px"), tmp_path).label != "TD"
+
+
 def test_of_repeated_showings_the_first_adequate_one_counts(clip_model, tmp_path):
     gaze_of(0).to_csv(tmp_path / "left.csv", index=False)
     gaze_of(1).to_csv(tmp_path / "right.csv", index=False)
