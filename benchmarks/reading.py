@@ -97,15 +97,17 @@ def ivt_agreement(exports: Path) -> None:
 def speed(exports: Path) -> None:
     """One long recording made from each file, with time running on. The best of three runs.
 
-    The first two have decimal commas, which cost plain pandas more; the third has decimal points.
+    Decimal commas cost plain pandas more, so each file is also timed with decimal points.
     """
     screen = Screen(width_px=1920, height_px=1080, width_cm=52.7, height_cm=29.6, distance_cm=60)
-    for name in (
-        PRO_LAB,
-        "tobii_prolab/v1102_bom_rcs_raw_filter_image.tsv",
-        "tobii_prolab/v1145_mcs_px_units_intervals.tsv",
-    ):
-        header, *lines = (exports / name).read_bytes().splitlines(keepends=True)
+    names = ["v1102_bom_rcs_raw_filter_image.tsv", "v1145_mcs_px_units_intervals.tsv"]
+    files = {
+        path.name: path.read_bytes()
+        for path in (exports / PRO_LAB, *(exports / "tobii_prolab" / name for name in names))
+    }
+    files |= {f"{name}, with decimal points": data.replace(b",", b".") for name, data in files.items() if b"," in data}
+    for name, data in files.items():
+        header, *lines = data.splitlines(keepends=True)
         rows = [(int(stamp), rest) for stamp, _, rest in (line.partition(b"\t") for line in lines)]
         length_ms = rows[-1][0] - rows[0][0] + 5
         with tempfile.TemporaryDirectory() as folder:

@@ -11,7 +11,7 @@ from asd_vam.screening.evidence import score_of
 
 # Ours (see docs/method.md).
 REFERENCE_QUANTILE = 0.75
-SHRINKAGE_VIEWERS = 5
+SHRINKAGE_VIEWERS = 2
 # The published vote gives a tie to the case group.
 _JUST_UNDER_A_TIE = -1e-9
 

@@ -55,5 +55,5 @@ def test_reference_values_shrink_towards_all_segments_where_few_looked():
     evidence = np.full((5, 3), np.nan)
     evidence[:, 0], evidence[0, 1] = [0, 1, 2, 3, 4], 10
     overall = 3.75
-    expected = [(5 * 3 + 5 * overall) / 10, (10 + 5 * overall) / 6, overall]
+    expected = [(5 * 3 + 2 * overall) / 7, (10 + 2 * overall) / 3, overall]
     assert reference_values(evidence, Settings()) == pytest.approx(expected)
