@@ -1,6 +1,6 @@
 import pypdfium2
 
 
-def page_texts(path):
-    document = pypdfium2.PdfDocument(path.read_bytes())
-    return [" ".join(page.get_textpage().get_text_range().split()) for page in document]
+def page_texts(pdf):
+    """Of a path or bytes, with all white space as single spaces."""
+    return [" ".join(page.get_textpage().get_text_range().split()) for page in pypdfium2.PdfDocument(pdf)]

@@ -32,7 +32,7 @@ def features(
     settings = make_settings(
         protocol=protocol, feature_set=chosen.name, features=chosen.features, min_max_scaling=chosen.min_max_scaling
     )
-    found = workflow.features(media, out, settings, at_s=at, jobs=jobs)
+    found = workflow.export_features(media, out, settings, at_s=at, jobs=jobs)
     typer.echo(f"Features: {len(found.names)}. Segments: {len(found.segments)}. Written to {out}")
     if found.not_applicable:
         typer.echo(f"Not applicable to this stimulus: {', '.join(found.not_applicable)}")

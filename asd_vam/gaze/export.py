@@ -17,20 +17,23 @@ from asd_vam.gaze.recording import Recording
 _NO_OPTIONS = ReadOptions()
 
 
-def read_export(path: Path, options: ReadOptions = _NO_OPTIONS) -> tuple[Recording, ...]:
+def read_export(path: Path, options: ReadOptions = _NO_OPTIONS, *, checked: bool = True) -> tuple[Recording, ...]:
     """One recording per person and sitting. The reader is chosen from the content.
 
-    Without `options.screen`, coordinates go unchecked and our own fixation filter is not run.
+    Without `options.screen`, coordinates go unchecked and our own fixation filter is not run. With
+    `checked=False` the caller runs `check_coordinates`, so that one person's fault does not cost the others in a file.
     """
-    return _read(path.name, read_bytes(path), path, options)
+    return _read(path.name, read_bytes(path), path, options, checked)
 
 
-def read_upload(file_name: str, data: bytes, options: ReadOptions = _NO_OPTIONS) -> tuple[Recording, ...]:
+def read_upload(
+    file_name: str, data: bytes, options: ReadOptions = _NO_OPTIONS, *, checked: bool = True
+) -> tuple[Recording, ...]:
     """As `read_export`, without touching the disk."""
-    return _read(file_name, data, None, options)
+    return _read(file_name, data, None, options, checked)
 
 
-def _read(file_name: str, data: bytes, path: Path | None, options: ReadOptions) -> tuple[Recording, ...]:
+def _read(file_name: str, data: bytes, path: Path | None, options: ReadOptions, checked: bool) -> tuple[Recording, ...]:
     sha256 = hashlib.sha256(data).hexdigest()
     recordings: list[Recording] = []
     refusal = None
@@ -46,7 +49,7 @@ def _read(file_name: str, data: bytes, path: Path | None, options: ReadOptions) 
         refusal = CodedError("export_empty", file=file_name)
     if not recordings:
         raise refusal or CodedError("export_empty", file=file_name)
-    if options.screen:
+    if checked and options.screen:
         for recording in recordings:
             check_coordinates(recording, options.screen)
     return tuple(recordings)

@@ -16,7 +16,7 @@ from asd_vam.reports.style import CASE_COLOUR, CASE_TINT
 from asd_vam.reports.validation_sections import section, validation_sections
 from asd_vam.reports.wording import Wording
 from asd_vam.screening.model import marks
-from asd_vam.screening.validation import Cohort, CurvePoint, Validation
+from asd_vam.screening.validation import Cohort, CurvePoint, Severity, Validation
 from asd_vam.study.setup import Groups
 
 
@@ -32,6 +32,7 @@ def write_evaluation_report(
     learning_curve: Sequence[CurvePoint] = (),
     permutation_aucs: Sequence[float] = (),
     permutation_p: float | None = None,
+    severity: Severity | None = None,
 ) -> None:
     words = Wording.of("en", groups, cohort)
     leaks = validation.split == "segments"
@@ -51,10 +52,15 @@ def write_evaluation_report(
         verdict = paragraph(words("card_permutation_result", count=len(permutation_aucs), p=p_value))
         shuffles = validation_plots.shuffled_aucs(words, permutation_aucs, validation.auc)
         story.append(section(words, "card_permutation", verdict, shuffles))
+    if severity:
+        found = words("card_severity_result", rho=severity.rho, p=f"{severity.p_value:.2g}", count=severity.people)
+        story.append(
+            section(words, "card_severity", paragraph(found), validation_plots.against_severity(words, severity))
+        )
     story += [heading(words("card_methods")), paragraph(methods(words, settings, validation), "cell")]
     # A reader who opens at any page must learn that these figures are no accuracy on new people.
     footer = f"{words('card_both_sides_footer')} · {title}" if leaks else title
-    write_pdf(path, story, title=footer, marks=marks(simulated, settings))
+    write_pdf(path, story, title=footer, marks=marks(simulated, settings.research_only))
 
 
 def _design(words: Wording, validation: Validation, leaks: bool) -> Flowable:

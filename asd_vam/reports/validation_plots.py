@@ -14,9 +14,9 @@ from scipy.stats import binomtest
 from asd_vam.core.records import Floats
 from asd_vam.reports.blocks import printable
 from asd_vam.reports.figures import figure_block, plotting
-from asd_vam.reports.style import INK, MUTED, OTHER_COLOUR, PANEL, REFERENCE_COLOUR, WIDTH, shortened
+from asd_vam.reports.style import CASE_COLOUR, INK, MUTED, OTHER_COLOUR, PANEL, REFERENCE_COLOUR, WIDTH, shortened
 from asd_vam.reports.wording import Wording
-from asd_vam.screening.validation import CurvePoint, Separation, Validation
+from asd_vam.screening.validation import CurvePoint, Separation, Severity, Validation
 
 # Five bands of equal width can be read off a score; more would leave a handful of people in each.
 _BAND_EDGES = (0.0, 0.2, 0.4, 0.6, 0.8, 1.0)
@@ -103,6 +103,14 @@ def shuffled_aucs(words: Wording, aucs: Sequence[float], observed: float | None)
         axes.set(xlabel="AUC", ylabel=words("card_shuffles"), xlim=(0, 1))
         axes.yaxis.set_major_locator(MaxNLocator(5, integer=True))
         axes.legend(loc="upper left")
+        return figure_block(figure)
+
+
+def against_severity(words: Wording, severity: Severity) -> Flowable:
+    with plotting(130) as figure:
+        axes = figure.subplots()
+        axes.plot(*np.transpose(severity.points), "D", color=CASE_COLOUR, clip_on=False)
+        axes.set(xlabel="CARS", ylabel=words("report_score_heading"), ylim=(0, 1))
         return figure_block(figure)
 
 

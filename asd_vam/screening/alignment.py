@@ -19,8 +19,9 @@ FIT_POINTS = 400
 # What a correction costs, in log-likelihood times seconds of gaze: little or aimless gaze is left where it is.
 # The offset's cost levels off past an ordinary one, so that a large offset is measured in full.
 OFFSET_COST, ORDINARY_OFFSET_DEG = 0.5, 0.7
-# Maps from few viewers mislead however long the recording is, so a lag's cost also grows with the seconds of gaze.
-LAG_COST_PER_S, LAG_COST_PER_S_AND_GAZE_S = 0.5, 0.15
+LAG_COST_PER_S = 0.5
+# Maps from few viewers mislead however long the recording is, so past an ordinary lag the cost grows with it too.
+ORDINARY_LAG_S, EXCESS_COST_PER_S_AND_GAZE_S = 0.25, 0.2
 
 
 def _disc(radius: float, step: float) -> Floats:
@@ -74,7 +75,9 @@ class _Fit:
             return 0.0
         segment = self._segment(_LAGS_MS[:, None])
         cells = self._atlas.cell(segment, *self._position(offset_deg[None]))
-        cost = (LAG_COST_PER_S + LAG_COST_PER_S_AND_GAZE_S * self._gaze_s) * np.abs(_LAGS_MS) / 1000
+        lags_s = np.abs(_LAGS_MS) / 1000
+        excess_s = np.maximum(lags_s - ORDINARY_LAG_S, 0)
+        cost = LAG_COST_PER_S * lags_s + EXCESS_COST_PER_S_AND_GAZE_S * excess_s * self._gaze_s
         gain = self._gain(self._at(cells)) + self._own_preference(segment, cells) - cost
         return float(_LAGS_MS[gain.argmax()])
 

@@ -57,7 +57,8 @@ def read_model_info(path: Path) -> ModelInfo:
         return archive.info()
 
 
-def load_model(path: Path) -> Model:
+def load_model(path: Path | str) -> Model:
+    path = Path(path)
     with _opened(path) as archive:
         info = archive.info()
         stimuli = tuple(archive.stimulus(index, timeline) for index, timeline in enumerate(info.timelines))

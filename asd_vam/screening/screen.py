@@ -11,6 +11,7 @@ from asd_vam.core.geometry import Screen
 from asd_vam.core.language import Language
 from asd_vam.core.records import Floats
 from asd_vam.core.text import folded
+from asd_vam.gaze.coordinates import check_coordinates
 from asd_vam.gaze.recording import Recording
 from asd_vam.screening.atlas import Atlas
 from asd_vam.screening.evidence import read_gaze, score_of
@@ -66,6 +67,7 @@ def screen_recording(
     """A recording of other stimuli, or in other coordinates, raises `CodedError`. A poor one is inconclusive."""
     info = model.info
     setup = setup or choose_setup(model)
+    check_coordinates(recording, setup.screen)
     viewings = view([(recording, setup)], info.timelines)
     if not viewings:
         raise CodedError(

@@ -92,6 +92,16 @@ class Validation(Record):
     viewing_time: tuple[CurvePoint, ...]
 
 
+class Severity(Record):
+    """Spearman's correlation of the score with CARS, within the case group. No model file holds this."""
+
+    rho: float
+    p_value: float
+    people: int
+    points: tuple[tuple[float, float], ...]
+    """CARS, then the score."""
+
+
 class Spread(Record):
     """The 10th, 50th and 90th percentile."""
 

@@ -11,6 +11,7 @@ import numpy as np
 from asd_vam.core.errors import InputError, listing
 from asd_vam.core.progress import track
 from asd_vam.core.text import folded
+from asd_vam.gaze.coordinates import check_coordinates
 from asd_vam.gaze.export import read_export
 from asd_vam.gaze.options import ReadOptions
 from asd_vam.gaze.recording import Recording
@@ -113,7 +114,7 @@ def _read(
     first = ReadOptions(columns=study.columns, onset=study.onset)
     if file_setup and not by_table:
         first = file_setup.read_options
-    read = {first.model_dump_json(): read_export(path, first)}
+    read = {first.model_dump_json(): read_export(path, first, checked=False)}
     for index, recording in enumerate(read[first.model_dump_json()]):
         participant = listed.get(participant_key(recording.participant))
         if participant is None:
@@ -127,7 +128,9 @@ def _read(
             )
         key = setup.read_options.model_dump_json()
         if key not in read:
-            read[key] = read_export(path, setup.read_options)
+            read[key] = read_export(path, setup.read_options, checked=False)
+        if not participant.exclude:
+            check_coordinates(read[key][index], setup.screen)
         yield read[key][index], setup
 
 

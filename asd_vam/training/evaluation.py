@@ -8,12 +8,11 @@ import pandas as pd
 from scipy import stats
 
 from asd_vam.core.errors import InputError
-from asd_vam.core.records import Record
 from asd_vam.core.settings import Settings
 from asd_vam.screening.atlas import Atlas
 from asd_vam.screening.model import marks
 from asd_vam.screening.result import INCONCLUSIVE
-from asd_vam.screening.validation import Cohort, CurvePoint, Validation
+from asd_vam.screening.validation import Cohort, CurvePoint, Severity, Validation
 from asd_vam.study.setup import Groups
 from asd_vam.study.study import Study
 from asd_vam.training.crossval import Verdict, cross_validate, person_folds
@@ -28,14 +27,6 @@ SEVERITY_COLUMN = "cars"
 # A rank correlation on fewer people says nothing.
 SEVERITY_PEOPLE = 5
 MAX_REPEATS = 100
-
-
-class Severity(Record):
-    """Spearman's correlation of the score with CARS, within the case group."""
-
-    rho: float
-    p_value: float
-    people: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -154,4 +145,9 @@ def severity_of(cases: pd.DataFrame) -> Severity | None:
     if len(known) < SEVERITY_PEOPLE or known.nunique().min() < 2:
         return None
     correlation = stats.spearmanr(known["score"], known[SEVERITY_COLUMN])
-    return Severity(rho=correlation.statistic, p_value=correlation.pvalue, people=len(known))
+    return Severity(
+        rho=correlation.statistic,
+        p_value=correlation.pvalue,
+        people=len(known),
+        points=known[[SEVERITY_COLUMN, "score"]].to_numpy().tolist(),
+    )

@@ -37,7 +37,7 @@ def create_app(models: Path, clinic: Clinic) -> Flask:
     def uploaded() -> tuple[Model, Setup, tuple[Recording, ...]]:
         model, file = offered_model(models, request.form["model"]), request.files["file"]
         setup = choose_setup(model, request.form.get("site") or clinic.site, clinic.screen)
-        return model, setup, read_upload(file.filename or "export", file.read(), setup.read_options)
+        return model, setup, read_upload(file.filename or "export", file.read(), setup.read_options, checked=False)
 
     @app.get("/")
     def page() -> str:

@@ -13,6 +13,8 @@ def resolve(features: Any = None, learner: Any = None, **choices: Any) -> tuple[
 
     Every other choice is a field of `Settings`.
     """
+    if features is None and choices.get("protocol") == "thesis":
+        features = "thesis34"
     if isinstance(features, str | Path):
         if features != "default":
             chosen = read_feature_set(features)

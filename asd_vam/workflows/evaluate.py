@@ -99,7 +99,7 @@ def _write(evaluation: Evaluation, folder: Path) -> None:
         "baseline_comparisons": figures["baselines"],
         "auc_by_site": {group.value: group.auc for group in validation.subgroups if group.by == "site"},
         "round_aucs": evaluation.round_aucs,
-        "severity": evaluation.severity and evaluation.severity.model_dump(),
+        "severity": evaluation.severity and evaluation.severity.model_dump(exclude={"points"}),
         "learning_curve": [point.model_dump() for point in evaluation.learning_curve],
         "permutation_p": evaluation.permutation_p,
         "permutation_aucs": evaluation.permutation_aucs,
@@ -119,4 +119,5 @@ def _write(evaluation: Evaluation, folder: Path) -> None:
         learning_curve=evaluation.learning_curve,
         permutation_aucs=evaluation.permutation_aucs,
         permutation_p=evaluation.permutation_p,
+        severity=evaluation.severity,
     )

@@ -25,13 +25,14 @@ from asd_vam.stimuli.media import Source
 FACE_COLUMNS = ("frame", "left", "top", "right", "bottom", "score")
 
 
-def features(
-    media: Path, out: Path, settings: Settings | None = None, *, at_s: float | None = None, jobs: int = -1
+def export_features(
+    media: Path | str, out: Path | str, settings: Settings | None = None, *, at_s: float | None = None, jobs: int = -1
 ) -> StimulusFeatures:
     """Write features.json, faces.csv, contact_sheet.png and overlay.mp4 (overlay.png for a picture) into `out`.
 
     The contact sheet shows the segment at `at_s` seconds, or else one in which many features show.
     """
+    media, out = Path(media), Path(out)
     if media.resolve() in [(out / name).resolve() for name in ("overlay.mp4", "overlay.png", "contact_sheet.png")]:
         raise InputError(f"{media}: it would be written over. Choose another folder to write to.")
     out.mkdir(parents=True, exist_ok=True)
@@ -76,6 +77,7 @@ def _summary(found: StimulusFeatures, analysis: Analysis) -> dict[str, Any]:
         "picture_area": found.picture_area._asdict(),
         "features": list(found.names),
         "levels": {name: feature_level(name) for name in found.names},
+        "means": dict(zip(found.names, found.maps.mean(axis=(0, 1, 2), dtype=float).round(5).tolist(), strict=True)),
         "not_applicable": list(found.not_applicable),
         "shots": [time | {"scene": shot.scene, "biological": shot.biological} for time, shot in timed_shots],
         "scenes": [time | {"biological": shot.biological} for time, shot in timed_shots if shot.biological],

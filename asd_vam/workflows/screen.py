@@ -37,18 +37,18 @@ class Screenings:
 
 
 def screen(
-    model: Path,
-    recordings: Sequence[Path],
-    out: Path,
+    model: Path | str,
+    recordings: Sequence[Path | str],
+    out: Path | str,
     *,
-    participants: Path | None = None,
+    participants: Path | str | None = None,
     age_years: float | None = None,
     name: str | None = None,
     sex: str | None = None,
     language: str | None = None,
     paper: str | None = None,
     site: str | None = None,
-    clinic: Path | None = None,
+    clinic: Path | str | None = None,
     overwrite: bool = False,
 ) -> Screenings:
     """Screen each recording on its own, and write its PDF, its JSON and its row of results.csv into `out`.
@@ -56,16 +56,17 @@ def screen(
     A bad file or recording becomes a failure, and the others go on. A bad model, table or option raises `InputError`.
     For one person, `age_years`, `name` and `sex` override the table; for several, they fill its gaps.
     """
-    choices = read_clinic(clinic, language=language, paper=paper, site=site)
+    out, participants = Path(out), Path(participants) if participants else None
+    choices = read_clinic(Path(clinic) if clinic else None, language=language, paper=paper, site=site)
     given = child_of("--age-years" if age_years is not None else "--name", name, age_years, sex)
     loaded = load_model(model)
     setup = choose_setup(loaded, choices.site, choices.screen)
     table = {participant_key(row.id): row for row in read_participants(participants, None)} if participants else {}
     done = Screenings()
     found: list[Recording] = []
-    for path in {path.resolve(): path for path in recordings}.values():
+    for path in {path.resolve(): path for path in map(Path, recordings)}.values():
         with _noting_failure(done, path):
-            found += read_export(path, setup.read_options)
+            found += read_export(path, setup.read_options, checked=False)
     people = {participant_key(recording.participant): recording.participant for recording in found}
     done.warnings += _check_details(people, given, table, participants)
     try:

@@ -4,7 +4,6 @@ import io
 from datetime import date
 
 import numpy as np
-import pypdfium2
 from PIL import Image, ImageDraw
 
 from asd_vam.core.geometry import Rect, Screen
@@ -95,7 +94,8 @@ def make_model(
     fields = {
         "name": "side by side", "trained_on": date(2026, 3, 1), "simulated": simulated, "groups": groups,
         "settings": settings, "versions": {"asd-vam": "0.1.0", "numpy": "2.4"}, "setups": [Setup(screen=SCREEN)],
-        "timelines": timelines, "stimulus_width_deg": {timeline.name: 45 for timeline in timelines}, "cutoff": 0.45,
+        "timelines": timelines, "stimulus_width_deg": {timeline.name: 45 for timeline in timelines}, "usual_lag_ms": 0,
+        "cutoff": 0.45,
         "cohort": make_cohort(groups), "validation": make_validation(groups), "training_digests": (),
     }  # fmt: skip
     return Model(ModelInfo(**(fields | changes)), (_stimulus(segments, files),) * stimuli, "model.vam", "ab" * 32)
@@ -129,11 +129,6 @@ def export_text(model, people):
         for name, *columns in gaze_of(model, *shares):
             lines += [f'"{participant}",{name},{t:.0f},{x:.1f},{y:.1f}' for t, x, y in zip(*columns, strict=True)]
     return "\n".join(lines).replace("nan,nan", ",") + "\n"
-
-
-def page_texts(pdf):
-    """Of a path or bytes, with all white space as single spaces."""
-    return [" ".join(page.get_textpage().get_text_range().split()) for page in pypdfium2.PdfDocument(pdf)]
 
 
 def _timeline(name, segments, files):

@@ -7,7 +7,8 @@ from asd_vam.reports.evaluation import write_evaluation_report
 from asd_vam.reports.model_card import write_model_card
 from asd_vam.screening.validation import CurvePoint, Separation
 from asd_vam.study.setup import Groups
-from tests.reports.records import make_cohort, make_empty_validation, make_model, make_validation, page_texts
+from tests.pdfs import page_texts
+from tests.reports.records import make_cohort, make_empty_validation, make_model, make_validation
 
 
 @pytest.fixture

@@ -13,7 +13,8 @@ from asd_vam.reports.screening_report import render_report
 from asd_vam.reports.style import WIDTH
 from asd_vam.screening.result import Child
 from asd_vam.study.setup import Groups
-from tests.reports.records import make_cohort, make_empty_validation, make_model, make_result, page_texts
+from tests.pdfs import page_texts
+from tests.reports.records import make_cohort, make_empty_validation, make_model, make_result
 
 MODEL = make_model()
 ENGLISH = Clinic()

@@ -150,3 +150,12 @@ def test_the_flow_accounts_for_everyone(tmp_path, caplog):
     ]
     assert [group.people for group in cohort.groups.values()] == [3, 3]
     assert "pilot" in caplog.text
+
+
+def test_wrong_coordinates_stop_a_study_until_that_person_is_excluded(tmp_path):
+    people, gaze = clip_cohort(3)
+    gaze.loc[gaze["participant"] == "child-002", ["x_px", "y_px"]] /= 1600
+    with pytest.raises(InputError, match="child-002"):
+        experiment_of(write_clip_study(tmp_path, people, gaze))
+    people.loc[2, "exclude"] = "wrong unit"
+    assert len(experiment_of(write_clip_study(tmp_path, people, gaze)).persons) == 5

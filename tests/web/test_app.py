@@ -15,7 +15,8 @@ from asd_vam.reports.clinic import Clinic
 from asd_vam.web import app
 from asd_vam.web.guards import MAX_REQUEST_BYTES
 from asd_vam.web.server import PageServer
-from tests.reports.records import export_text, make_model, page_texts
+from tests.pdfs import page_texts
+from tests.reports.records import export_text, make_model
 
 EXPORT = export_text(make_model(), {"A": (0.9,), "<b>B": (0.1,)}).encode()
 BOTH = [{"index": 0, "age_years": 4, "name": "Sample Name"}, {"index": 1, "age_years": 4}]

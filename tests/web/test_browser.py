@@ -8,7 +8,8 @@ import sys
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.reports.records import export_text, make_model, page_texts
+from tests.pdfs import page_texts
+from tests.reports.records import export_text, make_model
 
 BROWSER = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
 pytestmark = pytest.mark.skipif(BROWSER is None, reason="no browser: install chromium to test the clinician's page")

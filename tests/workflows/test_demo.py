@@ -4,11 +4,18 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 
 import asd_vam
 from asd_vam.core.errors import InputError
+from asd_vam.core.settings import Settings
+from asd_vam.features.extract import extract_features
+from asd_vam.gaze.export import read_export
+from asd_vam.screening.screen import screen_recording
+from asd_vam.workflows.demo import SCREEN, VIDEO
+from asd_vam.workflows.simulation import Viewer, simulate_gaze, write_prolab_export
 from tests.pdfs import page_texts
 
 # Python reports every use of a socket to this hook. benchmarks/install.py watches native code too.
@@ -46,6 +53,18 @@ def test_new_children_get_each_kind_of_result_from_overlapping_groups(demo):
     assert 0.7 < validation.auc < 1
     assert len(validation.separation) > 10
     assert validation.viewing_time[-1].auc == validation.auc
+
+
+def test_following_the_geometric_scene_is_not_taken_for_a_late_video(demo, tmp_path):
+    model = asd_vam.load_model(demo[0] / "model.vam")
+    video, rng = extract_features(demo[0] / VIDEO, Settings()), np.random.default_rng(0)
+    results = []
+    for _ in range(8):
+        gaze = simulate_gaze(Viewer(0.95, face_share=0.6, eyes_share=0.4, lost_share=0.1), video, SCREEN, rng)
+        write_prolab_export(tmp_path / "new.tsv", "new", gaze, video, SCREEN)
+        results.append(screen_recording(model, read_export(tmp_path / "new.tsv")[0]))
+    assert {result.label for result in results} == {"ASD"}
+    assert np.median([abs(result.quality.lag_ms) for result in results]) <= 100
 
 
 def test_everything_says_simulated(demo):

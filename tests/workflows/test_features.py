@@ -9,7 +9,7 @@ from typer.testing import CliRunner
 from asd_vam.cli.media import app
 from asd_vam.core.errors import InputError
 from asd_vam.stimuli.media import probe
-from asd_vam.workflows.features import features
+from asd_vam.workflows.features import export_features
 from tests.stimuli.clips import panning, portrait, save_picture, save_video
 
 
@@ -20,6 +20,7 @@ def test_a_video_gives_faces_in_its_own_pixels_on_every_frame(tmp_path):
     assert "Not applicable to this stimulus: scene_centre, biological_scene" in result.output
     summary = json.loads((out / "features.json").read_text(encoding="utf-8"))
     assert len(summary["features"]) == 34
+    assert summary["means"]["screen_centre"] == pytest.approx(0.54, abs=0.01)
     assert summary["segments"] == [{"start_ms": 0, "end_ms": 250, "scene": 0}]
     assert list(summary["picture_area"].values()) == pytest.approx([100, 0, 256, 300], abs=1)
     with (out / "faces.csv").open() as table:
@@ -32,8 +33,8 @@ def test_a_video_gives_faces_in_its_own_pixels_on_every_frame(tmp_path):
 
 
 def test_a_picture_gets_a_still_overlay_and_is_never_written_over(tmp_path):
-    features(save_picture(tmp_path / "photo.png", portrait()), tmp_path)
+    export_features(save_picture(tmp_path / "photo.png", portrait()), tmp_path)
     red, green, blue = Image.open(tmp_path / "overlay.png").getpixel((420, 368))
     assert red > green + 50 > blue + 100, "the mouth is painted"
     with pytest.raises(InputError, match="written over"):
-        features(tmp_path / "overlay.png", tmp_path)
+        export_features(tmp_path / "overlay.png", tmp_path)

@@ -3,6 +3,8 @@ import json
 import subprocess
 import sys
 
+import numpy as np
+import pandas as pd
 import pytest
 from PIL import Image
 
@@ -11,7 +13,9 @@ from asd_vam.screening.model_file import save_model
 from asd_vam.workflows import screen as workflow
 from asd_vam.workflows.clinic_file import read_clinic
 from asd_vam.workflows.results_folder import file_stem
-from tests.reports.records import export_text, make_model, page_texts
+from tests.cohorts import clip_gaze
+from tests.pdfs import page_texts
+from tests.reports.records import export_text, make_model
 
 MODEL = make_model(simulated=True)
 
@@ -166,3 +170,12 @@ def test_a_prevalence_as_people_type_it(folder, typed):
 def test_a_bad_clinic_file_is_named_with_its_fault(folder, entry):
     with pytest.raises(InputError, match=rf"(?s)clinic\.yaml.*{entry.split(':')[0]}"):
         read_clinic(write(folder, "clinic.yaml", entry))
+
+
+def test_one_persons_wrong_coordinates_do_not_cost_the_others_in_the_file(clip_model_file, tmp_path):
+    rng = np.random.default_rng(0)
+    in_shares = clip_gaze("shares", 0, rng).eval("x_px = x_px / 1600\ny_px = y_px / 900")
+    pd.concat([in_shares, clip_gaze("fine", 0, rng)]).to_csv(tmp_path / "day.csv", index=False)
+    done = workflow.screen(clip_model_file, [tmp_path / "day.csv"], tmp_path / "out")
+    assert [(result.participant, result.label) for result in done.results] == [("fine", "TD")]
+    assert [failure.message.code for failure in done.failures] == ["gaze_unit_wrong"]
