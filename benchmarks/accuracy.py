@@ -77,7 +77,8 @@ def faults(data: Path) -> None:
                 "x_px": one.x_px + x,
                 "y_px": one.y_px + y,
             }
-        for lag_ms in (100, -100, 300, -300, 1000, -1000):
+        changes["7° down"] = lambda one, y=7 * px_y: {"y_px": one.y_px + y}
+        for lag_ms in (100, -100, 300, -300, 1000, -1000, 3000):
             changes[f"onset {lag_ms:+} ms"] = lambda one, lag_ms=lag_ms: {"time_ms": one.time_ms + lag_ms}
         for name, change in changes.items():
             faulty = [
@@ -97,7 +98,7 @@ def faults(data: Path) -> None:
                     for person, fit in zip(persons, fits, strict=True)
                 ]
                 row += [
-                    np.mean([one.called_case for one in verdicts if not one.reasons]),
+                    np.mean([one.called_case for one in verdicts]),
                     np.mean([bool(one.reasons) for one in verdicts]),
                 ]
             rates.setdefault(name, []).append(row)
@@ -125,7 +126,7 @@ def frames(data: Path) -> None:
                 maps = validation.folds[verdicts[member.participant.id].fold].maps
                 recording, setup = max(member.recordings, key=lambda pair: len(pair[0].showings))
                 try:
-                    check_frame(altered(recording, change), setup, maps)
+                    check_frame(altered(recording, change), setup, maps, experiment.settings)
                     outcomes["let through"] += 1
                 except CodedError as error:
                     outcomes[error.message.code] += 1

@@ -53,7 +53,8 @@ def train(study: Path, out: Path) -> None:
 
 
 def time_training(name: str, study: Path, scratch: Path) -> float:
-    in_processes(warm, [(study,)])
+    _, seconds, peak_gb = in_processes(warm, [(study,)])
+    print(f"reading and features, {name}: {seconds:.1f} s, peak {peak_gb:.2f} GB", flush=True)
     _, seconds, peak_gb = in_processes(train, [(study, scratch / "model.vam")])
     print(f"train, {name}: {seconds:.1f} s, peak {peak_gb:.2f} GB", flush=True)
     return seconds
@@ -85,6 +86,7 @@ def main(parts: list[str]) -> None:
     study = Path(os.environ["ASD_VAM_DATA"]) / "sitcom-adults"
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
+        os.environ["ASD_VAM_CACHE"] = str(scratch / "cache")
         product_s = time_training("sitcom", study, scratch)
         if "ratio" in parts:
             (plain_s,), _, peak_gb = in_processes(plain_seconds, [(study,)])

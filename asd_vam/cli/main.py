@@ -44,6 +44,8 @@ def main() -> None:
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     # After Ctrl-C or an error, joblib remarks on the tasks that it dropped.
     warnings.filterwarnings("ignore", module="joblib")
+    # Our own error says that a file is no text.
+    logging.getLogger("bs4").setLevel(logging.ERROR)
     log = logging.getLogger("asd_vam")
     log.addHandler(logging.StreamHandler())
     log.setLevel(logging.INFO)

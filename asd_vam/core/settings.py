@@ -73,6 +73,6 @@ THESIS: dict[str, Any] = {
 
 
 def make_settings(**choices: Any) -> Settings:
-    """The protocol's values, overridden by every choice that is not None."""
-    chosen = {name: value for name, value in choices.items() if value is not None}
+    """The protocol's values, overridden by the choices. None is no choice, except for the motion threshold."""
+    chosen = {name: value for name, value in choices.items() if value is not None or name == "motion_threshold"}
     return as_record(Settings, (THESIS if chosen.get("protocol") == "thesis" else {}) | chosen, "Settings")

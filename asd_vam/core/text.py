@@ -19,6 +19,8 @@ def as_utf8(data: bytes, file_name: str) -> bytes:
 
 
 def _decoded(data: bytes, file_name: str) -> tuple[str, str | None]:
+    if not data:
+        return "", None
     # A byte-order mark, then these in order. A statistical guess takes some valid UTF-8 for Windows-1252.
     found = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])
     if found.unicode_markup is None or found.contains_replacement_characters or "\0" in found.unicode_markup[:1000]:

@@ -63,7 +63,7 @@ def thesis_subgroups(persons: Sequence[Person], groups: Groups) -> dict[str, str
 def group_table(persons: Sequence[Person], groups: Groups, subgroups: Mapping[str, str]) -> pd.DataFrame:
     rows: list[dict[str, object]] = []
     for name, condition in subgroups.items():
-        kept = select([person.participant for person in persons], condition, groups.labels)
+        kept = select([person.participant for person in persons], condition, groups)
         members = [person for person, keep in zip(persons, kept, strict=True) if keep]
         by_group = {label: [one for one in members if one.participant.group == label] for label in groups.labels}
         own = [{"measure": "people", "group": label, "people": len(some)} for label, some in by_group.items()]

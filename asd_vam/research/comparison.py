@@ -39,8 +39,9 @@ class Outcome(Record):
     marks: tuple[str, ...] = ()
     validation: Validation | None = None
     folds: dict[str, str] = {}  # noqa: RUF012 (pydantic copies defaults)
-    scores: dict[str, tuple[float, bool]] = {}  # noqa: RUF012
-    """Participant -> their score, and whether they are a case."""
+    is_case: dict[str, bool] = {}  # noqa: RUF012
+    """For the people of the two trained groups."""
+    round_scores: tuple[dict[str, float], ...] = ()
     importances: tuple[dict[str, float | str | None], ...] = ()
 
 
@@ -74,12 +75,13 @@ def run_cell(prepared: Experiment, task: Task) -> Outcome:
     except InputError as error:
         return Outcome(problem=str(error))
     people, groups = evaluation.scores, experiment.study.groups
-    scored = people[people["score"].notna() & people["group"].isin(groups.trained)]
+    trained = people[people["group"].isin(groups.trained)]
     return Outcome(
         marks=evaluation.marks,
         validation=evaluation.validation,
         folds=dict(zip(people["participant"], people["fold"], strict=True)),
-        scores={row["participant"]: (row["score"], row["group"] == groups.case) for _, row in scored.iterrows()},
+        is_case=dict(zip(trained["participant"], trained["group"] == groups.case, strict=True)),
+        round_scores=evaluation.round_scores,
         importances=ranked.astype(object).where(ranked.notna(), None).to_dict("records"),
     )
 
@@ -119,11 +121,17 @@ def _difference(cell: Cell, outcome: Outcome, other_cell: Cell, other: Outcome) 
     """Folds over segments hold nobody out, so they are never compared."""
     if cell.subgroup != other_cell.subgroup or not outcome.validation or outcome.folds != other.folds:
         return None
-    people = [person for person in outcome.scores if person in other.scores]
-    is_case = np.array([outcome.scores[person][1] for person in people], bool)
-    if outcome.validation.split == "segments" or not has_both_groups(is_case):
+    if outcome.validation.split == "segments" or len(outcome.round_scores) != len(other.round_scores):
         return None
-    first, second = (np.array([own.scores[person][0] for person in people]) for own in (outcome, other))
-    difference, (low, high) = auc_difference(first, second, is_case)
-    values = (cell.subgroup, cell.name, other_cell.name, len(people), difference, low, high)
+    rounds = []
+    for first, second in zip(outcome.round_scores, other.round_scores, strict=True):
+        people = [person for person in outcome.is_case if person in first and person in second]
+        is_case = np.array([outcome.is_case[person] for person in people], bool)
+        if not has_both_groups(is_case):
+            return None
+        first_scores, second_scores = (np.array([own[person] for person in people]) for own in (first, second))
+        difference, interval = auc_difference(first_scores, second_scores, is_case)
+        rounds.append((len(people), difference, *interval))
+    count, *estimate = np.mean(rounds, axis=0)
+    values = (cell.subgroup, cell.name, other_cell.name, round(count), *estimate)
     return dict(zip(DIFFERENCE_COLUMNS, values, strict=True))

@@ -68,4 +68,8 @@ def read_grid(path: Path) -> tuple[Grid, list[Cell]]:
         for subgroup, where in grid.subgroups.items()
         for varied in combinations
     ]
-    return grid, list({cell.name: cell for cell in cells}.values())
+    named: dict[str, Cell] = {}
+    for cell in cells:
+        if named.setdefault(cell.name, cell).choices != cell.choices:
+            raise InputError(f"{path}: two different cells are both called '{cell.name}'. Rename a feature set's file.")
+    return grid, list(named.values())

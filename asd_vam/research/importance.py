@@ -111,8 +111,9 @@ def _over_people(
     """Each held-out person is measured under their group's model, and under one model of both groups."""
     experiment.require_groups()
     groups, persons, folds = experiment.study.groups, experiment.persons, person_folds(experiment)
-    people = [index for index in experiment.trainable() if len(persons[index].looks.segment)]
-    everywhere = np.ones(len(experiment.atlas), bool)
+    # Else a feature could differ only because the groups were shown different things.
+    seen = experiment.seen_by_both()
+    people = [index for index in experiment.trainable() if seen[persons[index].looks.segment].any()]
     # A fixed list belongs to a group, and the model of both must not know the groups.
     unlabelled = experiment
     if experiment.settings.selector == "fixed":
@@ -120,12 +121,12 @@ def _over_people(
 
     def measure(fold: str) -> dict[int, Floats]:
         training = [index for index in people if folds[index] != fold]
-        both = _fit(unlabelled, training, everywhere, " and ".join(groups.trained))
+        both = _fit(unlabelled, training, seen, " and ".join(groups.trained))
         drops = {}
         for group in groups.trained:
-            own = _fit(experiment, experiment.of_group(group, training), everywhere, group)
+            own = _fit(experiment, experiment.of_group(group, training), seen, group)
             for index in experiment.of_group(group, set(people) - set(training)):
-                drops[index] = _drops(experiment, [own, both], persons[index].looks, everywhere, blocks, index)
+                drops[index] = _drops(experiment, [own, both], persons[index].looks, seen, blocks, index)
         return drops
 
     measured = in_threads(measure, sorted(set(folds)), jobs, "Ranking features")

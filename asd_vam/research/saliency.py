@@ -8,7 +8,6 @@ import pandas as pd
 
 from asd_vam.attention.canvas import Canvas, Looks
 from asd_vam.attention.maps import (
-    NEEDED_VIEWERS,
     UNIFORM_SHARE,
     blur,
     fit_attention,
@@ -16,7 +15,6 @@ from asd_vam.attention.maps import (
     predicted,
     training_sample,
 )
-from asd_vam.core.errors import InputError
 from asd_vam.core.parallel import in_threads
 from asd_vam.core.records import Flags, Floats
 from asd_vam.research.held_out import StimulusFolds, deal_stimuli
@@ -66,9 +64,7 @@ def map_quality(experiment: Experiment, jobs: int) -> MapQuality:
     dealt, groups = deal_stimuli(experiment), experiment.study.groups.trained
     members = {group: experiment.of_group(group, experiment.trainable()) for group in groups}
     looks = {group: experiment.looks(members[group]) for group in groups}
-    seen = np.min([own.viewers(atlas) for own in looks.values()], axis=0) >= NEEDED_VIEWERS
-    if not seen.any():
-        raise InputError(f"{experiment.study.path}: no stimulus was seen by {NEEDED_VIEWERS} of each group.")
+    seen = experiment.seen_by_both()
 
     def measure(task: tuple[int, str]) -> tuple[list[dict[str, object]], dict[int, Floats]]:
         fold, group = task

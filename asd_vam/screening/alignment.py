@@ -16,6 +16,8 @@ STEP_DEG = 0.5
 SEARCH_MS = 1500
 STEP_MS = 50
 FIT_POINTS = 400
+# Past the search, a fault is only recognised: where it raises the mean log-likelihood by this much.
+FAR_DEG, FAR_MS, FAULT_GAIN = 12.0, 10_000, 0.7
 # What a correction costs, in log-likelihood times seconds of gaze: little or aimless gaze is left where it is.
 # The offset's cost levels off past an ordinary one, so that a large offset is measured in full.
 OFFSET_COST, ORDINARY_OFFSET_DEG = 0.5, 0.7
@@ -33,6 +35,8 @@ def _disc(radius: float, step: float) -> Floats:
 _COARSE_DEG = _disc(SEARCH_DEG, STEP_DEG)
 _FINE_DEG = _disc(STEP_DEG, STEP_DEG / 4)
 _LAGS_MS = np.arange(-SEARCH_MS, SEARCH_MS + 1.0, STEP_MS)
+_FAR_DEG = np.array([offset for offset in _disc(FAR_DEG, 2 * STEP_DEG) if np.hypot(*offset) > SEARCH_DEG])
+_FAR_LAGS_MS = np.array([lag for lag in np.arange(-FAR_MS, FAR_MS + 1.0, 2 * STEP_MS) if abs(lag) > SEARCH_MS])
 
 
 def align(points: Points, maps: Maps, settings: Settings) -> tuple[tuple[float, float], float]:
@@ -49,6 +53,8 @@ def align(points: Points, maps: Maps, settings: Settings) -> tuple[tuple[float, 
         if not settings.recentre or (attempt and lag_ms == earlier_ms):
             break
         offset_deg = fit.best_offset(lag_ms)
+    if settings.recentre and settings.remove_lag:
+        offset_deg, lag_ms = fit.or_far_fault(offset_deg, lag_ms)
     return (float(offset_deg[0]), float(offset_deg[1])), lag_ms
 
 
@@ -56,10 +62,11 @@ def on_maps(points: Points, maps: Maps) -> Points:
     return points[maps.usable[maps.atlas.nearest_segment(points.stimulus, points.time_ms)]]
 
 
-def coarse_fit(points: Points, maps: Maps) -> float:
-    """The mean log-likelihood of the gaze at its best lag and coarse offset; 0 is that of a uniform map."""
+def coarse_fit(points: Points, maps: Maps, *, far: bool) -> float:
+    """The mean log-likelihood of the gaze at its best lag and offset, a `far` one too; 0 is a uniform map's."""
     fit = _Fit(points, maps)
-    return float(np.log(fit.coarse(fit.best_lag(np.zeros(2))) / 2).mean(axis=1).max())
+    near = float(fit.mean_log(_COARSE_DEG, fit.best_lag(np.zeros(2))).max())
+    return max(near, float(fit.mean_log(_FAR_DEG, 0).max())) if far else near
 
 
 class _Fit:
@@ -78,8 +85,22 @@ class _Fit:
         lags_s = np.abs(_LAGS_MS) / 1000
         excess_s = np.maximum(lags_s - ORDINARY_LAG_S, 0)
         cost = LAG_COST_PER_S * lags_s + EXCESS_COST_PER_S_AND_GAZE_S * excess_s * self._gaze_s
-        gain = self._gain(self._at(cells)) + self._own_preference(segment, cells) - cost
+        gain = np.log(self._at(cells)).mean(axis=1) * self._gaze_s + self._own_preference(segment, cells) - cost
         return float(_LAGS_MS[gain.argmax()])
+
+    def or_far_fault(self, offset_deg: Floats, lag_ms: float) -> tuple[Floats, float]:
+        """Within the search, gaze with a larger fault finds some chance optimum, which would pass the gate."""
+        far_offsets = self.mean_log(_FAR_DEG, 0)
+        far_lags = self.mean_log(np.zeros((1, 2)), _FAR_LAGS_MS[:, None])
+        if max(far_offsets.max(), far_lags.max()) < max(self.mean_log(offset_deg[None], lag_ms)[0], 0) + FAULT_GAIN:
+            return offset_deg, lag_ms
+        if far_offsets.max() >= far_lags.max():
+            return _FAR_DEG[far_offsets.argmax()], 0.0
+        return np.zeros(2), float(_FAR_LAGS_MS[far_lags.argmax()])
+
+    def mean_log(self, offsets_deg: Floats, lags_ms: Floats | float) -> Floats:
+        cells = self._atlas.cell(self._segment(lags_ms), *self._position(offsets_deg))
+        return np.asarray(np.log(self._at(cells) / 2).mean(axis=1))
 
     def _own_preference(self, segment: Integers, cells: Integers) -> Floats | float:
         """(lag,): replaces the maps' preference between two scenes with this person's own.
@@ -94,17 +115,13 @@ class _Fit:
         typical = self._maps.scene_levels[geometric.astype(int), segment[:, paired]].mean(axis=1)
         return np.asarray((own - typical) * paired.mean() * self._gaze_s)
 
-    def coarse(self, lag_ms: float) -> Floats:
-        """(offset, point): the sum of both groups' densities."""
-        return self._at(self._atlas.cell(self._segment(lag_ms), *self._position(_COARSE_DEG)))
-
     def best_offset(self, lag_ms: float) -> Floats:
-        coarse = self._best(_COARSE_DEG, self.coarse(lag_ms))
+        coarse = self._best(_COARSE_DEG, self.mean_log(_COARSE_DEG, lag_ms))
         corners, weights = self._atlas.corners(self._segment(lag_ms), *self._position(coarse + _FINE_DEG))
-        return self._best(coarse + _FINE_DEG, (self._at(corners) * weights).sum(axis=0))
+        return self._best(coarse + _FINE_DEG, np.log((self._at(corners) * weights).sum(axis=0)).mean(axis=1))
 
-    def _best(self, offsets_deg: Floats, density: Floats) -> Floats:
-        gain = self._gain(density) - OFFSET_COST * np.log1p((offsets_deg**2).sum(axis=1) / ORDINARY_OFFSET_DEG**2)
+    def _best(self, offsets_deg: Floats, mean_log: Floats) -> Floats:
+        gain = mean_log * self._gaze_s - OFFSET_COST * np.log1p((offsets_deg**2).sum(axis=1) / ORDINARY_OFFSET_DEG**2)
         return np.asarray(offsets_deg[gain.argmax()])
 
     def _segment(self, lag_ms: Floats | float) -> Integers:
@@ -119,6 +136,3 @@ class _Fit:
     def _at(self, cells: Integers) -> Floats:
         reference, case = self._maps.values
         return np.asarray(reference.take(cells).astype(np.float32) + case.take(cells))
-
-    def _gain(self, density: Floats) -> Floats:
-        return np.asarray(np.log(density).mean(axis=1) * self._gaze_s)

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from asd_vam.core.errors import CodedError, InputError
 from asd_vam.core.files import file_sha256, replacing
+from asd_vam.screening.anonymity import anonymised
 from asd_vam.screening.model import GroupMaps, Model, ModelInfo, ModelStimulus
 from asd_vam.study.timeline import Timeline
 
@@ -29,7 +30,7 @@ _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, LookupError, ValueError, Ty
 
 
 def save_model(model: Model, path: Path) -> None:
-    members = {_INFO: _without_free_text(model.info).model_dump_json(indent=1).encode()}
+    members = {_INFO: anonymised(model.info).model_dump_json(indent=1).encode()}
     for index, stimulus in enumerate(model.stimuli):
         arrays: dict[str, NDArray[Any]] = {
             "maps": stimulus.maps.values.astype("<f2"),
@@ -64,14 +65,6 @@ def load_model(path: Path | str) -> Model:
         stimuli = tuple(archive.stimulus(index, timeline) for index, timeline in enumerate(info.timelines))
         archive.check_all_read()
     return Model(info, stimuli, path.name, file_sha256(path))
-
-
-def _without_free_text(info: ModelInfo) -> ModelInfo:
-    """The table's reasons for exclusion can name someone, and so can a condition on the ids."""
-    cohort = info.cohort
-    exclusions = tuple(exclusion.model_copy(update={"reason": None}) for exclusion in cohort.exclusions)
-    where = "…" if "participant" in (cohort.where or "").lower() else cohort.where
-    return info.model_copy(update={"cohort": cohort.model_copy(update={"exclusions": exclusions, "where": where})})
 
 
 class _Archive:

@@ -81,8 +81,7 @@ def screen_recording(
     atlas = maps.atlas
     watch = watch_of(viewings, [recording], len(info.timelines))
     reading = read_gaze(watch, maps, info.settings)
-    if info.settings.vote == "evidence":
-        check_frame(recording, setup, maps)
+    check_frame(recording, setup, maps, info.settings)
     reasons = (
         *model_reasons(info),
         *age_reasons(info, child.age_years),

@@ -9,6 +9,8 @@ from typing import Any
 from asd_vam.core.errors import InputError, listing
 from asd_vam.core.text import folded
 from asd_vam.study.participant import Participant
+from asd_vam.study.participant_words import group_of, sex_of
+from asd_vam.study.setup import Groups
 
 MAX_LENGTH = 500
 _HELP = (
@@ -26,12 +28,12 @@ _COMPARISONS: dict[type, Callable[[Any, Any], bool]] = {
 Cell = float | str | None
 
 
-def select(participants: Sequence[Participant], where: str, group_labels: Sequence[str]) -> list[bool]:
+def select(participants: Sequence[Participant], where: str, groups: Groups) -> list[bool]:
     """Who meets the condition. It is an error if an empty cell leaves that open for anyone."""
     if len(where) > MAX_LENGTH:
         raise InputError(f"The condition is over {MAX_LENGTH} characters long. Put it in a column of the table.")
-    parts = [_parse(part, group_labels) for part in where.split(";") if part.strip()]
-    table = _Table(participants)
+    parts = [_parse(part, groups) for part in where.split(";") if part.strip()]
+    table = _Table(participants, groups)
     answers = [
         _all([table.truth(tree, person) for group, tree in parts if group in (None, person.group)])
         for person in participants
@@ -39,15 +41,15 @@ def select(participants: Sequence[Participant], where: str, group_labels: Sequen
     if undecided := [person.id for person, answer in zip(participants, answers, strict=True) if answer is None]:
         raise InputError(
             f"The condition '{where}' meets an empty cell for {len(undecided)} people ({listing(undecided)}). Say what "
-            f"becomes of them: '{group_labels[1]}: x >= 1' applies to one group only, 'missing(x) or x >= 1' keeps "
+            f"becomes of them: '{groups.case}: x >= 1' applies to one group only, 'missing(x) or x >= 1' keeps "
             f"them, and 'not missing(x) and x >= 1' leaves them out."
         )
     return [bool(answer) for answer in answers]
 
 
-def _parse(part: str, group_labels: Sequence[str]) -> tuple[str | None, ast.expr]:
+def _parse(part: str, groups: Groups) -> tuple[str | None, ast.expr]:
     prefix, colon, rest = part.partition(":")
-    group = next((label for label in group_labels if colon and folded(label) == folded(prefix)), None)
+    group = group_of(prefix.strip(), groups) if colon else None
     # Outside quotes, letter case does not count and a single = compares.
     text = re.sub(
         r"""('[^']*'|"[^"]*")|([^'"]+)""",
@@ -71,7 +73,8 @@ def _not(answer: bool | None) -> bool | None:
 class _Table:
     """Three-valued logic: None is "an empty cell leaves it open"."""
 
-    def __init__(self, participants: Sequence[Participant]) -> None:
+    def __init__(self, participants: Sequence[Participant], groups: Groups) -> None:
+        self._groups = groups
         self._rows = {person.id: _cells(person) for person in participants}
         self._columns = list(dict.fromkeys(column for row in self._rows.values() for column in row))
         self._words = {cell for row in self._rows.values() for cell in row.values() if isinstance(cell, str)}
@@ -84,8 +87,8 @@ class _Table:
                 return _not(_all([_not(self.truth(value, person)) for value in values]))
             case ast.UnaryOp(op=ast.Not(), operand=operand):
                 return _not(self.truth(operand, person))
-            case ast.Call(func=ast.Name(id="missing"), args=[ast.Name(id=column)], keywords=[]):
-                return self._rows[person.id].get(column) is None
+            case ast.Call(func=ast.Name(id="missing"), args=[ast.Name() as column], keywords=[]):
+                return self._value(column, person) is None
             case ast.Compare(left=left, ops=operators, comparators=rights):
                 pairs = zip([left, *rights], operators, rights, strict=False)
                 return _all([self._compare(first, sign, second, person) for first, sign, second in pairs])
@@ -107,16 +110,25 @@ class _Table:
             )
         return _COMPARISONS[type(sign)](first, second)
 
+    def _meant(self, text: str) -> str:
+        """A word as the table's cells were read: `female` is F, and `TEA` is ASD."""
+        return folded(text if folded(text) in self._words else group_of(text, self._groups) or sex_of(text))
+
+    def _word(self, text: str) -> str:
+        if (word := self._meant(text)) not in self._words | {"f", "m"}:
+            raise InputError(f"The condition names '{text}', which no cell of the table holds. Check its spelling.")
+        return word
+
     def _value(self, node: ast.expr, person: Participant) -> Cell:
         match node:
             case ast.Name(id=name) if name in self._columns:
                 return self._rows[person.id].get(name)
-            case ast.Name(id=name) if name in self._words:
-                return name
+            case ast.Name(id=name) if self._meant(name) in self._words:
+                return self._meant(name)
             case ast.Name(id=name):
                 raise InputError(f"The participants table has no column '{name}'. It has {listing(self._columns, 40)}.")
             case ast.Constant(value=str(text)):
-                return folded(text)
+                return self._word(text)
             case ast.Constant(value=int(number) | float(number)):
                 return float(number)
             case ast.UnaryOp(op=ast.USub(), operand=ast.Constant(value=int(number) | float(number))):

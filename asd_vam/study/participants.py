@@ -1,5 +1,6 @@
 """The participants table, as people keep it. See docs/participants.md."""
 
+import logging
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -43,6 +44,9 @@ def participant_key(id: str) -> str:
     return without_point_zero(folded(cell_text(id)))
 
 
+_log = logging.getLogger(__name__)
+
+
 def read_participants(path: Path, groups: Groups | None) -> tuple[Participant, ...]:
     """`groups` is None for a clinic's table, which needs no group column. Raises every row's problems at once."""
     people, problems = survey_participants(path, groups)
@@ -74,6 +78,9 @@ def survey_participants(path: Path, groups: Groups | None) -> tuple[tuple[Partic
         *_age_problems(merged, headers),
     ]
     numeric = {name for name in headers if name not in _TEXT_COLUMNS and _is_numeric(merged, name)}
+    for name in headers if groups else ():
+        if name not in _TEXT_COLUMNS:
+            _warn_of_text_among_numbers(merged, name, path.name)
     return tuple(_participant(row, groups, numeric) for row in merged), tuple(problems)
 
 
@@ -126,7 +133,7 @@ def _group_problems(rows: list[Row], groups: Groups) -> Iterator[Message]:
     numbers = defaultdict(list)
     for row in rows:
         cell = row.cells["group"]
-        if group_of(cell, groups) is None and (cell or not _exclusion(row)):
+        if group_of(cell, groups) is None and (cell or not _unless_no(row, "exclude")):
             numbers[cell].append(row.number)
     for cell, own in numbers.items():
         code = "participant_group_unknown" if cell else "participant_group_missing"
@@ -160,21 +167,28 @@ def _text(row: Row, name: str) -> str | None:
     return None if is_missing(cell) else cell
 
 
-def _exclusion(row: Row) -> str | None:
-    reason = _text(row, "exclude")
-    return None if reason is None or column_key(reason) in NO or _number(reason) == 0 else reason
+def _unless_no(row: Row, name: str) -> str | None:
+    cell = _text(row, name)
+    return None if cell is None or column_key(cell) in NO or _number(cell) == 0 else cell
+
+
+def _warn_of_text_among_numbers(rows: list[Row], name: str, file_name: str) -> None:
+    filled = [row for row in rows if _text(row, name)]
+    texts = [f"row {row.number}: '{row.cells[name]}'" for row in filled if _number(row.cells[name]) is None]
+    if 0 < 2 * len(texts) < len(filled):
+        _log.warning("%s: %s is not used as a number, since it holds text (%s).", file_name, name, listing(texts, 3))
 
 
 def _participant(row: Row, groups: Groups | None, numeric: set[str]) -> Participant:
     id, sex = row.cells["participant"], _text(row, "sex")
     group = (group_of(row.cells["group"], groups) or "") if groups else ""
     age_years = _age_years(row, "age_years") or _age_years(row, "age_months")
-    sex, exclude = sex and sex_of(sex), _exclusion(row)
+    sex, exclude = sex and sex_of(sex), _unless_no(row, "exclude")
     columns = {name: _number(cell) if name in numeric else _text(row, name) for name, cell in row.cells.items()}
     cleaned = {"participant": id, "group": group or _text(row, "group"), "sex": sex, "exclude": exclude}
     columns |= {name: value for name, value in cleaned.items() if name in columns}
     if columns.keys() & _UNITS_PER_YEAR:
         columns["age_years"] = age_years
     return Participant(
-        id, group, age_years, sex, _text(row, "site"), _text(row, "family"), exclude, columns, row.number
+        id, group, age_years, sex, _text(row, "site"), _unless_no(row, "family"), exclude, columns, row.number
     )

@@ -33,7 +33,7 @@ class Verdict:
     called_case: bool
     margins: Floats
     """(segment,): evidence minus the reference value."""
-    lag_ms: float = np.nan
+    reading: Reading | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +60,7 @@ def judge(person: Person, fold: str, reading: Reading, rule: Rule | None, atlas:
     score = score_of(reading.evidence, rule.reference)
     if np.isnan(score):  # no gaze in this fold's segments
         return unscored(person, fold, (message("too_few_votes", votes=0, needed=1),), atlas)
-    return Verdict(person, fold, (), score, score > rule.cutoff, reading.evidence - rule.reference, reading.lag_ms)
+    return Verdict(person, fold, (), score, score > rule.cutoff, reading.evidence - rule.reference, reading)
 
 
 def unscored(person: Person, fold: str, reasons: tuple[Message, ...], atlas: Atlas) -> Verdict:

@@ -39,6 +39,8 @@ class Evaluation:
     validation: Validation
     round_aucs: tuple[float | None, ...]
     """Of each repeat, or of each fold over segments."""
+    round_scores: tuple[dict[str, float], ...]
+    """Of the people scored in each."""
     scores: pd.DataFrame
     """A row per person; over several rounds, the mean score, the commonest label and the first fold."""
     severity: Severity | None
@@ -57,8 +59,11 @@ class Evaluation:
         return (as_high + 1) / (len(self.permutation_aucs) + 1)
 
 
-def default_split(settings: Settings) -> str:
-    return "segments" if settings.protocol == "thesis" else "participants"
+def split_name(typed: str | None, settings: Settings) -> str:
+    if not typed:
+        return "segments" if settings.protocol == "thesis" else "participants"
+    name = typed.strip().lower()
+    return {"participant": "participants", "segment": "segments"}.get(name, name)
 
 
 def split_rounds(experiment: Experiment, split: str, jobs: int) -> Sequence[Round]:
@@ -114,6 +119,7 @@ def evaluation_of(
         cohort=cohort,
         validation=validation.model_copy(update={"repeats": repeats}),
         round_aucs=tuple(one.auc for one in validations),
+        round_scores=tuple({one.person.participant.id: one.score for one in own if not one.reasons} for own in rounds),
         scores=scores,
         severity=severity_of(scores[scores["group"] == study.groups.case]),
     )

@@ -3,10 +3,13 @@
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from asd_vam.attention.canvas import Canvas, Looks, pooled
 from asd_vam.attention.learners import Learner
-from asd_vam.attention.maps import fit_maps
+from asd_vam.attention.maps import NEEDED_VIEWERS, fit_maps
 from asd_vam.core.errors import InputError, listing
+from asd_vam.core.records import Flags
 from asd_vam.core.settings import Settings
 from asd_vam.features.records import StimulusFeatures
 from asd_vam.screening.atlas import Atlas
@@ -53,6 +56,14 @@ class Experiment:
 
     def looks(self, among: Iterable[int]) -> Looks:
         return pooled([self.persons[index].looks for index in among])
+
+    def seen_by_both(self) -> Flags:
+        """(segment,): enough of each group looked at it."""
+        looks = (self.looks(self.of_group(group, self.trainable())) for group in self.study.groups.trained)
+        seen: Flags = np.min([own.viewers(self.atlas) for own in looks], axis=0) >= NEEDED_VIEWERS
+        if not seen.any():
+            raise InputError(f"{self.study.path}: no stimulus was seen by {NEEDED_VIEWERS} people of each group.")
+        return seen
 
     def fit(self, training: Collection[int]) -> Maps:
         """Maps that depend on these people alone."""

@@ -14,65 +14,69 @@ from asd_vam.core.settings import Settings
 from asd_vam.core.text import folded
 from asd_vam.gaze.names import stimulus_key
 from asd_vam.screening.evidence import read_gaze
+from asd_vam.screening.frames import check_frame
 from asd_vam.screening.gate import age_reasons
 from asd_vam.screening.maps import Maps
 from asd_vam.screening.model import Model
 from asd_vam.screening.screen import stored_maps
+from asd_vam.stimuli.media import probe
 from asd_vam.study.cohort import enrol
 from asd_vam.study.setup import Groups
 from asd_vam.study.study import Study
 from asd_vam.study.timeline import Timeline
 from asd_vam.training.crossval import Verdict, cross_validate, final_rule, judge, person_folds, unscored
 from asd_vam.training.evaluation import Evaluation, evaluation_of
-from asd_vam.training.experiment import Experiment
+from asd_vam.training.experiment import Experiment, prepare
 from asd_vam.training.people import Person, gather_people
 from asd_vam.training.rule import Rule
+from asd_vam.training.train import train_model, training_digests
 
 
-def validate_model(model: Model, study: Study, where: str | None) -> Evaluation:
+def validate_model(model: Model, study: Study, where: str | None, split: str = "external") -> Evaluation:
     """Each person as `screen` would score them, except that a model too weak to give labels is measured too."""
     info = model.info
     _require_same_groups(study, info.groups)
     timelines = tuple(_as_shown_in(study, timeline) for timeline in info.timelines)
     maps, reference = stored_maps(replace(model, info=info.model_copy(update={"timelines": timelines})))
     atlas = maps.atlas
-    people = gather_people(study, enrol(study).checked(), atlas, where, frozenset(info.training_digests))
+    members = enrol(study).checked()
+    people = gather_people(study, members, atlas, where, frozenset(info.training_digests))
+    tested = {person.participant.id for person in people.persons}
+    for member in track(members, "Checking coordinates", len(members)):
+        for recording, setup in member.recordings if member.participant.id in tested else ():
+            check_frame(recording, setup, maps, info.settings)
     verdicts = [
         unscored(one.person, one.fold, reasons, atlas)
         if (reasons := age_reasons(info, one.person.participant.age_years))
         else one
-        for one in _judge_all(people.persons, "external", maps, Rule(reference, info.cutoff), info.settings)
+        for one in _judge_all(people.persons, split, maps, Rule(reference, info.cutoff), info.settings)
     ]
-    evaluation = evaluation_of([verdicts], study, info.settings, atlas, people.cohort, "external")
+    evaluation = evaluation_of([verdicts], study, info.settings, atlas, people.cohort, split)
     return replace(evaluation, simulated=study.simulated or info.simulated)
 
 
-def transfer(source: Experiment, target: Experiment, jobs: int) -> Evaluation:
-    """Fit on all of `source` and score `target`, whose labels and gaze shape no map, reference value or cut-off."""
-    _require_same_groups(target.study, source.study.groups)
-    if source.canvas.names != target.canvas.names:
-        uneven = set(source.canvas.names) ^ set(target.canvas.names)
-        raise InputError(f"--train-on: only one of the studies has {listing(uneven)}. Give both the same masks.")
-    same_stimuli = [_content(one) for one in source.atlas.timelines] == [
-        _content(one) for one in target.atlas.timelines
-    ]
-    if source.learner.build is None and not same_stimuli:
+def transfer(source: Experiment, study: Study, where: str | None, jobs: int) -> Evaluation:
+    """Fit on all of `source` and score `study`, whose labels and gaze shape no map, reference value or cut-off."""
+    _require_same_groups(study, source.study.groups)
+    if _contents(source.study) == _contents(study):
+        return validate_model(train_model(source, jobs), study, where, "transfer")
+    if source.learner.build is None:
         raise InputError("--train-on: 'observed' maps cannot be carried to other stimuli. Use --learner forest.")
+    known = frozenset(training_digests(source))
+    target = prepare(study, source.settings, source.learner, where=where, jobs=jobs, known_digests=known)
+    if uneven := set(source.canvas.names) ^ set(target.canvas.names):
+        raise InputError(f"--train-on: only one of the studies has {listing(uneven)}. Give both the same masks.")
     source.require_groups()
     maps, rule = final_rule(source, cross_validate(source, person_folds(source), jobs=jobs, fit_everyone=True))
-    if not same_stimuli:
-        # No viewer of the source saw these segments, so each gets the mean of the source's reference values.
-        rule = Rule(np.full(len(target.atlas), rule.reference[maps.usable].mean()), rule.cutoff)
-        maps = _carried_maps(source, target, maps, jobs)
-    verdicts = _judge_all(target.persons, "transfer", maps, rule, source.settings)
-    evaluation = evaluation_of(
-        [verdicts], target.study, source.settings, target.atlas, target.people.cohort, "transfer"
-    )
-    return replace(evaluation, simulated=source.study.simulated or target.study.simulated)
+    # No viewer of the source saw these segments, so each gets the mean of the source's reference values.
+    rule = Rule(np.full(len(target.atlas), rule.reference[maps.usable].mean()), rule.cutoff)
+    verdicts = _judge_all(target.persons, "transfer", _carried_maps(source, target, maps, jobs), rule, source.settings)
+    evaluation = evaluation_of([verdicts], study, source.settings, target.atlas, target.people.cohort, "transfer")
+    return replace(evaluation, simulated=source.study.simulated or study.simulated)
 
 
-def _content(timeline: Timeline) -> tuple[object, ...]:
-    return timeline.media.sha256 if timeline.media else stimulus_key(timeline.name), timeline.segments, timeline.grid
+def _contents(study: Study) -> set[str]:
+    return {probe(study.file(item.file)).sha256 if item.file else stimulus_key(item.name) for item in study.stimuli}
 
 
 def _carried_maps(source: Experiment, target: Experiment, source_maps: Maps, jobs: int) -> Maps:

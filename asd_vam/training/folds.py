@@ -9,6 +9,8 @@ from asd_vam.core.errors import InputError, listing
 from asd_vam.core.text import folded
 from asd_vam.study.participant import Participant
 
+LARGEST_USUAL_FAMILY = 6
+
 
 def families(participants: Sequence[Participant]) -> list[list[int]]:
     """Indices by family; someone without one is a family alone."""
@@ -21,6 +23,11 @@ def families(participants: Sequence[Participant]) -> list[list[int]]:
 def deal_folds(participants: Sequence[Participant], folds: int, seed: int) -> list[str]:
     """Each person's fold, from "1", stratified by group and site."""
     blocks = families(participants)
+    if len(largest := max(blocks, key=len, default=[])) > max(LARGEST_USUAL_FAMILY, len(participants) / folds):
+        raise InputError(
+            f"{len(largest)} people have the family '{participants[largest[0]].family}', too many for one fold. "
+            f"That column gives relatives a shared name; leave it empty for everyone else."
+        )
     np.random.default_rng(seed).shuffle(blocks)
     strata = [(participant.group, participant.site or "") for participant in participants]
     # Large families go first, then stratum by stratum, which keeps each group even across its sites too.

@@ -32,7 +32,10 @@ def has_both_groups(is_case: Flags) -> bool:
 
 def auc(scores: Floats, is_case: Flags) -> tuple[float, Interval]:
     """With the 95% interval of DeLong, DeLong and Clarke-Pearson (1988). Needs both groups."""
-    return _estimate(*_placements(scores, is_case), lowest=0.0)
+    value, interval = _estimate(*_placements(scores, is_case), lowest=0.0)
+    # Groups that do not overlap have no variance. The exact bound for that many separate pairs stands in.
+    bound = 0.025 ** (1 / min(int(is_case.sum()), int((~is_case).sum())))
+    return value, (bound, 1.0) if value == 1 else (0.0, 1 - bound) if value == 0 else interval
 
 
 def auc_difference(scores: Floats, others: Floats, is_case: Flags) -> tuple[float, Interval]:

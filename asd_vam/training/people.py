@@ -97,7 +97,7 @@ def _left_out_by_table(study: Study, members: Sequence[Member], where: str | Non
     }
     if where:
         rest = [member for member in members if member not in left_out]
-        kept = select([member.participant for member in rest], where, study.groups.labels)
+        kept = select([member.participant for member in rest], where, study.groups)
         left_out |= {member: "filtered" for member, keep in zip(rest, kept, strict=True) if not keep}
     return left_out
 
@@ -139,15 +139,18 @@ def _range(values: Iterable[float | None]) -> Interval | None:
     return (min(known), max(known)) if known else None
 
 
+def region_spreads(viewers: Sequence[Mapping[str, float]]) -> dict[str, Spread]:
+    spreads = {}
+    for name in dict.fromkeys(name for own in viewers for name in own):
+        if len(shares := [own[name] for own in viewers if name in own]) >= NEEDED_VIEWERS:
+            low, median, high = np.percentile(shares, [10, 50, 90])
+            spreads[name] = Spread(low=low, median=median, high=high)
+    return spreads
+
+
 def _summary(persons: Sequence[Person]) -> GroupSummary:
     rows = [person.participant for person in persons]
     ages = [row.age_years for row in rows if row.age_years is not None]
-    regions = {}
-    for name in dict.fromkeys(name for person in persons for name in person.regions):
-        shares = [person.regions[name] for person in persons if name in person.regions]
-        if len(shares) >= NEEDED_VIEWERS:
-            low, median, high = np.percentile(shares, [10, 50, 90])
-            regions[name] = Spread(low=low, median=median, high=high)
     return GroupSummary(
         people=len(rows),
         ages_known=len(ages),
@@ -155,5 +158,5 @@ def _summary(persons: Sequence[Person]) -> GroupSummary:
         age_median_years=float(np.median(ages)) if ages else None,
         sexes=dict(sorted(Counter(row.sex for row in rows if row.sex).items())),
         sites=dict(sorted(Counter(row.site for row in rows if row.site).items())),
-        regions=regions,
+        regions=region_spreads([person.regions for person in persons]),
     )

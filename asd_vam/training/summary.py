@@ -21,6 +21,8 @@ AGE_BAND_EDGES = (4, 8, 13, 18)
 AGE_BANDS = ("0–3", "4–7", "8–12", "13–17", "18+")
 SEPARATION_MS = 1000
 SEPARATION_PEOPLE = 5
+# A rate over one or two people would give their own results.
+SUBGROUP_PEOPLE = 3
 
 _SUBGROUPS: dict[str, Callable[[Participant], str | None]] = {
     "sex": lambda row: row.sex,
@@ -97,7 +99,9 @@ def _subgroups(verdicts: Sequence[Verdict], groups: Groups) -> list[Subgroup]:
             members = [one for one in verdicts if value_of(one.person.participant) == value]
             by_group = _by_group(members, groups.trained)
             hit, miss, alarm, rejection = _counts(members, groups).model_dump().values()
-            auc, auc_ci = held_out_auc(members, groups)
+            sensitivity = hit / (hit + miss) if hit + miss >= SUBGROUP_PEOPLE else None
+            specificity = rejection / (rejection + alarm) if rejection + alarm >= SUBGROUP_PEOPLE else None
+            auc, auc_ci = (None, None) if sensitivity is None or specificity is None else held_out_auc(members, groups)
             subgroups.append(
                 Subgroup(
                     by=by,
@@ -106,8 +110,8 @@ def _subgroups(verdicts: Sequence[Verdict], groups: Groups) -> list[Subgroup]:
                     inconclusive={group: sum(bool(one.reasons) for one in own) for group, own in by_group.items()},
                     auc=auc,
                     auc_ci=auc_ci,
-                    sensitivity=metrics.share(hit, hit + miss),
-                    specificity=metrics.share(rejection, rejection + alarm),
+                    sensitivity=sensitivity,
+                    specificity=specificity,
                 )
             )
     return subgroups
@@ -141,8 +145,10 @@ def averaged(rounds: Sequence[Validation], groups: Groups) -> Validation:
     # Rounding two parts of a whole must neither lose nor invent a person.
     counts = mean["counts"]
     people = {group: mean["participants"][group] - mean["inconclusive"][group] for group in groups.labels}
-    counts["false_negative"] = people[groups.case] - counts["true_positive"]
-    counts["true_negative"] = people[groups.reference] - counts["false_positive"]
+    parts = {groups.case: ("true_positive", "false_negative"), groups.reference: ("false_positive", "true_negative")}
+    for group, (called, rest) in parts.items():
+        counts[called] = min(counts[called], people[group])
+        counts[rest] = people[group] - counts[called]
     scores = {
         group: np.quantile(np.concatenate([one.scores[group] for one in rounds]), (np.arange(count) + 0.5) / count)
         if count

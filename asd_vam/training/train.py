@@ -1,16 +1,21 @@
 """A validated model from an experiment."""
 
 import platform
+from collections.abc import Sequence
 from datetime import date
 from importlib.metadata import version
 from statistics import median
 
 from asd_vam import __version__
+from asd_vam.screening.atlas import Atlas
 from asd_vam.screening.model import GroupMaps, Model, ModelInfo, ModelStimulus
+from asd_vam.screening.regions import region_shares
+from asd_vam.screening.validation import Cohort
 from asd_vam.stimuli.opencv import cv2
-from asd_vam.training.crossval import cross_validate, final_rule, person_folds
+from asd_vam.training.crossval import Verdict, cross_validate, final_rule, person_folds
 from asd_vam.training.curves import viewing_time_curve
 from asd_vam.training.experiment import Experiment
+from asd_vam.training.people import region_spreads
 from asd_vam.training.summary import summarise
 
 _LIBRARIES = ("numpy", "scipy", "scikit-learn", "mediapipe", "av")
@@ -33,9 +38,9 @@ def train_model(experiment: Experiment, jobs: int) -> Model:
         setups=people.setups,
         timelines=atlas.timelines,
         stimulus_width_deg={one.name: size[0] for one, size in zip(atlas.timelines, people.size_deg, strict=True)},
-        usual_lag_ms=median([one.lag_ms for one in crossval.verdicts if not one.reasons] or [0]),
+        usual_lag_ms=median([one.reading.lag_ms for one in crossval.verdicts if one.reading] or [0]),
         cutoff=rule.cutoff,
-        cohort=people.cohort,
+        cohort=_with_corrected_regions(people.cohort, crossval.verdicts, atlas),
         validation=validation.model_copy(update={"viewing_time": viewing_time_curve(experiment, crossval, jobs)}),
         training_digests=training_digests(experiment),
     )
@@ -49,6 +54,19 @@ def train_model(experiment: Experiment, jobs: int) -> Model:
         for index, (values, features) in enumerate(zip(atlas.by_stimulus(maps.values), experiment.stimuli, strict=True))
     )
     return Model(info, stimuli)
+
+
+def _with_corrected_regions(cohort: Cohort, verdicts: Sequence[Verdict], atlas: Atlas) -> Cohort:
+    """A report shows the child's shares after alignment, so the groups' ranges must be after it too."""
+    shares: dict[str, list[dict[str, float]]] = {label: [] for label in cohort.groups}
+    for one in verdicts:
+        if one.reading:
+            points = one.person.watch.points.corrected(atlas, one.reading.offset_deg, one.reading.lag_ms)
+            shares[one.person.participant.group].append(region_shares(points, atlas))
+    groups = {
+        label: own.model_copy(update={"regions": region_spreads(shares[label])}) for label, own in cohort.groups.items()
+    }
+    return cohort.model_copy(update={"groups": groups})
 
 
 def training_digests(experiment: Experiment) -> tuple[str, ...]:

@@ -20,7 +20,7 @@ from asd_vam.research.comparison import Comparison, Outcome, Task, comparison_of
 from asd_vam.research.grid import Cell, read_grid
 from asd_vam.study.cohort import Member, enrol
 from asd_vam.study.study import Study, read_study
-from asd_vam.training.evaluation import MAX_REPEATS, default_split
+from asd_vam.training.evaluation import MAX_REPEATS, split_name
 from asd_vam.training.experiment import Experiment, prepare, require_identities
 from asd_vam.workflows.choices import resolve
 from asd_vam.workflows.tables import write_table
@@ -98,7 +98,7 @@ def _plan(cell: Cell, grid: Path, importance: bool, seed: int | None) -> Task:
         settings, learner = resolve(**choices)
     except InputError as error:
         raise InputError(f"{grid}, cell '{cell.name}': {error}") from error
-    split = folding.split or default_split(settings)
+    split = split_name(folding.split, settings)
     return Task(cell.where, settings, learner, split, folding.repeats, importance and settings.learner == "forest")
 
 

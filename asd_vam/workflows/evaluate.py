@@ -12,12 +12,12 @@ from asd_vam.core.files import check_writable, write_json
 from asd_vam.core.parallel import ALL_CORES
 from asd_vam.reports.evaluation import write_evaluation_report
 from asd_vam.screening.model_file import load_model
+from asd_vam.study.participants import participant_key
 from asd_vam.study.study import Study, read_study
-from asd_vam.training.evaluation import Evaluation, default_split, evaluate_experiment
+from asd_vam.training.evaluation import Evaluation, evaluate_experiment, split_name
 from asd_vam.training.experiment import prepare, require_identities
 from asd_vam.training.external import transfer, validate_model
 from asd_vam.training.permutation import MAX_PERMUTATIONS, permutation_aucs
-from asd_vam.training.train import training_digests
 from asd_vam.workflows.choices import resolve
 from asd_vam.workflows.tables import write_table
 
@@ -51,14 +51,19 @@ def evaluate(
         check_writable(Path(out))
     folding = {"split": split, "repeats": repeats != 1, "permutations": permutations, "learning_curve": learning_curve}
     if model is not None:
-        _refuse_with("--model", folding | choices | {"train_on": train_on, "seed": None})
+        _refuse_with(
+            "--model",
+            folding
+            | {name: value is not None for name, value in choices.items() if name != "seed"}
+            | {"train_on": train_on},
+        )
         evaluation = validate_model(load_model(Path(model)), described, where)
     elif train_on is not None:
         _refuse_with("--train-on", folding)
         evaluation = _transfer(read_study(train_on), described, where, jobs, choices)
     else:
         experiment = prepare(described, *resolve(**choices), where=where, jobs=jobs)
-        split = split or default_split(experiment.settings)
+        split = split_name(split, experiment.settings)
         began_s = time.perf_counter()
         evaluation = evaluate_experiment(
             experiment, split=split, repeats=repeats, with_learning_curve=learning_curve, jobs=jobs
@@ -80,10 +85,15 @@ def _refuse_with(option: str, others: dict[str, Any]) -> None:
 
 def _transfer(source: Study, target: Study, where: str | None, jobs: int, choices: dict[str, Any]) -> Evaluation:
     require_identities(source)
-    settings, learner = resolve(**choices)
-    fitted_on = prepare(source, settings, learner, jobs=jobs)
-    known = frozenset(training_digests(fitted_on))
-    return transfer(fitted_on, prepare(target, settings, learner, where=where, jobs=jobs, known_digests=known), jobs)
+    fitted_on = prepare(source, *resolve(**choices), jobs=jobs)
+    evaluation = transfer(fitted_on, target, where, jobs)
+    trained = {(participant_key(person.participant.id), person.participant.group) for person in fitted_on.persons}
+    tested = evaluation.scores[["participant", "group"]].to_numpy()
+    if shared := [person for person, group in tested if (participant_key(person), group) in trained]:
+        _log.warning(
+            "Both studies have the ids %s. If these are the same people, exclude them from one.", listing(shared)
+        )
+    return evaluation
 
 
 def _write(evaluation: Evaluation, folder: Path) -> None:

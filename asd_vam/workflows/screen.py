@@ -114,8 +114,9 @@ def _check_details(
     unlisted = [participant for key, participant in people.items() if key not in table]
     if table_path:
         yield from (message("clinic_not_in_table", participant=one, file=table_path.name) for one in unlisted)
-    if (given.age_years or given.sex) and len(unlisted) > 1:
-        yield message("clinic_shared_details", count=len(unlisted))
+    ageless = [key for key in people if key not in table or table[key].age_years is None]
+    if (sharing := len(ageless) if given.age_years else len(unlisted) if given.sex else 0) > 1:
+        yield message("clinic_shared_details", count=sharing)
 
 
 def _with_stems(recordings: Sequence[Recording]) -> Iterator[tuple[Recording, str]]:

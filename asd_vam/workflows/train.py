@@ -31,6 +31,8 @@ def train(
     out = Path(out)
     if out.suffix.lower() != ".vam" or out.is_dir():
         raise InputError(f"{out}: a model is a file whose name ends in .vam. Give one such as model.vam.")
+    if (card := out.with_suffix(".pdf")).exists() and not out.exists():
+        raise InputError(f"{card} exists, and the model's card would replace it. Move it, or choose another name.")
     settings, learner = resolve(**choices)
     described = read_study(study)
     require_identities(described)
@@ -38,8 +40,5 @@ def train(
     model = train_model(prepare(described, settings, learner, where=where, jobs=jobs), jobs)
     save_model(model, out)
     saved = load_model(out)
-    # The card may give the reasons for exclusion, which the file leaves out.
-    write_model_card(
-        Model(model.info, saved.stimuli, saved.file_name, saved.file_sha256), out.with_suffix(".pdf"), language, paper
-    )
+    write_model_card(saved, card, language, paper)
     return saved

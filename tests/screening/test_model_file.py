@@ -16,6 +16,7 @@ from asd_vam.screening import model_file
 from asd_vam.screening.model_file import load_model, save_model
 from asd_vam.training.train import train_model
 from tests.cohorts import QUICK_FOREST, clip_cohort, experiment_of, screened, write_clip_study, write_study
+from tests.pdfs import page_texts
 
 FORMAT_1 = Path(__file__).parent / "format-1"
 
@@ -65,11 +66,13 @@ def test_a_model_of_the_first_format_gives_its_scores(tmp_path):
 def test_the_file_names_nobody(tmp_path):
     people, gaze = clip_cohort(8)
     people.loc[0, "exclude"] = "child-000 was unwell"
-    where = "participant != 'child-001'"
-    asd_vam.train(write_clip_study(tmp_path, people, gaze), tmp_path / "m.vam", learner="observed", where=where)
+    people.loc[2, ["group", "age_years"]] = "delay", 4.321
+    study = write_clip_study(tmp_path, people.assign(code=people["participant"]), gaze, groups={"others": ["delay"]})
+    asd_vam.train(study, tmp_path / "m.vam", learner="observed", where="code != 'child-001'")
+    assert "child-" not in " ".join(page_texts(tmp_path / "m.pdf"))
     members = members_of(tmp_path / "m.vam")
     assert {Path(name).suffix for name in members} == {".json", ".npy"}
-    assert not any(word in data for data in members.values() for word in (b"child-", b"gaze.csv", b"unwell"))
+    assert not any(word in data for data in members.values() for word in (b"child-", b"gaze.csv", b"unwell", b"4.321"))
 
 
 def test_no_observed_map_comes_from_one_or_two_viewers(tmp_path):

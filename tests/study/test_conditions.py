@@ -3,6 +3,7 @@ import pytest
 from asd_vam.core.errors import InputError
 from asd_vam.study.conditions import select
 from asd_vam.study.participant import Participant
+from asd_vam.study.setup import Groups
 
 PEOPLE = [
     Participant("a", "TD", age_years=3, sex="F", columns={"cars": None, "iq": 100.0, "site": "São Paulo"}),
@@ -12,7 +13,7 @@ PEOPLE = [
 
 
 def kept(where):
-    return "".join(person.id for person, keep in zip(PEOPLE, select(PEOPLE, where, ["TD", "ASD"]), strict=True) if keep)
+    return "".join(person.id for person, keep in zip(PEOPLE, select(PEOPLE, where, Groups()), strict=True) if keep)
 
 
 @pytest.mark.parametrize(
@@ -26,7 +27,8 @@ def kept(where):
         ("ASD: cars >= 36; age_years > 3", "c"),
         ("missing(iq) or iq >= 80", "ab"),
         ("not missing(iq) and iq >= 80", "a"),
-        ("site in ['são paulo', 'x'] and sex == 'f'", "a"),
+        ("site in ['são paulo', 'recife'] and sex == 'female'", "ac"),
+        ("group == 'TEA'", "bc"),
         ("site not in ['Recife']", "a"),
     ],
 )
@@ -40,6 +42,8 @@ def test_conditions(where, expected):
         ("cars >= 36", r"empty cell for 1 people \(a\)"),
         ("not iq < 80", r"empty cell for 1 people \(b\)"),
         ("height > 1", "no column 'height'"),
+        ("missing(agee) or age_years > 3", "no column 'agee'"),
+        ("site != 'Recif'", "no cell of the table holds"),
         ("site > 3", "a number with text"),
         ("age_years >", "cannot be read"),
         ("age_years", "not a comparison"),

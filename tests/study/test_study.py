@@ -159,3 +159,9 @@ def test_wrong_coordinates_stop_a_study_until_that_person_is_excluded(tmp_path):
         experiment_of(write_clip_study(tmp_path, people, gaze))
     people.loc[2, "exclude"] = "wrong unit"
     assert len(experiment_of(write_clip_study(tmp_path, people, gaze)).persons) == 5
+
+
+def test_text_among_numbers_is_pointed_out(tmp_path, caplog):
+    people, gaze = clip_cohort(3)
+    enrol(read_study(write_clip_study(tmp_path, people.assign(iq=[90, 95, "not done", 80, 99, 70]), gaze)))
+    assert "iq is not used as a number, since it holds text (row 4: 'not done')" in caplog.text

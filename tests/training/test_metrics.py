@@ -26,6 +26,10 @@ def test_delong_interval_worked_by_hand():
     assert low == pytest.approx(0.875 - 1.96 * (1 / 48 / 4 + 1 / 16 / 4) ** 0.5, abs=1e-4)
 
 
+def test_groups_that_do_not_overlap_still_have_an_uncertain_auc():
+    assert metrics.auc(IS_CASE * 1.0, IS_CASE) == (1, pytest.approx((0.398, 1), abs=1e-3))
+
+
 def test_a_difference_is_paired():
     assert metrics.auc_difference(SCORES, SCORES * 2, IS_CASE) == (0, (0, 0))
     assert metrics.auc_difference(SCORES, np.zeros(8), IS_CASE)[0] == 0.375

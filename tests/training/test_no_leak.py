@@ -5,6 +5,7 @@ import pytest
 
 import asd_vam
 from asd_vam.attention.canvas import looks_of
+from asd_vam.core.errors import InputError
 from asd_vam.study.participant import Participant
 from asd_vam.training.crossval import cross_validate, person_folds
 from asd_vam.training.folds import column_folds, deal_folds, shuffled_groups
@@ -98,6 +99,14 @@ def test_folds_are_stratified_and_keep_families_whole():
         own = [fold for row, fold in zip(rows, folds, strict=True) if (row.group, row.site) == stratum]
         assert np.ptp([own.count(str(fold)) for fold in range(1, 6)]) <= 1
     assert folds != deal_folds(rows, 5, seed=2)
+
+
+def test_a_family_column_of_yes_and_no_is_not_taken_for_two_families(tmp_path):
+    people, gaze = clip_cohort(10)
+    experiment = experiment_of(write_clip_study(tmp_path, people.assign(family=["no", "yes"] * 10), gaze))
+    assert [person.participant.family for person in experiment.persons[:2]] == [None, "yes"]
+    with pytest.raises(InputError, match="10 people have the family 'yes'"):
+        person_folds(experiment)
 
 
 def test_labels_are_shuffled_within_a_site():

@@ -109,6 +109,26 @@ def test_a_frozen_model_scores_new_people_as_screen_does_and_never_its_own(
         asd_vam.evaluate(study, model=clip_model_file, learner="svm")
 
 
+def test_a_frozen_model_refuses_a_cohort_that_is_upside_down(clip_model_file, tmp_path):
+    people, gaze = clip_cohort(2, seed=7)
+    with pytest.raises(InputError, match="upside down"):
+        asd_vam.evaluate(write_clip_study(tmp_path, people, gaze.eval("y_px = 900 - y_px")), model=clip_model_file)
+
+
+def test_on_the_same_stimuli_transfer_is_the_frozen_models_test(clip_study, clip_model_file, tmp_path, caplog):
+    study = write_clip_study(tmp_path, *clip_cohort(4, seed=7))
+    carried = asd_vam.evaluate(study, train_on=clip_study, learner="observed")
+    assert carried.round_scores == asd_vam.evaluate(study, model=clip_model_file).round_scores
+    assert "Both studies have the ids child-000" in caplog.text
+
+
+def test_a_model_card_replaces_no_other_pdf(clip_study, tmp_path):
+    (tmp_path / "notes.pdf").write_text("mine")
+    with pytest.raises(InputError, match="card would replace it"):
+        asd_vam.train(clip_study, tmp_path / "notes.vam", **OBSERVED)
+    assert (tmp_path / "notes.pdf").read_text() == "mine"
+
+
 def test_forests_carry_to_other_pictures_but_a_frozen_model_refuses_them(picture_study, tmp_path):
     other = write_picture_study(tmp_path / "other", per_group=6, seed=1, layout_seed=1)
     evaluation = asd_vam.evaluate(other, tmp_path / "out", train_on=picture_study, **FOREST)

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from reportlab.platypus import KeepTogether
 
 from asd_vam.core.files import replacing
 from asd_vam.reports.blocks import Story, caption, heading, paragraph, table, title
@@ -78,7 +79,12 @@ def write_importance_report(path: Path, ranked: Importance) -> None:
     story.append(caption("Correlated features stand in for each other: a low rank does not show that one is ignored."))
     if unused := sorted(set(ranked.table["feature"][ranked.table["note"].notna()])):
         story.append(caption(f"Not applicable to these stimuli: {', '.join(unused)}."))
-    write_pdf(path, [*story, *_differences(ranked)], title=f"Feature importance: {ranked.name}", marks=ranked.marks)
+    write_pdf(
+        path,
+        [*story, KeepTogether(_differences(ranked))],
+        title=f"Feature importance: {ranked.name}",
+        marks=ranked.marks,
+    )
 
 
 def _differences(ranked: Importance) -> Story:
