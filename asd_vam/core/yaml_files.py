@@ -34,7 +34,8 @@ def read_yaml(path: Path) -> Any:
     if path.stat().st_size > MAX_YAML_BYTES:
         raise InputError(f"{path}: over {MAX_YAML_BYTES // 10**6} MB, too large for a YAML file. Check the path.")
     try:
-        return yaml.load(decode(path.read_bytes(), path.name), _TextLoader)
+        # Text pasted from a page or a document brings no-break spaces with it.
+        return yaml.load(decode(path.read_bytes(), path.name).replace("\u00a0", " "), _TextLoader)
     except yaml.YAMLError as error:
         raise InputError(f"{path}: not valid YAML. Mend it (indent with spaces, not tabs):\n{error}") from error
 
@@ -58,6 +59,8 @@ def _problem(fault: Any) -> str:
     where = " > ".join(steps) or "the whole file"
     if fault["type"] == "missing":
         return f"  {where}: missing; add it"
+    if fault["type"] == "extra_forbidden" and str(fault["loc"][-1]).isdigit():
+        return f"  {where}: looks like the end of a number with a decimal comma; write 52.7, not 52,7"
     if fault["type"] == "extra_forbidden":
         return f"  {where}: unknown key; check its spelling"
     found = f" (found '{fault['input']}')" if isinstance(fault["input"], str | int | float) else ""

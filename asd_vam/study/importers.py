@@ -36,17 +36,21 @@ class DataSet:
     identities: bool
 
 
-def _numbers(path: Path, columns: int, header: int | None) -> Floats:
+def _numbers(path: Path, names: list[str], *, has_header: bool) -> Floats:
+    columns = len(names)
     text = decode(path.read_bytes(), path.name)
     if not text.strip():
         return np.empty((0, columns))
     try:
-        rows = pd.read_csv(io.StringIO(re.sub(r"[,;]", " ", text)), sep=r"\s+", header=header, dtype=float)
+        rows = pd.read_csv(
+            io.StringIO(re.sub(r"[,;]", " ", text)), sep=r"\s+", header=0 if has_header else None, dtype=float
+        )
     except ValueError as error:
         raise InputError(f"{path}: expected {columns} numbers a row ({error}). Use the set's own files.") from error
-    if rows.shape[1] != columns:
-        raise InputError(f"{path}: {rows.shape[1]} columns, where {columns} were expected. Use the set's own files.")
-    return rows.dropna().to_numpy()
+    found = [str(name).lower() for name in rows.columns] if has_header else names
+    if rows.shape[1] != columns or sorted(found) != sorted(names):
+        raise InputError(f"{path}: expected exactly the columns {listing(names)}. Use the set's own files.")
+    return rows.set_axis(found, axis=1)[names].dropna().to_numpy()
 
 
 def _size_px(picture: Path) -> tuple[int, int]:
@@ -62,7 +66,7 @@ def _saliency4asd(folder: Path, picture: Path, screen: Screen) -> Iterator[Scanp
     area = media_on_screen("native", screen, *_size_px(picture))
     for group in GROUPS:
         if (path := folder / group / f"{group}_scanpath_{picture.stem}.txt").is_file():
-            rows = _numbers(path, 4, header=0)
+            rows = _numbers(path, ["idx", "x", "y", "duration"], has_header=True)
             # Pixels count from 1, so a pixel's middle lies half a pixel before its number.
             fixations = rows[:, 1:] + (area.left - 0.5, area.top - 0.5, 0)
             for place, own in enumerate(np.split(fixations, np.flatnonzero(rows[1:, 0] == 0) + 1), 1):
@@ -72,7 +76,7 @@ def _saliency4asd(folder: Path, picture: Path, screen: Screen) -> Iterator[Scanp
 def _gaze4asd(folder: Path, picture: Path, screen: Screen) -> Iterator[Scanpath]:
     for group in GROUPS:
         for path in sorted(folder.glob(f"{group}_ScanPath/*/{picture.stem}.tsv")):
-            yield f"{group}-{path.parent.name}", group, _numbers(path, 3, header=None)
+            yield f"{group}-{path.parent.name}", group, _numbers(path, ["x", "y", "duration"], has_header=False)
 
 
 def _full_height(screen: Screen, width_px: int, height_px: int) -> list[float]:

@@ -22,7 +22,7 @@ def test_saliency4asd_has_no_identities(tmp_path):
     for group in ("TD", "ASD"):
         put(
             tmp_path / f"set/{group}/{group}_scanpath_7.txt",
-            "Idx, x, y, duration\n0,1,1,40\n1,200,100,3500\n0,51,26,40\n",
+            "Idx, y, x, duration\n0,1,1,40\n1,100,200,3500\n0,26,51,40\n",
         )
     study = asd_vam.import_data("saliency4asd", tmp_path / "set", tmp_path / "study")
     first, second, *_ = experiment_of(study).persons

@@ -85,6 +85,7 @@ def test_a_video_of_the_wrong_shape_or_length_is_refused(recording):
     [
         ({"recording": "x"}, "recording: unknown key"),
         ({"screen": SCREEN | {"width_cm": 527}}, "screen > width_cm"),
+        ({"screen": SCREEN | {"7": None}}, "decimal comma"),
         ({"screen": None}, "'screen' is missing"),
         ({"groups": {"reference": "td", "case": "TD"}}, "must differ"),
         ({"stimuli": [{"name": "a.png"}, {"name": "A.jpg"}]}, "two stimuli"),
