@@ -5,6 +5,7 @@ python -m benchmarks.null_rates
 
 import tempfile
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
 from asd_vam.core.parallel import in_threads
@@ -21,15 +22,18 @@ def named(experiment) -> list[str]:
 
 
 def main() -> None:
-    """Pictures of three discs, all features. Both groups look at the red one, and the case group at the blue too."""
+    """Pictures of three discs, all features. Both groups give the red one half; the case group gives the blue 30%."""
     with tempfile.TemporaryDirectory() as folder:
         cohorts = [
-            experiment_of(write_picture_study(Path(folder, str(seed)), per_group=20, seed=seed), trees=10)
+            experiment_of(
+                write_picture_study(Path(folder, str(seed)), 20, seed, (0, 0.3), red_share=0.5), learner="forest"
+            )
             for seed in range(PLANTED_COHORTS)
         ]
     found = Counter(name for names in in_threads(named, cohorts, -1, "") for name in names)
     print(f"planted on blue, named in {PLANTED_COHORTS} cohorts: {dict(found.most_common())}", flush=True)
-    shuffled = in_threads(lambda number: named(with_shuffled_labels(cohorts[0], number)), range(SHUFFLES), -1, "")
+    quick = replace(cohorts[0], settings=cohorts[0].settings.model_copy(update={"trees": 10}))
+    shuffled = in_threads(lambda number: named(with_shuffled_labels(quick, number)), range(SHUFFLES), -1, "")
     print(f"something is named in {sum(map(bool, shuffled))} of {SHUFFLES} label shuffles")
 
 

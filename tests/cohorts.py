@@ -73,8 +73,13 @@ def write_clip_study(folder, people=None, gaze=None, **entries):
     return write_study(folder, people, gaze, [{"name": "clip", "duration_ms": CLIP_MS, "segment_ms": 250}], **entries)
 
 
-def write_picture_study(folder, per_group=12, seed=0, blue_shares=(0.05, 0.5), layout_seed=0, **entries):
-    """Pictures of a red, a green and a blue disc. All look at the red one, the case group at the blue too."""
+def write_picture_study(
+    folder, per_group=12, seed=0, blue_shares=(0.05, 0.5), layout_seed=0, red_share=None, **entries
+):
+    """Pictures of a red, a green and a blue disc. All look at the red one, the case group at the blue too.
+
+    With `red_share`, both groups give the red one that share, and what is left goes anywhere: only blue then differs.
+    """
     rng, layout = np.random.default_rng(seed), np.random.default_rng(layout_seed)
     people = people_table(per_group, rng)
     folder.mkdir(parents=True, exist_ok=True)
@@ -88,8 +93,12 @@ def write_picture_study(folder, per_group=12, seed=0, blue_shares=(0.05, 0.5), l
         picture.save(folder / f"{number}.png")
         stimuli.append({"name": f"picture {number}", "file": f"{number}.png", "duration_ms": PICTURE_MS})
         for person in people.itertuples():
-            on_blue = rng.random(8) < blue_shares[person.group == "ASD"]
+            draws = rng.random(8)
+            on_blue = draws < blue_shares[person.group == "ASD"]
             points = (discs[on_blue.astype(int)] + rng.normal(0, 30, (8, 2))).round(1)
+            if red_share:
+                anywhere = ~on_blue & (draws < 1 - red_share)
+                points[anywhere] = rng.uniform(0, (1600, 900), (anywhere.sum(), 2)).round(1)
             rows += [(person.participant, f"picture {number}", 250 * at, *points[at], 240) for at in range(8)]
     gaze = pd.DataFrame(rows, columns=["participant", "stimulus", "time_ms", "x_px", "y_px", "duration_ms"])
     return write_study(folder, people, gaze.sort_values("participant", kind="stable"), stimuli, **entries)

@@ -9,9 +9,9 @@ from asd_vam.core.parallel import in_threads
 from asd_vam.screening.evidence import read_gaze, score_of
 from asd_vam.screening.validation import CurvePoint
 from asd_vam.training.crossval import CrossValidation, Verdict, cross_validate
-from asd_vam.training.experiment import Experiment
+from asd_vam.training.experiment import NEEDED_PER_GROUP, Experiment
 from asd_vam.training.metrics import auc, has_both_groups
-from asd_vam.training.summary import held_out_auc, scored
+from asd_vam.training.summary import scored
 
 VIEWING_SHARES = (0.1, 0.25, 0.5, 0.75)
 COHORT_SHARES = (0.25, 0.5, 0.75)
@@ -69,8 +69,9 @@ def learning_curve(
             verdicts = cross_validate(
                 experiment, folds, jobs=jobs, trainable=trainable, redeal_inside=redeal_inside
             ).verdicts
-        value, interval = held_out_auc(verdicts, groups)
-        if value is not None and interval is not None:
+        _, scores, is_case = scored(verdicts, groups)
+        if min(is_case.sum(), (~is_case).sum()) >= NEEDED_PER_GROUP:
+            value, interval = auc(scores, is_case)
             trained_on = len(trainable) * (1 - 1 / len(set(folds)))
             points.append(CurvePoint(amount=round(trained_on), auc=value, auc_ci=interval))
     return tuple(points)

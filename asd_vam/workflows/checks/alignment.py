@@ -27,7 +27,9 @@ _OFF_CENTRE = 0.13
 _OFF_STIMULUS_SHARE = 0.05
 _SIZE_RATIO = 1.2
 _BIN_MS, _NEEDED_BINS, _MIRRORED_CORRELATION = 1000, 8, -0.4
-_STIMULI_DRAWN, _SITES_DRAWN, _MOMENTS, _MOMENT_MS, _POINTS_PER_PERSON, _PEOPLE_DRAWN = 9, 6, 3, 300, 12, 200
+_STIMULI_DRAWN, _SITES_DRAWN, _MOMENT_MS, _POINTS_PER_PERSON, _PEOPLE_DRAWN = 9, 6, 300, 12, 200
+# Clear of the halves, thirds and quarters, where a video of equal shots has its transitions.
+_MOMENT_SHARES = (0.12, 0.44, 0.87)
 _FRAME_PX = 480
 
 
@@ -112,7 +114,7 @@ def panels(study: Study, viewers: Sequence[Viewer], timelines: Sequence[Timeline
     for index in track(sorted(index for index, _ in views.most_common(_STIMULI_DRAWN)), "Drawing gaze"):
         timeline, item = timelines[index], study.stimuli[index]
         is_video = bool(timeline.media.duration_ms if timeline.media else item.segment_ms)
-        moments_ms = [timeline.duration_ms * (n + 0.5) / _MOMENTS for n in range(_MOMENTS)] if is_video else [None]
+        moments_ms = [timeline.duration_ms * share for share in _MOMENT_SHARES] if is_video else [None]
         frames = _frames(study, index, timeline, [moment_ms or 0 for moment_ms in moments_ms])
         for site, own in sites.items():
             seen = [(v.participant.group, w) for v in own for w in v.viewings if w.stimulus == index][:_PEOPLE_DRAWN]
