@@ -127,7 +127,7 @@ def frames(data: Path) -> None:
                 recording, setup = max(member.recordings, key=lambda pair: len(pair[0].showings))
                 try:
                     check_frame(altered(recording, change), setup, maps, experiment.settings)
-                    outcomes["let through"] += 1
+                    outcomes["not refused"] += 1
                 except CodedError as error:
                     outcomes[error.message.code] += 1
             print(f"{study}, {name}: {dict(outcomes)}", flush=True)

@@ -100,7 +100,8 @@ def repeated(video: Path, times: int) -> Path:
             original.seek(0)
             for packet in original.demux():
                 if packet.size:
-                    packet.pts = packet.dts = packet.pts + turn * original.streams.video[0].duration
+                    shift = turn * original.streams.video[0].duration
+                    packet.pts, packet.dts = packet.pts + shift, packet.dts + shift
                     packet.stream = stream
                     copy.mux(packet)
     return path

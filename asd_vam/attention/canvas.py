@@ -8,6 +8,7 @@ import numpy as np
 from asd_vam.core.records import Floats, Integers
 from asd_vam.screening.atlas import Atlas
 from asd_vam.screening.watch import Points
+from asd_vam.stimuli.opencv import cv2
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +28,12 @@ class Canvas:
         for stimulus, own in enumerate(np.split(order, np.searchsorted(cells[order], first_cells[1:-1]))):
             rows[own] = self.features[stimulus].reshape(-1, len(self.names))[cells[own] - first_cells[stimulus]]
         return rows
+
+    def segment_rows(self, segment: int) -> Floats:
+        """Every cell of a segment. OpenCV widens float16 several times faster than NumPy."""
+        stimulus = self.atlas.stimulus[segment]
+        stored = self.features[stimulus][segment - self.atlas.first_segment[stimulus]]
+        return np.asarray(cv2.convertFp16(stored.reshape(-1, len(self.names)).view(np.int16)), np.float32)
 
     def cells_per_degree(self, stimulus: int) -> tuple[float, float]:
         """Across, then down."""

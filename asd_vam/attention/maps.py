@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from sklearn.ensemble import RandomForestClassifier
 
 from asd_vam.attention.canvas import Canvas, Looks
 from asd_vam.attention.learners import Classifier, Learner
@@ -23,7 +24,8 @@ UNIFORM_SHARE = 0.05
 MAX_PROBABILITY = 0.99
 # The authors' code.
 THESIS_MAP_LEVEL = 0.75
-_PREDICTED_AT_ONCE = 20_000
+# Few enough for their rows to stay in the processor's cache from one tree to the next.
+_SEGMENTS_AT_ONCE = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +35,12 @@ class AttentionModel:
 
     def probability(self, rows: Floats) -> Floats:
         """That a pixel with these features is looked at, were half of all pixels looked at."""
-        chosen = rows if len(self.columns) == rows.shape[1] else rows[:, self.columns]
+        chosen = rows if len(self.columns) == rows.shape[1] else rows.take(self.columns, axis=1)
+        if type(self.classifier) is RandomForestClassifier:
+            # The same as predict_proba, without its checks and copies, which hold the interpreter's lock.
+            trees = self.classifier.estimators_
+            votes = (tree.tree_.value[:, 0, 1].take(tree.apply(chosen, check_input=False)) for tree in trees)
+            return np.asarray(sum(votes) / len(trees))
         return np.asarray(self.classifier.predict_proba(chosen)[:, 1])
 
 
@@ -58,11 +65,12 @@ def fit_attention(
 def predicted(model: AttentionModel, canvas: Canvas, segments: Flags) -> Floats:
     """(cell,) probabilities; 0 outside `segments`."""
     atlas = canvas.atlas
-    cells = np.flatnonzero(np.repeat(segments, np.diff(atlas.first_cell)))
+    chosen = np.flatnonzero(segments).tolist()
     probability = np.zeros(atlas.first_cell[-1], np.float32)
-    for start in range(0, len(cells), _PREDICTED_AT_ONCE):
-        batch = cells[start : start + _PREDICTED_AT_ONCE]
-        probability[batch] = model.probability(canvas.rows(batch))
+    for start in range(0, len(chosen), _SEGMENTS_AT_ONCE):
+        batch = chosen[start : start + _SEGMENTS_AT_ONCE]
+        cells = np.concatenate([np.arange(*atlas.first_cell[segment : segment + 2]) for segment in batch])
+        probability[cells] = model.probability(np.concatenate([canvas.segment_rows(segment) for segment in batch]))
     return probability
 
 

@@ -17,7 +17,7 @@ SEARCH_MS = 1500
 STEP_MS = 50
 FIT_POINTS = 400
 # Past the search, a fault is only recognised: where it raises the mean log-likelihood by this much.
-FAR_DEG, FAR_MS, FAULT_GAIN = 12.0, 10_000, 0.7
+FAR_DEG, FAR_MS, FAR_POINTS, FAULT_GAIN = 12.0, 10_000, 100, 0.7
 # What a correction costs, in log-likelihood times seconds of gaze: little or aimless gaze is left where it is.
 # The offset's cost levels off past an ordinary one, so that a large offset is measured in full.
 OFFSET_COST, ORDINARY_OFFSET_DEG = 0.5, 0.7
@@ -54,7 +54,7 @@ def align(points: Points, maps: Maps, settings: Settings) -> tuple[tuple[float, 
             break
         offset_deg = fit.best_offset(lag_ms)
     if settings.recentre and settings.remove_lag:
-        offset_deg, lag_ms = fit.or_far_fault(offset_deg, lag_ms)
+        offset_deg, lag_ms = _Fit(points, maps, FAR_POINTS).or_far_fault(offset_deg, lag_ms)
     return (float(offset_deg[0]), float(offset_deg[1])), lag_ms
 
 
@@ -63,17 +63,16 @@ def on_maps(points: Points, maps: Maps) -> Points:
 
 
 def coarse_fit(points: Points, maps: Maps, *, far: bool) -> float:
-    """The mean log-likelihood of the gaze at its best lag and offset, a `far` one too; 0 is a uniform map's."""
+    """The mean log-likelihood of the gaze at its best lag and offset, or its best `far` offset. Uniform is 0."""
     fit = _Fit(points, maps)
-    near = float(fit.mean_log(_COARSE_DEG, fit.best_lag(np.zeros(2))).max())
-    return max(near, float(fit.mean_log(_FAR_DEG, 0).max())) if far else near
+    return float((fit.mean_log(_FAR_DEG, 0) if far else fit.mean_log(_COARSE_DEG, fit.best_lag(np.zeros(2)))).max())
 
 
 class _Fit:
-    def __init__(self, points: Points, maps: Maps) -> None:
+    def __init__(self, points: Points, maps: Maps, count: int = FIT_POINTS) -> None:
         elapsed_ms = points.weight_ms.cumsum()
         # Equal steps of gaze time, so that each point weighs the same.
-        chosen = np.searchsorted(elapsed_ms, (np.arange(FIT_POINTS) + 0.5) / FIT_POINTS * elapsed_ms[-1])
+        chosen = np.searchsorted(elapsed_ms, (np.arange(count) + 0.5) / count * elapsed_ms[-1])
         self._points, self._maps, self._atlas = points[chosen], maps, maps.atlas
         self._gaze_s = elapsed_ms[-1] / 1000
 

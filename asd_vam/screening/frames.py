@@ -57,8 +57,8 @@ def check_frame(recording: Recording, setup: Setup, maps: Maps, settings: Settin
 
     fits = {size: fit(*frame) for size, frame in frames.items()}
     best = max(fits, key=fits.__getitem__, default=None)
-    # A mere offset is for the gate to name.
-    if fits and fits[best] > max(fit(1, 1, 0, far=True), 0) + FAULT_GAIN:
+    # Where a mere offset fits as well, that is for the gate to name.
+    if fits and fits[best] > max(fit(1, 1, 0), 0) + FAULT_GAIN and fits[best] > fit(1, 1, 0, far=True):
         who = {"file": recording.file_name, "participant": recording.participant}
         if best is None:
             raise CodedError("gaze_upside_down", **who)

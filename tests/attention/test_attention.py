@@ -4,6 +4,7 @@ from sklearn.linear_model import RidgeClassifier
 
 from asd_vam.attention.canvas import Looks, pooled
 from asd_vam.attention.learners import LEARNERS
+from asd_vam.attention.maps import fit_attention, predicted, training_sample
 from asd_vam.attention.sampling import Sample, by_gaze_time, most_fixated
 from asd_vam.attention.selectors import genetic_choice, relieff_weights, select_features
 from asd_vam.core.errors import InputError
@@ -25,6 +26,15 @@ def test_every_learner_draws_a_repeatable_density_that_follows_its_group(picture
     red, blue = (experiment.stimuli[0].maps[0, ..., channel] > 0.8 for channel in (RED, BLUE))
     assert reference[red].mean() > 5
     assert case[blue].mean() > 2 * reference[blue].mean()
+
+
+def test_the_forests_quick_path_gives_scikit_learns_probabilities(picture_study):
+    experiment = experiment_of(picture_study, **QUICK_FOREST)
+    canvas, settings, everywhere = experiment.canvas, experiment.settings, np.ones(len(experiment.atlas), bool)
+    sample = training_sample(canvas, experiment.looks([0, 2]), everywhere, settings, "TD")
+    model = fit_attention(sample, canvas.names, "TD", experiment.learner, settings)
+    expected = model.classifier.predict_proba(canvas.rows(np.arange(canvas.atlas.first_cell[-1])))[:, 1]
+    np.testing.assert_allclose(predicted(model, canvas, everywhere), expected, atol=1e-6)
 
 
 def test_positives_follow_gaze_time_and_each_viewer_weighs_the_same(picture_study):
