@@ -131,6 +131,11 @@ def _observed_maps(canvas: Canvas, looks: Sequence[Looks], settings: Settings) -
     return Maps(atlas, np.array(values, np.float16), usable)
 
 
+def seen_by_enough(canvas: Canvas, looks: Sequence[Looks]) -> Flags:
+    """(segment,): every group has enough viewers for a map of its own."""
+    return np.asarray(np.min([own.viewers(canvas.atlas) for own in looks], axis=0) >= NEEDED_VIEWERS)
+
+
 def fit_maps(
     canvas: Canvas, looks: Sequence[Looks], groups: Sequence[str], learner: Learner, settings: Settings
 ) -> Maps:
@@ -138,7 +143,7 @@ def fit_maps(
     if learner.build is None:
         return _observed_maps(canvas, looks, settings)
     # Both groups learn from the same segments, so that what they were shown cannot tell them apart.
-    usable = np.min([own.viewers(canvas.atlas) for own in looks], axis=0) >= NEEDED_VIEWERS
+    usable = seen_by_enough(canvas, looks)
     values = np.ones((2, canvas.atlas.first_cell[-1]), np.float16)
     for row, own, group in zip(values, looks, groups, strict=True):
         if usable.any():

@@ -72,9 +72,7 @@ def rank_features(experiment: Experiment, jobs: int) -> Importance:
 
 
 def _fit(experiment: Experiment, people: Sequence[int], segments: Flags, group: str) -> AttentionModel:
-    canvas, settings = experiment.canvas, experiment.settings
-    sample = training_sample(canvas, experiment.looks(people), segments, settings, group)
-    return fit_attention(sample, canvas.names, group, experiment.learner, settings)
+    return experiment.learn(experiment.looks(people), segments, group)
 
 
 def _drops(

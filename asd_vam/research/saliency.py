@@ -10,10 +10,8 @@ from asd_vam.attention.canvas import Canvas, Looks
 from asd_vam.attention.maps import (
     UNIFORM_SHARE,
     blur,
-    fit_attention,
     learned_density,
     predicted,
-    training_sample,
 )
 from asd_vam.core.parallel import in_threads
 from asd_vam.core.records import Flags, Floats
@@ -30,7 +28,6 @@ CENTRE_BLURS_CELLS = (1, 1.5, 2, 3, 4, 6, 8, 12)
 CEILING_VIEWERS = 30
 EXAMPLES = 6
 METRICS = [*AT_GAZE, *AGAINST_MAP]
-SOURCES = ["centre", "model", "other_viewers"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,8 +66,7 @@ def map_quality(experiment: Experiment, jobs: int) -> MapQuality:
     def measure(task: tuple[int, str]) -> tuple[list[dict[str, object]], dict[int, Floats]]:
         fold, group = task
         training, tested = dealt.fold != fold, (dealt.fold == fold) & seen
-        sample = training_sample(canvas, looks[group], training, settings, group)
-        model = fit_attention(sample, canvas.names, group, experiment.learner, settings)
+        model = experiment.learn(looks[group], training, group)
         density = learned_density(predicted(model, canvas, tested), canvas, tested)
         centre = _centre_bias(looks[group], training, dealt)
         viewers = [experiment.persons[index].looks for index in members[group]]

@@ -21,7 +21,7 @@ def _better_direction(values: Floats, is_case: Flags) -> Floats:
     return values if auc(values, is_case)[0] >= 0.5 else -values
 
 
-def _case_rate(values: np.ndarray, is_case: Flags) -> Floats:
+def case_rate(values: np.ndarray, is_case: Flags) -> Floats:
     category = np.unique(values, return_inverse=True)[1]
     return np.asarray((np.bincount(category, is_case) / np.bincount(category))[category])
 
@@ -30,8 +30,8 @@ BASELINES: dict[str, tuple[Callable[[Person], float | str | None], Ranking]] = {
     "tracking_ratio": (lambda person: person.watch.tracking_ratio, _less_is_case_like),
     "face_share": (lambda person: person.regions.get("face"), _less_is_case_like),
     "age": (lambda person: person.participant.age_years, _better_direction),
-    "sex": (lambda person: person.participant.sex, _case_rate),
-    "site": (lambda person: person.participant.site, _case_rate),
+    "sex": (lambda person: person.participant.sex, case_rate),
+    "site": (lambda person: person.participant.site, case_rate),
 }
 
 

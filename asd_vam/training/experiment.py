@@ -3,11 +3,16 @@
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
 from asd_vam.attention.canvas import Canvas, Looks, pooled
 from asd_vam.attention.learners import Learner
-from asd_vam.attention.maps import NEEDED_VIEWERS, fit_maps
+from asd_vam.attention.maps import (
+    NEEDED_VIEWERS,
+    AttentionModel,
+    fit_attention,
+    fit_maps,
+    seen_by_enough,
+    training_sample,
+)
 from asd_vam.core.errors import InputError, listing
 from asd_vam.core.records import Flags
 from asd_vam.core.settings import Settings
@@ -59,11 +64,16 @@ class Experiment:
 
     def seen_by_both(self) -> Flags:
         """(segment,): enough of each group looked at it."""
-        looks = (self.looks(self.of_group(group, self.trainable())) for group in self.study.groups.trained)
-        seen: Flags = np.min([own.viewers(self.atlas) for own in looks], axis=0) >= NEEDED_VIEWERS
+        looks = [self.looks(self.of_group(group, self.trainable())) for group in self.study.groups.trained]
+        seen = seen_by_enough(self.canvas, looks)
         if not seen.any():
             raise InputError(f"{self.study.path}: no stimulus was seen by {NEEDED_VIEWERS} people of each group.")
         return seen
+
+    def learn(self, looks: Looks, segments: Flags, group: str) -> AttentionModel:
+        """One model, of this gaze on these segments."""
+        sample = training_sample(self.canvas, looks, segments, self.settings, group)
+        return fit_attention(sample, self.canvas.names, group, self.learner, self.settings)
 
     def fit(self, training: Collection[int]) -> Maps:
         """Maps that depend on these people alone."""

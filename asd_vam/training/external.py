@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from asd_vam.attention.maps import fit_attention, model_map, training_sample
+from asd_vam.attention.maps import model_map
 from asd_vam.core.errors import InputError, listing
 from asd_vam.core.files import file_sha256
 from asd_vam.core.parallel import in_threads
@@ -84,9 +84,7 @@ def _carried_maps(source: Experiment, target: Experiment, source_maps: Maps, job
 
     def draw(group: str) -> np.ndarray:
         looks = source.looks(source.of_group(group, source.trainable()))
-        sample = training_sample(source.canvas, looks, source_maps.usable, settings, group)
-        model = fit_attention(sample, source.canvas.names, group, source.learner, settings)
-        return model_map(model, target.canvas, everywhere, settings)
+        return model_map(source.learn(looks, source_maps.usable, group), target.canvas, everywhere, settings)
 
     return Maps(
         target.atlas, np.stack(list(in_threads(draw, source.study.groups.trained, jobs, "Drawing maps"))), everywhere

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import stats
 
-from asd_vam.attention.maps import fit_attention, model_map, training_sample
+from asd_vam.attention.maps import model_map
 from asd_vam.core.errors import InputError
 from asd_vam.core.parallel import in_threads
 from asd_vam.core.records import Flags
@@ -32,8 +32,7 @@ def cross_validate_segments(experiment: Experiment, jobs: int) -> list[tuple[Ver
 
     def draw(task: tuple[int, str]) -> np.ndarray:
         fold, group = task
-        sample = training_sample(canvas, looks[group], fold_of != fold, settings, group)
-        model = fit_attention(sample, canvas.names, group, experiment.learner, settings)
+        model = experiment.learn(looks[group], fold_of != fold, group)
         return model_map(model, canvas, fold_of == fold, settings)
 
     tasks = [(fold, group) for fold in range(settings.folds) for group in groups]

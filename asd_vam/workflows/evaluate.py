@@ -57,7 +57,7 @@ def evaluate(
             | {name: value is not None for name, value in choices.items() if name != "seed"}
             | {"train_on": train_on},
         )
-        evaluation = validate_model(load_model(Path(model)), described, where)
+        evaluation = validate_model(load_model(model), described, where)
     elif train_on is not None:
         _refuse_with("--train-on", folding)
         evaluation = _transfer(read_study(train_on), described, where, jobs, choices)

@@ -10,6 +10,7 @@ from asd_vam.core.text import folded
 from asd_vam.study.findings import Predictor, Problem, warning
 from asd_vam.study.setup import Groups
 from asd_vam.study.timeline import Timeline
+from asd_vam.training.baselines import case_rate
 from asd_vam.training.metrics import auc, has_both_groups
 from asd_vam.workflows.checks.viewers import Viewer
 
@@ -84,8 +85,7 @@ def _by_amount(values: Floats) -> Strength:
 
 
 def _by_category(values: np.ndarray) -> Strength:
-    category = np.unique(values, return_inverse=True)[1]
-    return lambda is_case: auc((np.bincount(category, is_case) / np.bincount(category))[category], is_case)[0]
+    return lambda is_case: auc(case_rate(values, is_case), is_case)[0]
 
 
 def _by_stimuli(saw: Floats) -> Strength:
