@@ -15,7 +15,7 @@ _API = {
     },
     "export_features": "workflows.features",
     "register_feature": "features.catalogue",
-    "load_model": "screening.model_file",
+    "load_model": "model.file",
     "InputError": "core.errors",
     "comparison_figure": "reports.research.comparison",
     "importance_figure": "reports.research.importance",

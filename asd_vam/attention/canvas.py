@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from asd_vam.core.records import Floats, Integers
-from asd_vam.screening.atlas import Atlas
+from asd_vam.maps.atlas import Atlas
 from asd_vam.screening.watch import Points
 from asd_vam.stimuli.opencv import cv2
 

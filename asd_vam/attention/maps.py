@@ -13,7 +13,7 @@ from asd_vam.attention.selectors import select_features
 from asd_vam.core.errors import InputError
 from asd_vam.core.records import Flags, Floats, Integers
 from asd_vam.core.settings import Settings
-from asd_vam.screening.maps import Maps
+from asd_vam.maps.maps import Maps
 from asd_vam.stimuli.opencv import cv2
 
 # Ours (see docs/method.md). A map from fewer viewers would be noise, and would show someone's own gaze.

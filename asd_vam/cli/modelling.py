@@ -9,7 +9,7 @@ from typer import Argument, Option
 from asd_vam.cli import options
 
 if TYPE_CHECKING:
-    from asd_vam.screening.validation import Interval, Validation
+    from asd_vam.model.validation import Interval, Validation
 
 app = typer.Typer()
 TargetSensitivity = Annotated[float | None, Option(help="Set the cut-off to reach this (0..1), not at Youden's index.")]

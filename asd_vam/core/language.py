@@ -1,4 +1,4 @@
-"""What a clinician can meet is a code with values. The sentences are in `messages/*.toml`, one table per code."""
+"""What a clinician can meet is a code with values. The sentences are in `messages/LANGUAGE/*.toml`."""
 
 import tomllib
 from functools import cache
@@ -33,11 +33,11 @@ class _CommaDecimal(float):
 def catalogue() -> dict[str, dict[str, str]]:
     """Code -> language -> sentence, with `str.format` fields."""
     sentences: dict[str, dict[str, str]] = {}
-    for file in (files("asd_vam.core") / "messages").iterdir():
-        topic = tomllib.loads(file.read_text(encoding="utf-8"))
-        if repeated := topic.keys() & sentences.keys():
-            raise ValueError(f"{file.name} repeats the message codes {sorted(repeated)}")
-        sentences |= topic
+    for language in LANGUAGES:
+        for file in (files("asd_vam.core") / "messages" / language).iterdir():
+            for code, sentence in tomllib.loads(file.read_text(encoding="utf-8")).items():
+                if sentences.setdefault(code, {}).setdefault(language, sentence) is not sentence:
+                    raise ValueError(f"{language}/{file.name} repeats the message code {code}")
     return sentences
 
 

@@ -159,6 +159,7 @@ def _showing(gaze: _Gaze, span: Span) -> Showing:
         x_px=gaze.points_px[rows, 0].copy(),
         y_px=gaze.points_px[rows, 1].copy(),
         is_gaze_point=gaze.is_gaze_point[rows].copy(),
+        eyes_px=gaze.stretch.eyes[:, rows].astype(np.float32) if len(gaze.stretch.eyes) == 2 else None,
         media_name=span.media_name,
         placement=span.placement,
         media_size_px=span.media_size_px,

@@ -22,6 +22,8 @@ class Showing:
     y_px: Floats
     is_gaze_point: Flags
     """Valid and inside a fixation or pursuit; under 50 Hz, every valid sample."""
+    eyes_px: Floats | None = None
+    """(eye, row, xy), where the export has both eyes; NaN where that eye is lost."""
     media_name: str | None = None
     placement: Rect | None = None
     """Where the export says that the media was on the screen."""

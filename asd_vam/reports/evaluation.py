@@ -8,6 +8,8 @@ from reportlab.platypus import Flowable
 
 from asd_vam import __version__
 from asd_vam.core.settings import Settings
+from asd_vam.model.model import marks
+from asd_vam.model.validation import Cohort, CurvePoint, Severity, Validation
 from asd_vam.reports import blocks, sections, validation_plots
 from asd_vam.reports.blocks import Story, heading, paragraph
 from asd_vam.reports.methods import how_validated, methods
@@ -15,8 +17,6 @@ from asd_vam.reports.pdf import write_pdf
 from asd_vam.reports.style import CASE_COLOUR, CASE_TINT
 from asd_vam.reports.validation_sections import section, validation_sections
 from asd_vam.reports.wording import Wording
-from asd_vam.screening.model import marks
-from asd_vam.screening.validation import Cohort, CurvePoint, Severity, Validation
 from asd_vam.study.setup import Groups
 
 

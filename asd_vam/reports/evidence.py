@@ -6,6 +6,8 @@ from functools import partial
 from PIL import Image, ImageDraw
 from reportlab.platypus import Flowable
 
+from asd_vam.maps.timeline import Timeline
+from asd_vam.model.model import Model
 from asd_vam.reports import blocks
 from asd_vam.reports.blocks import Story, caption, heading, paragraph
 from asd_vam.reports.evidence_charts import region_chart, vote_chart
@@ -13,9 +15,7 @@ from asd_vam.reports.map_pictures import as_jpeg, segment_pictures
 from asd_vam.reports.sketch import SketchBlock
 from asd_vam.reports.style import INK, WHITE, WIDTH
 from asd_vam.reports.wording import Wording
-from asd_vam.screening.model import Model
 from asd_vam.screening.result import Result, SegmentVote
-from asd_vam.study.timeline import Timeline
 
 MOMENTS = 3
 # Segments closer than this mostly show the same look at the same thing.

@@ -3,13 +3,13 @@
 from collections.abc import Mapping, Sequence
 from itertools import accumulate
 
+from asd_vam.maps.timeline import Timeline
+from asd_vam.model.validation import Cohort
 from asd_vam.reports.score_chart import group_colour
 from asd_vam.reports.sketch import Sketch
 from asd_vam.reports.style import CASE_COLOUR, INK, OTHER_COLOUR, PANEL, REFERENCE_COLOUR, RULE, WHITE
 from asd_vam.reports.wording import Wording
 from asd_vam.screening.result import Result, SegmentVote
-from asd_vam.screening.validation import Cohort
-from asd_vam.study.timeline import Timeline
 
 _LABELS_WIDTH = 112
 _TICK_STEPS_S = (1, 2, 5, 10, 20, 30, 60, 120, 300, 600)

@@ -4,6 +4,7 @@ from functools import partial
 
 from reportlab.platypus import Flowable, HRFlowable, Spacer
 
+from asd_vam.model.model import ModelInfo
 from asd_vam.reports import blocks
 from asd_vam.reports.blocks import Story, caption, heading, paragraph
 from asd_vam.reports.clinic import Clinic
@@ -24,7 +25,6 @@ from asd_vam.reports.style import (
 )
 from asd_vam.reports.summary import Meaning, Summary, hundred_people
 from asd_vam.reports.wording import Wording
-from asd_vam.screening.model import ModelInfo
 from asd_vam.screening.result import Result
 
 OUTCOME_COLOURS = {

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from asd_vam.screening.validation import Interval, Validation
+from asd_vam.model.validation import Interval, Validation
 
 
 @dataclass(frozen=True)

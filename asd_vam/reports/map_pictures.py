@@ -6,8 +6,8 @@ import numpy as np
 from PIL import Image, ImageColor
 
 from asd_vam.core.records import Floats
+from asd_vam.model.model import CASE, REFERENCE, ModelStimulus
 from asd_vam.reports.style import PANEL, REFERENCE_COLOUR
-from asd_vam.screening.model import CASE, REFERENCE, ModelStimulus
 
 PICTURE_PX = 480
 """The longer side: about 200 dpi at a third of the page."""

@@ -1,10 +1,10 @@
 """The methods paragraph, written from the settings so that it cannot drift from them."""
 
 from asd_vam.core.settings import Settings
+from asd_vam.maps.viewing import NEEDED_TRACKED_MS, NEEDED_TRACKED_SHARE
+from asd_vam.model.validation import Validation
 from asd_vam.reports.wording import Wording
 from asd_vam.screening.gate import NEEDED_VOTES
-from asd_vam.screening.validation import Validation
-from asd_vam.study.viewing import NEEDED_TRACKED_MS, NEEDED_TRACKED_SHARE
 
 
 def methods(words: Wording, settings: Settings, validation: Validation) -> str:

@@ -5,6 +5,7 @@ from pathlib import Path
 from reportlab.platypus import Flowable, KeepTogether, PageBreak
 
 from asd_vam.core.language import Language
+from asd_vam.model.model import Model, ModelInfo
 from asd_vam.reports import blocks, sections
 from asd_vam.reports.blocks import Cell, Story, heading, paragraph
 from asd_vam.reports.methods import methods
@@ -14,7 +15,6 @@ from asd_vam.reports.style import CASE_COLOUR, CASE_TINT
 from asd_vam.reports.validation_sections import validation_sections
 from asd_vam.reports.wording import Wording
 from asd_vam.screening.gate import model_reasons
-from asd_vam.screening.model import Model, ModelInfo
 
 
 def write_model_card(model: Model, path: Path, language: Language = "en", paper: Paper = "A4") -> None:

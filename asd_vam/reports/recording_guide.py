@@ -4,14 +4,14 @@ from collections.abc import Iterator, Sequence
 
 from reportlab.platypus import Flowable
 
+from asd_vam.maps.timeline import Timeline
+from asd_vam.model.model import ModelInfo
 from asd_vam.reports import blocks, sections
 from asd_vam.reports.blocks import Cell, Story, heading, paragraph
 from asd_vam.reports.methods import gate_rule
 from asd_vam.reports.wording import Wording
 from asd_vam.screening.gate import MAX_OFFSET_DEG
-from asd_vam.screening.model import ModelInfo
 from asd_vam.study.setup import Placement, Setup
-from asd_vam.study.timeline import Timeline
 
 # More would push the instructions off their one page.
 _MOST_STIMULI = 6

@@ -4,11 +4,11 @@ import math
 from collections import Counter
 from collections.abc import Callable, Sequence
 
+from asd_vam.model.validation import Validation
 from asd_vam.reports.sketch import Sketch
 from asd_vam.reports.style import CASE_COLOUR, INK, OTHER_COLOUR, REFERENCE_COLOUR, RULE
 from asd_vam.reports.wording import Wording
 from asd_vam.screening.result import Result
-from asd_vam.screening.validation import Validation
 
 _LABELS_WIDTH, _AXIS_HEIGHT, _ROW_HEIGHT, _PERSON_HEIGHT, _TITLE_HEIGHT = 112, 13, 31, 22, 11
 _BAR_SCORES = 0.04

@@ -2,6 +2,7 @@
 
 from reportlab.platypus import KeepTogether, PageBreak, Spacer
 
+from asd_vam.model.model import Model
 from asd_vam.reports import blocks, sections
 from asd_vam.reports.blocks import OnePage, Story, heading, paragraph
 from asd_vam.reports.clinic import Clinic
@@ -12,7 +13,6 @@ from asd_vam.reports.pdf import render_pdf
 from asd_vam.reports.style import MUTED, RULE
 from asd_vam.reports.summary import recording_name, summarise
 from asd_vam.reports.wording import Wording
-from asd_vam.screening.model import Model
 from asd_vam.screening.result import Result
 
 _NOTE_LINES, _NOTE_LINE_HEIGHT = 8, 22

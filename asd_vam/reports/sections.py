@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 from reportlab.platypus import Flowable, KeepTogether
 
+from asd_vam.maps.timeline import Timeline
+from asd_vam.model.model import Model, ModelInfo
+from asd_vam.model.validation import Baseline, Cohort, GroupSummary, Validation
 from asd_vam.reports import blocks
 from asd_vam.reports.blocks import Cell, Story, caption, heading, paragraph
 from asd_vam.reports.wording import Wording
-from asd_vam.screening.model import Model, ModelInfo
-from asd_vam.screening.validation import Baseline, Cohort, GroupSummary, Validation
-from asd_vam.study.timeline import Timeline
 
 
 def limits(words: Wording) -> list[str]:

@@ -8,12 +8,12 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Rectangle
 from reportlab.platypus import CondPageBreak, Flowable
 
+from asd_vam.checking.findings import Panel, StudyCheck
+from asd_vam.model.model import marks
 from asd_vam.reports.blocks import Story, bullets, caption, heading, paragraph, table, tiles, title
 from asd_vam.reports.figures import figure_block, plotting
 from asd_vam.reports.pdf import write_pdf
 from asd_vam.reports.style import CASE_COLOUR, MUTED, OTHER_COLOUR, PANEL, REFERENCE_COLOUR, WHITE, WIDTH, shortened
-from asd_vam.screening.model import marks
-from asd_vam.study.findings import Panel, StudyCheck
 from asd_vam.study.setup import Groups
 
 _PER_ROW = 3

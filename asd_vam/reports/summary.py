@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from math import hypot
 
+from asd_vam.model.model import ModelInfo
 from asd_vam.reports.blocks import MISSING
 from asd_vam.reports.clinic import Clinic
 from asd_vam.reports.frequencies import Frequencies, frequencies
@@ -11,7 +12,6 @@ from asd_vam.reports.sections import baseline_verdict, limits
 from asd_vam.reports.sketch import Sketch
 from asd_vam.reports.style import CASE_COLOUR, RULE, WHITE
 from asd_vam.reports.wording import Wording
-from asd_vam.screening.model import ModelInfo
 from asd_vam.screening.result import Result
 
 # About 1 child in 100 worldwide (Zeidan et al., Autism Research 15:778, 2022).

@@ -12,11 +12,11 @@ from reportlab.platypus import Flowable
 from scipy.stats import binomtest
 
 from asd_vam.core.records import Floats
+from asd_vam.model.validation import CurvePoint, Separation, Severity, Validation
 from asd_vam.reports.blocks import printable
 from asd_vam.reports.figures import figure_block, plotting
 from asd_vam.reports.style import CASE_COLOUR, INK, MUTED, OTHER_COLOUR, PANEL, REFERENCE_COLOUR, WIDTH, shortened
 from asd_vam.reports.wording import Wording
-from asd_vam.screening.validation import CurvePoint, Separation, Severity, Validation
 
 # Five bands of equal width can be read off a score; more would leave a handful of people in each.
 _BAND_EDGES = (0.0, 0.2, 0.4, 0.6, 0.8, 1.0)

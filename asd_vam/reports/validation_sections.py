@@ -5,12 +5,12 @@ from functools import partial
 
 from reportlab.platypus import Flowable, KeepTogether, Spacer
 
+from asd_vam.model.validation import Cohort, Subgroup, Validation
 from asd_vam.reports import blocks, sections, validation_plots
 from asd_vam.reports.blocks import Cell, Story, caption, heading, paragraph
 from asd_vam.reports.score_chart import score_chart
 from asd_vam.reports.sketch import SketchBlock
 from asd_vam.reports.wording import Wording
-from asd_vam.screening.validation import Cohort, Subgroup, Validation
 
 _BEST_MOMENTS = 5
 

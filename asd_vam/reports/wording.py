@@ -6,8 +6,8 @@ from datetime import date
 from functools import cached_property
 
 from asd_vam.core.language import Language, Value, catalogue, translate
+from asd_vam.model.validation import Cohort, Interval
 from asd_vam.reports.blocks import MISSING
-from asd_vam.screening.validation import Cohort, Interval
 from asd_vam.study.participant_words import group_of
 from asd_vam.study.setup import Groups
 

@@ -8,7 +8,7 @@ import pandas as pd
 from scipy import stats
 
 from asd_vam.core.records import Floats
-from asd_vam.screening.validation import Cohort
+from asd_vam.model.validation import Cohort
 from asd_vam.study.conditions import select
 from asd_vam.study.setup import Groups
 from asd_vam.training.people import Person

@@ -11,9 +11,9 @@ from asd_vam.attention.learners import Learner
 from asd_vam.core.errors import InputError
 from asd_vam.core.records import Record
 from asd_vam.core.settings import Settings
+from asd_vam.model.validation import Validation
 from asd_vam.research.grid import Cell, shown
 from asd_vam.research.importance import rank_features
-from asd_vam.screening.validation import Validation
 from asd_vam.training.evaluation import evaluate_experiment
 from asd_vam.training.experiment import Experiment
 from asd_vam.training.metrics import auc_difference, has_both_groups

@@ -13,10 +13,10 @@ from asd_vam.attention.sampling import by_gaze_time
 from asd_vam.core.errors import InputError
 from asd_vam.core.parallel import in_threads
 from asd_vam.core.records import Flags, Floats
+from asd_vam.model.model import marks
 from asd_vam.research.difference import ALPHA, corrected_p_values
 from asd_vam.research.held_out import deal_stimuli
 from asd_vam.research.permuting import Block, auc_drops, blocks_of, out_of_bag_errors
-from asd_vam.screening.model import marks
 from asd_vam.training.crossval import person_folds
 from asd_vam.training.experiment import Experiment
 from asd_vam.training.folds import families

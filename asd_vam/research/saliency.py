@@ -15,9 +15,9 @@ from asd_vam.attention.maps import (
 )
 from asd_vam.core.parallel import in_threads
 from asd_vam.core.records import Flags, Floats
+from asd_vam.model.model import marks
 from asd_vam.research.held_out import StimulusFolds, deal_stimuli
 from asd_vam.research.map_metrics import AGAINST_MAP, AT_GAZE, nss
-from asd_vam.screening.model import marks
 from asd_vam.stimuli.opencv import cv2
 from asd_vam.training.experiment import Experiment
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from asd_vam.core.records import Floats, Integers
 from asd_vam.core.settings import Settings
-from asd_vam.screening.maps import Maps
+from asd_vam.maps.maps import Maps
 from asd_vam.screening.watch import Points
 
 # All ours; docs/method.md has the measurements behind them.

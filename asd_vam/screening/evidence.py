@@ -6,9 +6,9 @@ import numpy as np
 
 from asd_vam.core.records import Floats, Integers
 from asd_vam.core.settings import Settings
+from asd_vam.maps.maps import Maps
+from asd_vam.model.model import CASE, REFERENCE
 from asd_vam.screening.alignment import align
-from asd_vam.screening.maps import Maps
-from asd_vam.screening.model import CASE, REFERENCE
 from asd_vam.screening.watch import Points, Watch
 
 # Ours: leaving the reference group's map says more than entering the case group's.

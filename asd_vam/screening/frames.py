@@ -10,12 +10,12 @@ from math import log
 from asd_vam.core.errors import CodedError
 from asd_vam.core.settings import Settings
 from asd_vam.gaze.recording import Recording
+from asd_vam.maps.atlas import GEOMETRIC, Atlas
+from asd_vam.maps.maps import Maps
+from asd_vam.maps.viewing import view
 from asd_vam.screening.alignment import FAULT_GAIN, coarse_fit, on_maps
-from asd_vam.screening.atlas import GEOMETRIC, Atlas
-from asd_vam.screening.maps import Maps
 from asd_vam.screening.watch import watch_of
 from asd_vam.study.setup import Setup
-from asd_vam.study.viewing import view
 
 _USUAL_SCREENS_PX = (
     (1024, 768), (1280, 720), (1280, 1024), (1366, 768), (1440, 900), (1536, 864), (1600, 900), (1680, 1050),

@@ -4,10 +4,10 @@ import math
 
 from asd_vam.core.language import Message, message
 from asd_vam.core.settings import Settings
+from asd_vam.maps.viewing import needed_tracked_ms
+from asd_vam.model.model import ModelInfo
 from asd_vam.screening.evidence import Reading
-from asd_vam.screening.model import ModelInfo
 from asd_vam.screening.watch import Watch
-from asd_vam.study.viewing import needed_tracked_ms
 
 # Ours (see docs/method.md), except the thesis's 80%.
 NEEDED_VOTES = 8

@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from asd_vam.core.errors import listing
 from asd_vam.core.language import Message, message
 from asd_vam.gaze.recording import Recording
+from asd_vam.maps.viewing import Viewing
+from asd_vam.model.model import ModelInfo
 from asd_vam.screening.evidence import Reading
 from asd_vam.screening.gate import MAX_LAG_MS, meets_thesis_rule
-from asd_vam.screening.model import ModelInfo
 from asd_vam.screening.result import Child
 from asd_vam.screening.watch import Watch
 from asd_vam.study.cohort import gaze_digest
-from asd_vam.study.viewing import Viewing
 
 # Ours: differences smaller than these are the ordinary ones between two sittings.
 RATE_TOLERANCE = 0.1

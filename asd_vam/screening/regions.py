@@ -3,7 +3,7 @@
 import numpy as np
 
 from asd_vam.core.records import Floats
-from asd_vam.screening.atlas import Atlas
+from asd_vam.maps.atlas import Atlas
 from asd_vam.screening.watch import Points
 
 

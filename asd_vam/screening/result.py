@@ -7,7 +7,7 @@ from pydantic import Field
 
 from asd_vam.core.language import Message
 from asd_vam.core.records import Record
-from asd_vam.screening.validation import Interval
+from asd_vam.model.validation import Interval
 
 INCONCLUSIVE = "inconclusive"
 

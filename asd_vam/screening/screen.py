@@ -13,18 +13,18 @@ from asd_vam.core.records import Floats
 from asd_vam.core.text import folded
 from asd_vam.gaze.coordinates import check_coordinates
 from asd_vam.gaze.recording import Recording
-from asd_vam.screening.atlas import Atlas
+from asd_vam.maps.atlas import Atlas
+from asd_vam.maps.maps import Maps
+from asd_vam.maps.viewing import view
+from asd_vam.model.model import Model
 from asd_vam.screening.evidence import read_gaze, score_of
 from asd_vam.screening.frames import check_frame
 from asd_vam.screening.gate import age_reasons, model_reasons, recording_reasons
-from asd_vam.screening.maps import Maps
-from asd_vam.screening.model import Model
 from asd_vam.screening.notes import notes_on
 from asd_vam.screening.regions import region_shares
 from asd_vam.screening.result import INCONCLUSIVE, Child, Quality, RecordingFacts, Result, SegmentVote
 from asd_vam.screening.watch import Points, Watch, watch_of
 from asd_vam.study.setup import Setup
-from asd_vam.study.viewing import view
 
 # Gaze in neighbouring segments is alike, so a video is resampled in blocks.
 BLOCK_MS = 2000

@@ -8,8 +8,8 @@ import numpy as np
 
 from asd_vam.core.records import Flags, Floats, Integers
 from asd_vam.gaze.recording import Recording
-from asd_vam.screening.atlas import Atlas
-from asd_vam.study.viewing import Viewing
+from asd_vam.maps.atlas import Atlas
+from asd_vam.maps.viewing import Viewing
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,8 +1,13 @@
 """What is known of a stimulus. Screening imports this, so it needs no video library."""
 
-from typing import Literal
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
 
 from asd_vam.core.records import Record
+
+# The eyes need about this long to reach a target and rest on it. The bound also catches seconds typed as ms.
+SHORTEST_TARGET_MS = 400
 
 
 class Scene(Record):
@@ -11,6 +16,22 @@ class Scene(Record):
     start_ms: float
     end_ms: float
     biological: Literal["left", "right", "top", "bottom"]
+
+
+class Target(Record):
+    """A known place to which a viewer was drawn to look."""
+
+    start_ms: float = Field(ge=0)
+    end_ms: float
+    x: float = Field(ge=0, le=1)
+    """A share of the stimulus as placed; of the screen, for a stimulus without a file."""
+    y: float = Field(ge=0, le=1)
+
+    @model_validator(mode="after")
+    def _long_enough(self) -> Self:
+        if self.end_ms - self.start_ms < SHORTEST_TARGET_MS:
+            raise ValueError(f"end_ms must be at least {SHORTEST_TARGET_MS} ms after start_ms")
+        return self
 
 
 class Segment(Record):

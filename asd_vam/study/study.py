@@ -14,7 +14,7 @@ from asd_vam.core.records import Record
 from asd_vam.core.yaml_files import as_record, read_yaml
 from asd_vam.gaze.names import stimulus_key
 from asd_vam.gaze.options import ColumnMapping, OnsetRule
-from asd_vam.stimuli.records import Scene
+from asd_vam.stimuli.records import Scene, Target
 from asd_vam.study.setup import Groups, Placement, Setup
 
 MAX_STIMULUS_MS = 3_600_000
@@ -32,6 +32,9 @@ class Stimulus(Record):
     """Feature name -> a mask picture or video."""
     duration_ms: float | None = Field(None, ge=100, le=MAX_STIMULUS_MS)
     segment_ms: float | None = Field(None, ge=20)
+    targets: tuple[Target, ...] = ()
+    votes: bool = True
+    """False for a stimulus that is measured but never scored, such as a check of the calibration."""
     match: dict[str, Any] | None = None
     """What `compose` measured; kept for the reader."""
 

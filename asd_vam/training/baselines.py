@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from asd_vam.core.records import Flags, Floats
-from asd_vam.screening.validation import Baseline
+from asd_vam.model.validation import Baseline
 from asd_vam.training.metrics import auc, auc_difference, has_both_groups
 from asd_vam.training.people import Person
 

@@ -10,10 +10,10 @@ from asd_vam.core.language import Message, message
 from asd_vam.core.parallel import in_threads
 from asd_vam.core.records import Floats
 from asd_vam.core.settings import Settings
-from asd_vam.screening.atlas import Atlas
+from asd_vam.maps.atlas import Atlas
+from asd_vam.maps.maps import Maps
 from asd_vam.screening.evidence import Reading, read_gaze, score_of
 from asd_vam.screening.gate import recording_reasons
-from asd_vam.screening.maps import Maps
 from asd_vam.training.experiment import Experiment
 from asd_vam.training.folds import deal_folds, families
 from asd_vam.training.people import Person

@@ -6,8 +6,8 @@ import numpy as np
 
 from asd_vam.attention.maps import NEEDED_VIEWERS
 from asd_vam.core.parallel import in_threads
+from asd_vam.model.validation import CurvePoint
 from asd_vam.screening.evidence import read_gaze, score_of
-from asd_vam.screening.validation import CurvePoint
 from asd_vam.training.crossval import CrossValidation, Verdict, cross_validate
 from asd_vam.training.experiment import NEEDED_PER_GROUP, Experiment
 from asd_vam.training.metrics import auc, has_both_groups

@@ -9,10 +9,10 @@ from scipy import stats
 
 from asd_vam.core.errors import InputError
 from asd_vam.core.settings import Settings
-from asd_vam.screening.atlas import Atlas
-from asd_vam.screening.model import marks
+from asd_vam.maps.atlas import Atlas
+from asd_vam.model.model import marks
+from asd_vam.model.validation import Cohort, CurvePoint, Severity, Validation
 from asd_vam.screening.result import INCONCLUSIVE
-from asd_vam.screening.validation import Cohort, CurvePoint, Severity, Validation
 from asd_vam.study.setup import Groups
 from asd_vam.study.study import Study
 from asd_vam.training.crossval import Verdict, cross_validate, person_folds

@@ -17,9 +17,9 @@ from asd_vam.core.errors import InputError, listing
 from asd_vam.core.records import Flags
 from asd_vam.core.settings import Settings
 from asd_vam.features.records import StimulusFeatures
-from asd_vam.screening.atlas import Atlas
+from asd_vam.maps.atlas import Atlas
+from asd_vam.maps.maps import Maps
 from asd_vam.screening.gate import meets_thesis_rule
-from asd_vam.screening.maps import Maps
 from asd_vam.stimuli.media import probe
 from asd_vam.study.cohort import Member, enrol
 from asd_vam.study.study import Study

@@ -13,17 +13,17 @@ from asd_vam.core.progress import track
 from asd_vam.core.settings import Settings
 from asd_vam.core.text import folded
 from asd_vam.gaze.names import stimulus_key
+from asd_vam.maps.maps import Maps
+from asd_vam.maps.timeline import Timeline
+from asd_vam.model.model import Model
 from asd_vam.screening.evidence import read_gaze
 from asd_vam.screening.frames import check_frame
 from asd_vam.screening.gate import age_reasons
-from asd_vam.screening.maps import Maps
-from asd_vam.screening.model import Model
 from asd_vam.screening.screen import stored_maps
 from asd_vam.stimuli.media import probe
 from asd_vam.study.cohort import enrol
 from asd_vam.study.setup import Groups
 from asd_vam.study.study import Study
-from asd_vam.study.timeline import Timeline
 from asd_vam.training.crossval import Verdict, cross_validate, final_rule, judge, person_folds, unscored
 from asd_vam.training.evaluation import Evaluation, evaluation_of
 from asd_vam.training.experiment import Experiment, prepare

@@ -3,7 +3,7 @@
 import numpy as np
 
 from asd_vam.core.records import Flags, Floats
-from asd_vam.screening.validation import Counts, Interval
+from asd_vam.model.validation import Counts, Interval
 
 Z_95 = 1.959964
 

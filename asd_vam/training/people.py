@@ -10,16 +10,16 @@ from asd_vam.attention.canvas import Looks, looks_of
 from asd_vam.attention.maps import NEEDED_VIEWERS
 from asd_vam.core.errors import InputError, listing
 from asd_vam.core.records import Floats
-from asd_vam.screening.atlas import Atlas
+from asd_vam.maps.atlas import Atlas
+from asd_vam.maps.viewing import view
+from asd_vam.model.validation import Cohort, Exclusion, GroupSummary, Interval, Spread
 from asd_vam.screening.regions import region_shares
-from asd_vam.screening.validation import Cohort, Exclusion, GroupSummary, Interval, Spread
 from asd_vam.screening.watch import Watch, watch_of
 from asd_vam.study.cohort import Member, gaze_digest
 from asd_vam.study.conditions import select
 from asd_vam.study.participant import Participant
 from asd_vam.study.setup import Setup
 from asd_vam.study.study import Study
-from asd_vam.study.viewing import view
 
 _STAGES = ("excluded", "no_recording", "filtered", "in_training", "no_stimulus")
 

@@ -7,10 +7,10 @@ from asd_vam.attention.maps import model_map
 from asd_vam.core.errors import InputError
 from asd_vam.core.parallel import in_threads
 from asd_vam.core.records import Flags
+from asd_vam.maps.maps import Maps
+from asd_vam.model.validation import Validation
 from asd_vam.screening.evidence import read_gaze, score_of
 from asd_vam.screening.gate import recording_reasons
-from asd_vam.screening.maps import Maps
-from asd_vam.screening.validation import Validation
 from asd_vam.training.crossval import Verdict, judge
 from asd_vam.training.experiment import Experiment
 from asd_vam.training.metrics import has_both_groups

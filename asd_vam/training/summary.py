@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from asd_vam.core.records import Flags, Floats
-from asd_vam.screening.atlas import Atlas
-from asd_vam.screening.validation import Counts, Interval, Separation, Subgroup, Validation
+from asd_vam.maps.atlas import Atlas
+from asd_vam.model.validation import Counts, Interval, Separation, Subgroup, Validation
 from asd_vam.study.participant import Participant
 from asd_vam.study.setup import Groups
 from asd_vam.training import metrics

@@ -10,12 +10,12 @@ from asd_vam.core.geometry import Screen
 from asd_vam.core.settings import Settings
 from asd_vam.features.extract import Request, extract_many
 from asd_vam.features.records import StimulusFeatures
+from asd_vam.maps.timeline import Timeline
+from asd_vam.maps.viewing import StimulusNames
 from asd_vam.stimuli.records import Segment
 from asd_vam.study.cohort import Member
 from asd_vam.study.placement import media_on_screen
 from asd_vam.study.study import Stimulus, Study
-from asd_vam.study.timeline import Timeline
-from asd_vam.study.viewing import StimulusNames
 
 # As fine as the features' grid.
 GRID_CELLS = 88

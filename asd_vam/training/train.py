@@ -7,10 +7,10 @@ from importlib.metadata import version
 from statistics import median
 
 from asd_vam import __version__
-from asd_vam.screening.atlas import Atlas
-from asd_vam.screening.model import GroupMaps, Model, ModelInfo, ModelStimulus
+from asd_vam.maps.atlas import Atlas
+from asd_vam.model.model import GroupMaps, Model, ModelInfo, ModelStimulus
+from asd_vam.model.validation import Cohort
 from asd_vam.screening.regions import region_shares
-from asd_vam.screening.validation import Cohort
 from asd_vam.stimuli.opencv import cv2
 from asd_vam.training.crossval import Verdict, cross_validate, final_rule, person_folds
 from asd_vam.training.curves import viewing_time_curve

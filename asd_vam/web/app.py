@@ -11,8 +11,8 @@ from asd_vam.core.errors import CodedError, InputError
 from asd_vam.core.records import Record
 from asd_vam.gaze.export import read_upload
 from asd_vam.gaze.recording import Recording
+from asd_vam.model.model import Model
 from asd_vam.reports.clinic import Clinic
-from asd_vam.screening.model import Model
 from asd_vam.screening.screen import choose_setup, screen_recording
 from asd_vam.study.setup import Setup
 from asd_vam.web import views

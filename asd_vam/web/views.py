@@ -11,6 +11,7 @@ from asd_vam.core.errors import listing
 from asd_vam.core.language import catalogue, translate
 from asd_vam.core.text import folded
 from asd_vam.gaze.recording import Recording
+from asd_vam.model.model import Model, ModelInfo, ModelStimulus
 from asd_vam.reports.clinic import Clinic
 from asd_vam.reports.evidence import picture_titles, segment_title
 from asd_vam.reports.first_page import identity_fields
@@ -22,7 +23,6 @@ from asd_vam.reports.sketch import Sketch
 from asd_vam.reports.summary import hundred_people, summarise
 from asd_vam.reports.wording import Wording
 from asd_vam.screening.gate import model_reasons
-from asd_vam.screening.model import Model, ModelInfo, ModelStimulus
 from asd_vam.screening.result import Result
 from asd_vam.web.guards import MAX_UPLOAD_MB
 from asd_vam.workflows.results_folder import file_stem

@@ -2,18 +2,18 @@
 
 from pathlib import Path
 
+from asd_vam.checking.alignment import check_alignment, panels
+from asd_vam.checking.confounds import check_confounds
+from asd_vam.checking.findings import PersonQuality, Problem, StudyCheck, error
+from asd_vam.checking.media import check_stimuli
+from asd_vam.checking.viewers import check_viewers
 from asd_vam.core.errors import InputError
 from asd_vam.core.files import check_writable, write_csv
-from asd_vam.screening.model import marks
+from asd_vam.model.model import marks
 from asd_vam.study.cohort import enrol
-from asd_vam.study.findings import PersonQuality, Problem, StudyCheck, error
 from asd_vam.study.participant import Participant
 from asd_vam.study.participants import survey_participants
 from asd_vam.study.study import Study, read_study
-from asd_vam.workflows.checks.alignment import check_alignment, panels
-from asd_vam.workflows.checks.confounds import check_confounds
-from asd_vam.workflows.checks.media import check_stimuli
-from asd_vam.workflows.checks.viewers import check_viewers
 
 REPORT, TABLE = "check.pdf", "quality.csv"
 

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
+from asd_vam.model.model import marks
 from asd_vam.reports.research.cohort import write_cohort_report
 from asd_vam.research.cohort import CohortDescription, flow_table, group_table, thesis_subgroups
-from asd_vam.screening.model import marks
 from asd_vam.study.study import read_study
 from asd_vam.training.experiment import people_without_features, require_identities
 from asd_vam.workflows.tables import write_table

@@ -14,11 +14,11 @@ from asd_vam.core.progress import track
 from asd_vam.core.settings import Settings
 from asd_vam.features.extract import extract_features
 from asd_vam.features.records import StimulusFeatures
-from asd_vam.screening.model import Model
+from asd_vam.model.model import Model
 from asd_vam.screening.result import Result
+from asd_vam.simulation.viewers import Viewer, draw_viewer, simulate_gaze, write_prolab_export
 from asd_vam.stimuli.demo_video import write_demo_video
 from asd_vam.workflows.screen import screen
-from asd_vam.workflows.simulation import Viewer, draw_viewer, simulate_gaze, write_prolab_export
 from asd_vam.workflows.train import train
 
 CHILDREN_PER_GROUP = 30

@@ -10,8 +10,8 @@ from typing import Any
 from asd_vam.core.errors import InputError, listing
 from asd_vam.core.files import check_writable, write_json
 from asd_vam.core.parallel import ALL_CORES
+from asd_vam.model.file import load_model
 from asd_vam.reports.evaluation import write_evaluation_report
-from asd_vam.screening.model_file import load_model
 from asd_vam.study.participants import participant_key
 from asd_vam.study.study import Study, read_study
 from asd_vam.training.evaluation import Evaluation, evaluate_experiment, split_name

@@ -10,7 +10,7 @@ from asd_vam.core.yaml_files import as_record, read_yaml
 from asd_vam.gaze.export import read_export
 from asd_vam.gaze.options import ReadOptions
 from asd_vam.gaze.recording import Recording, Showing
-from asd_vam.screening.model_file import FORMAT, load_model
+from asd_vam.model.file import FORMAT, load_model
 
 Summary = dict[str, Any]
 """Plain values, ready for JSON."""

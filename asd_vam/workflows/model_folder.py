@@ -5,8 +5,8 @@ from pathlib import Path
 
 from asd_vam.core.errors import CodedError
 from asd_vam.core.language import Message, message
-from asd_vam.screening.model import Model, ModelInfo
-from asd_vam.screening.model_file import load_model, read_model_info
+from asd_vam.model.file import load_model, read_model_info
+from asd_vam.model.model import Model, ModelInfo
 
 
 def list_models(folder: Path) -> tuple[dict[str, ModelInfo], list[Message]]:

@@ -12,8 +12,8 @@ from asd_vam.core.progress import track
 from asd_vam.core.text import folded
 from asd_vam.gaze.export import read_export
 from asd_vam.gaze.recording import Recording
+from asd_vam.model.file import load_model
 from asd_vam.reports.screening_report import render_report
-from asd_vam.screening.model_file import load_model
 from asd_vam.screening.result import Child, Result
 from asd_vam.screening.screen import choose_setup, screen_recording
 from asd_vam.study.participant import Participant

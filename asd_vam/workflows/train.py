@@ -7,10 +7,10 @@ from asd_vam.core.errors import InputError
 from asd_vam.core.files import check_writable
 from asd_vam.core.language import Language
 from asd_vam.core.parallel import ALL_CORES
+from asd_vam.model.file import load_model, save_model
+from asd_vam.model.model import Model
 from asd_vam.reports.model_card import write_model_card
 from asd_vam.reports.pdf import Paper
-from asd_vam.screening.model import Model
-from asd_vam.screening.model_file import load_model, save_model
 from asd_vam.study.study import read_study
 from asd_vam.training.experiment import prepare, require_identities
 from asd_vam.training.train import train_model

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from asd_vam.core.files import write_csv, write_text
-from asd_vam.screening.model_file import save_model
+from asd_vam.model.file import save_model
 
 
 @pytest.mark.parametrize("failure", [OSError(errno.ENOSPC, "No space left on device"), KeyboardInterrupt()])

@@ -9,13 +9,13 @@ from PIL import Image, ImageDraw
 from asd_vam.core.geometry import Rect, Screen
 from asd_vam.core.settings import Settings
 from asd_vam.gaze.recording import Recording, Showing
-from asd_vam.screening import validation as v
-from asd_vam.screening.model import GroupMaps, Model, ModelInfo, ModelStimulus
+from asd_vam.maps.timeline import Timeline
+from asd_vam.model import validation as v
+from asd_vam.model.model import GroupMaps, Model, ModelInfo, ModelStimulus
 from asd_vam.screening.result import Child
 from asd_vam.screening.screen import screen_recording
 from asd_vam.stimuli.records import Media, Segment
 from asd_vam.study.setup import Groups, Setup
-from asd_vam.study.timeline import Timeline
 
 SCREEN = Screen(width_px=1920, height_px=1080, width_cm=52.7, height_cm=29.6, distance_cm=65)
 ROWS, COLUMNS = 18, 32

@@ -3,9 +3,9 @@ import re
 import pytest
 
 from asd_vam.core.settings import Settings, make_settings
+from asd_vam.model.validation import CurvePoint, Separation
 from asd_vam.reports.evaluation import write_evaluation_report
 from asd_vam.reports.model_card import write_model_card
-from asd_vam.screening.validation import CurvePoint, Separation
 from asd_vam.study.setup import Groups
 from tests.pdfs import page_texts
 from tests.reports.records import make_cohort, make_empty_validation, make_model, make_validation

@@ -12,8 +12,8 @@ import pytest
 
 import asd_vam
 from asd_vam.core.errors import CodedError
-from asd_vam.screening import model_file
-from asd_vam.screening.model_file import load_model, save_model
+from asd_vam.model import file as model_file
+from asd_vam.model.file import load_model, save_model
 from asd_vam.training.train import train_model
 from tests.cohorts import QUICK_FOREST, clip_cohort, experiment_of, screened, write_clip_study, write_study
 from tests.pdfs import page_texts

@@ -8,12 +8,12 @@ import yaml
 from asd_vam.core.errors import CodedError, InputError
 from asd_vam.core.geometry import Rect, Screen
 from asd_vam.gaze.export import read_export
+from asd_vam.maps.timeline import Timeline
+from asd_vam.maps.viewing import view
 from asd_vam.stimuli.records import Media, Segment
 from asd_vam.study.cohort import enrol
 from asd_vam.study.setup import Setup
 from asd_vam.study.study import read_study
-from asd_vam.study.timeline import Timeline
-from asd_vam.study.viewing import view
 from tests.cohorts import SCREEN, clip_cohort, experiment_of, write_clip_study
 
 VIDEO = Timeline(

@@ -1,7 +1,7 @@
 import pytest
 
 from asd_vam.core.settings import make_settings
-from asd_vam.screening.model_file import save_model
+from asd_vam.model.file import save_model
 from tests.reports.records import make_model
 
 

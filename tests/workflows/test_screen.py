@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 
 from asd_vam.core.errors import InputError
-from asd_vam.screening.model_file import save_model
+from asd_vam.model.file import save_model
 from asd_vam.workflows import screen as workflow
 from asd_vam.workflows.clinic_file import read_clinic
 from asd_vam.workflows.results_folder import file_stem

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from asd_vam.screening.model import ModelInfo
+from asd_vam.model.model import ModelInfo
 
 # A summary of fewer people comes close to each one's own record.
 SUMMARISED_PEOPLE = 5

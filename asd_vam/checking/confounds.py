@@ -4,15 +4,15 @@ from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
+from asd_vam.checking.findings import Predictor, Problem, warning
+from asd_vam.checking.viewers import Viewer
 from asd_vam.core.errors import listing
 from asd_vam.core.records import Flags, Floats
 from asd_vam.core.text import folded
-from asd_vam.study.findings import Predictor, Problem, warning
+from asd_vam.maps.timeline import Timeline
 from asd_vam.study.setup import Groups
-from asd_vam.study.timeline import Timeline
 from asd_vam.training.baselines import case_rate
 from asd_vam.training.metrics import auc, has_both_groups
-from asd_vam.workflows.checks.viewers import Viewer
 
 Strength = Callable[[Flags], float]
 """The AUC that a measure reaches for these labels."""

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from asd_vam.core.records import Flags, Floats
-from asd_vam.screening.atlas import Atlas
+from asd_vam.maps.atlas import Atlas
 
 
 @dataclass(frozen=True, eq=False)

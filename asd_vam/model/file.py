@@ -15,9 +15,9 @@ from numpy.typing import NDArray
 
 from asd_vam.core.errors import CodedError, InputError
 from asd_vam.core.files import file_sha256, replacing
-from asd_vam.screening.anonymity import anonymised
-from asd_vam.screening.model import GroupMaps, Model, ModelInfo, ModelStimulus
-from asd_vam.study.timeline import Timeline
+from asd_vam.maps.timeline import Timeline
+from asd_vam.model.anonymity import anonymised
+from asd_vam.model.model import GroupMaps, Model, ModelInfo, ModelStimulus
 
 FORMAT, FORMAT_VERSION = "asd-vam model", 1
 # An hour of video at four segments a second unpacks to about 1 GB.

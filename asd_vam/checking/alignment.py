@@ -7,16 +7,16 @@ from itertools import combinations
 
 import numpy as np
 
+from asd_vam.checking.findings import Panel, Problem, warning
+from asd_vam.checking.viewers import Viewer
 from asd_vam.core.errors import InputError
 from asd_vam.core.progress import track
 from asd_vam.core.records import Floats
+from asd_vam.maps.timeline import Timeline
+from asd_vam.maps.viewing import Viewing
 from asd_vam.stimuli.media import Source, fitted
 from asd_vam.stimuli.picture import Pixels
-from asd_vam.study.findings import Panel, Problem, warning
 from asd_vam.study.study import Study
-from asd_vam.study.timeline import Timeline
-from asd_vam.study.viewing import Viewing
-from asd_vam.workflows.checks.viewers import Viewer
 
 # Fewer people can all look to one side by chance.
 _POOLED_PEOPLE = 5

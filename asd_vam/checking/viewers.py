@@ -4,16 +4,16 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
+from asd_vam.checking.findings import PersonQuality, Problem, error, warning
 from asd_vam.core.errors import InputError, listing
 from asd_vam.gaze.recording import Recording
+from asd_vam.maps.timeline import Timeline
+from asd_vam.maps.viewing import Viewing, needed_tracked_ms, view
 from asd_vam.screening.gate import MAX_OFFSET_DEG, NEEDED_PEOPLE
 from asd_vam.screening.watch import watch_of
 from asd_vam.study.cohort import Enrolment, Member
-from asd_vam.study.findings import PersonQuality, Problem, error, warning
 from asd_vam.study.participant import Participant
 from asd_vam.study.study import Study
-from asd_vam.study.timeline import Timeline
-from asd_vam.study.viewing import Viewing, needed_tracked_ms, view
 from asd_vam.training.experiment import NEEDED_PER_GROUP
 
 # Showings of one stimulus differ by a few frames; this much less is a stop.

@@ -9,9 +9,8 @@ from asd_vam.core.errors import CodedError
 from asd_vam.core.records import Floats
 from asd_vam.gaze.names import stimulus_key
 from asd_vam.gaze.recording import Recording, Showing
-from asd_vam.study.placement import picture_on_screen
+from asd_vam.maps.timeline import Timeline, picture_on_screen
 from asd_vam.study.setup import Setup
-from asd_vam.study.timeline import Timeline
 
 # Enough gaze (ours; see docs/method.md).
 NEEDED_TRACKED_MS = 10_000

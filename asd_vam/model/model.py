@@ -5,9 +5,9 @@ from datetime import date
 
 from asd_vam.core.records import Flags, Floats, Record
 from asd_vam.core.settings import Settings
-from asd_vam.screening.validation import Cohort, Validation
+from asd_vam.maps.timeline import Timeline
+from asd_vam.model.validation import Cohort, Validation
 from asd_vam.study.setup import Groups, Setup
-from asd_vam.study.timeline import Timeline
 
 REFERENCE, CASE = 0, 1
 """The order of the groups in every array."""

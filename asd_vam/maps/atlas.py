@@ -10,7 +10,7 @@ from itertools import pairwise
 import numpy as np
 
 from asd_vam.core.records import Flags, Floats, Integers
-from asd_vam.study.timeline import Timeline
+from asd_vam.maps.timeline import Timeline
 
 GEOMETRIC = "geometric_scene"
 # Keeps one stimulus's times clear of the next one's on a common axis.

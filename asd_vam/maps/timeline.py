@@ -1,8 +1,9 @@
 """A stimulus cut into segments, with what it takes to put gaze on it."""
 
-from asd_vam.core.geometry import Rect
+from asd_vam.core.geometry import Rect, Screen
 from asd_vam.core.records import Record
 from asd_vam.stimuli.records import Media, Segment
+from asd_vam.study.placement import media_on_screen
 from asd_vam.study.setup import Placement
 
 
@@ -24,3 +25,15 @@ class Timeline(Record):
     @property
     def is_moving(self) -> bool:
         return len(self.segments) > 1
+
+
+def picture_on_screen(timeline: Timeline, placement: Placement, screen: Screen) -> Rect:
+    """The screen pixels that the maps cover: the media without its black bars."""
+    media, area = timeline.media, timeline.picture_area
+    if media is None or area is None:
+        return media_on_screen(placement, screen, screen.width_px, screen.height_px)
+    shown = media_on_screen(placement, screen, media.width_px, media.height_px)
+    scale_x, scale_y = shown.width / media.width_px, shown.height / media.height_px
+    return Rect(
+        shown.left + area.left * scale_x, shown.top + area.top * scale_y, area.width * scale_x, area.height * scale_y
+    )

@@ -6,17 +6,17 @@ from difflib import get_close_matches
 
 import numpy as np
 
+from asd_vam.checking.findings import Problem, error, warning
 from asd_vam.core.errors import InputError, listing
 from asd_vam.core.geometry import Rect
 from asd_vam.core.progress import track
 from asd_vam.gaze.names import stimulus_key
 from asd_vam.gaze.recording import Showing
+from asd_vam.maps.timeline import Timeline
+from asd_vam.maps.viewing import StimulusNames
 from asd_vam.stimuli.media import LONGEST_MINUTES, probe
 from asd_vam.stimuli.records import Media, Segment
-from asd_vam.study.findings import Problem, error, warning
 from asd_vam.study.study import Stimulus, Study
-from asd_vam.study.timeline import Timeline
-from asd_vam.study.viewing import StimulusNames
 
 
 def check_stimuli(study: Study, showings: Sequence[Showing]) -> tuple[list[Timeline], list[Problem]]:

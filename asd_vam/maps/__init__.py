@@ -1,0 +1,1 @@
+"""Segments, the groups' maps, and one person's gaze on them."""

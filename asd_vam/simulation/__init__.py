@@ -1,0 +1,1 @@
+"""Made-up viewers, and accidents put into recordings."""

@@ -1,1 +1,0 @@
-"""The parts of `check`. Each gathers problems and raises none."""
