@@ -32,6 +32,6 @@ def choices(assignments: list[str] | None, **options: Any) -> dict[str, Any]:
             raise BadParameter(f"'{assignment}' is not NAME=VALUE with one of {names}.", param_hint="--set")
         try:
             chosen[name.strip()] = yaml.safe_load(value)
-        except yaml.YAMLError as error:
+        except (yaml.YAMLError, RecursionError) as error:
             raise BadParameter(f"the value in '{assignment}' cannot be read as YAML.", param_hint="--set") from error
     return chosen

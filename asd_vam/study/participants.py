@@ -3,11 +3,11 @@
 import logging
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 
-from asd_vam.core.errors import CodedError, InputError, listing
-from asd_vam.core.language import Language, Message, message, translate
+from asd_vam.core.errors import CodedError, EntryProblems, listing
+from asd_vam.core.language import Message, message
 from asd_vam.core.text import folded
 from asd_vam.gaze.cells import cell_text, column_key, is_missing, parse_number, without_point_zero
 from asd_vam.study.participant import Participant
@@ -20,23 +20,6 @@ _OLDEST_YEARS = 120
 _UNITS_PER_YEAR = {"age_years": 1, "age_months": 12}
 # Codes, which stay as typed even when they are all digits.
 _TEXT_COLUMNS = ("participant", "group", "sex", "site", "family", "exclude", "name")
-_PROBLEMS_SHOWN = 50
-
-
-class TableProblems(InputError):
-    """All that is wrong in one participants table."""
-
-    def __init__(self, file_name: str, problems: Sequence[Message]) -> None:
-        super().__init__(file_name, problems)
-        self.file_name, self.problems = file_name, tuple(problems)
-
-    def __str__(self) -> str:
-        return self.text()
-
-    def text(self, language: Language = "en") -> str:
-        lines = [problem.text(language) for problem in self.problems[:_PROBLEMS_SHOWN]]
-        rest = [f"… (+{len(self.problems) - len(lines)})"] if len(self.problems) > len(lines) else []
-        return "\n  ".join([translate("participants_problems", language, file=self.file_name), *lines, *rest])
 
 
 def participant_key(id: str) -> str:
@@ -51,7 +34,7 @@ def read_participants(path: Path, groups: Groups | None) -> tuple[Participant, .
     """`groups` is None for a clinic's table, which needs no group column. Raises every row's problems at once."""
     people, problems = survey_participants(path, groups)
     if problems:
-        raise TableProblems(path.name, problems)
+        raise EntryProblems(message("participants_problems", file=path.name), problems)
     return people
 
 
