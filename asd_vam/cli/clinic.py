@@ -10,9 +10,9 @@ import typer
 from typer import Argument, Option
 
 from asd_vam.cli.options import OutFolder
+from asd_vam.core.locales import LANGUAGES, Language
 
 if TYPE_CHECKING:
-    from asd_vam.core.language import Language
     from asd_vam.screening.result import Result
 
 app = typer.Typer()
@@ -20,7 +20,7 @@ app = typer.Typer()
 ClinicFile = Annotated[
     Path | None, Option("--clinic", metavar="FILE", help="YAML: letterhead, language, paper, prevalence and screen.")
 ]
-LanguageName = Annotated[str | None, Option("--language", help="en (the default) or pt-BR.")]
+LanguageName = Annotated[str | None, Option("--language", help=f"One of {', '.join(LANGUAGES)}; en by default.")]
 
 
 @app.command()
@@ -85,7 +85,7 @@ def serve(
 
 
 @contextmanager
-def _speaking(clinic: Path | None, language: str | None) -> Iterator["Language"]:
+def _speaking(clinic: Path | None, language: str | None) -> Iterator[Language]:
     """Yield the clinician's language, and end the command with any input error put into it."""
     from asd_vam.core.errors import InputError
     from asd_vam.core.language import translate
@@ -99,7 +99,7 @@ def _speaking(clinic: Path | None, language: str | None) -> Iterator["Language"]
         sys.exit(translate("clinic_error", spoken, text=error.text(spoken)))
 
 
-def _in_brief(result: "Result", language: "Language") -> str:
+def _in_brief(result: "Result", language: Language) -> str:
     from asd_vam.core.language import translate
 
     marks = "".join(f"[{mark}] " for mark in result.marks)

@@ -7,6 +7,7 @@ import typer
 from typer import Argument, Option
 
 from asd_vam.cli import options
+from asd_vam.core.locales import Language
 
 if TYPE_CHECKING:
     from asd_vam.model.validation import Interval, Validation
@@ -45,7 +46,7 @@ def train(
     protocol: options.Protocol = None,
     where: options.Where = None,
     settings: options.Set = None,
-    language: Annotated[Literal["en", "pt-BR"], Option(help="Of the model card.")] = "en",
+    language: Annotated[Language, Option(help="Of the model card.")] = "en",
     paper: Annotated[Literal["A4", "Letter"], Option(help="Of the model card.")] = "A4",
     seed: options.Seed = 0,
     jobs: options.Jobs = -1,

@@ -1,14 +1,24 @@
-"""What a clinician can meet is a code with values. The sentences are in `messages/LANGUAGE/*.toml`."""
+"""What a clinician can meet is a code with values. The sentences are in `messages/LANGUAGE/*.toml`.
+
+A sentence has `str.format` fields, such as `{offset_deg:.1f}`, whose numbers are written as the language writes them.
+A field can also choose words by its number: `{count:one=# child|other=# children}`, where # is the number. A form is
+one of the language's plural categories in the Unicode CLDR (zero, one, two, few, many, other), or a number: `0=none`.
+"""
 
 import tomllib
+from datetime import date
+from decimal import Decimal
 from functools import cache
 from importlib.resources import files
-from typing import Literal
+from string import Formatter
 
+from babel.dates import format_date
+
+from asd_vam.core.locales import LANGUAGES as LANGUAGES
+from asd_vam.core.locales import Language as Language
+from asd_vam.core.locales import format_field, locale_of
 from asd_vam.core.records import Record
 
-Language = Literal["en", "pt-BR"]
-LANGUAGES: tuple[Language, ...] = ("en", "pt-BR")
 Value = str | int | float
 
 
@@ -24,14 +34,9 @@ def message(code: str, /, **values: Value) -> Message:
     return Message(code=code, values=values)
 
 
-class _CommaDecimal(float):
-    def __format__(self, spec: str) -> str:
-        return format(float(self), spec).replace(".", ",")
-
-
 @cache
 def catalogue() -> dict[str, dict[str, str]]:
-    """Code -> language -> sentence, with `str.format` fields."""
+    """Code -> language -> sentence, with its fields unfilled."""
     sentences: dict[str, dict[str, str]] = {}
     for language in LANGUAGES:
         for file in (files("asd_vam.core") / "messages" / language).iterdir():
@@ -42,6 +47,27 @@ def catalogue() -> dict[str, dict[str, str]]:
 
 
 def translate(code: str, language: Language = "en", /, **values: Value) -> str:
-    if language == "pt-BR":
-        values = {name: _CommaDecimal(value) if isinstance(value, float) else value for name, value in values.items()}
-    return catalogue()[code][language].format(**values)
+    return _Fields(language).vformat(catalogue()[code][language], (), values)
+
+
+def format_day(day: date, language: Language) -> str:
+    return format_date(day, translate("date_pattern", language), locale_of(language))
+
+
+def plural_forms(spec: str) -> dict[str, str]:
+    """Form -> words, or nothing for a field that is no plural."""
+    return dict(form.split("=", 1) for form in spec.split("|")) if "other=" in spec else {}
+
+
+class _Fields(Formatter):
+    def __init__(self, language: Language) -> None:
+        self._language = language
+
+    def format_field(self, value: Value, format_spec: str) -> str:
+        if isinstance(value, str):
+            return format(value, format_spec)
+        if forms := plural_forms(format_spec):
+            number = f"{value:.12g}"
+            words = forms.get(number) or forms.get(locale_of(self._language).plural_form(Decimal(number)))
+            return (words or forms["other"]).replace("#", format_field(value, ",.12g", self._language))
+        return format_field(value, format_spec, self._language)

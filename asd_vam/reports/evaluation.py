@@ -53,7 +53,7 @@ def write_evaluation_report(
         shuffles = validation_plots.shuffled_aucs(words, permutation_aucs, validation.auc)
         story.append(section(words, "card_permutation", verdict, shuffles))
     if severity:
-        found = words("card_severity_result", rho=severity.rho, p=f"{severity.p_value:.2g}", count=severity.people)
+        found = words("card_severity_result", rho=severity.rho, p=severity.p_value, count=severity.people)
         story.append(
             section(words, "card_severity", paragraph(found), validation_plots.against_severity(words, severity))
         )

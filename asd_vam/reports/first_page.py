@@ -98,7 +98,7 @@ def _age(words: Wording, years: float | None) -> str:
         return words("report_not_given")
     if years < _MONTHS_UNDER_YEARS:
         return words("report_months", months=round(12 * years))
-    return words("report_years", years=words.brief(years))
+    return words("report_years", years=round(years, 1))
 
 
 def _verdict(summary: Summary, result: Result) -> Flowable:

@@ -52,6 +52,12 @@ def render_pdf(
     left, top, title = (page_width - WIDTH) / 2, page_height - _MARGIN, printable(title)
     marks_height = len(marks) * _MARK_HEIGHT + 8 if marks else 0
 
+    class NumberedCanvas(Canvas):
+        def save(self) -> None:
+            # The page numbers come last, once their total is known.
+            _number_pages(self, document.page, language, left + WIDTH)
+            super().save()
+
     output = io.BytesIO()
     frame = Frame(left, _FOOT, WIDTH, top - marks_height - _FOOT, 0, 0, 0, 0)
     template = PageTemplate(
@@ -70,12 +76,9 @@ def render_pdf(
         lang=language,
         initialFontName=REGULAR,
     )
-    document._doSave = False  # type: ignore[attr-defined]  # The page numbers come last, once their total is known.
     with _BUILDING:
         register_fonts()
-        document.build(list(story))
-        _number_pages(document.canv, document.page, language, left + WIDTH)
-        document.canv.save()
+        document.build(list(story), canvasmaker=NumberedCanvas)
     return output.getvalue()
 
 

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
 
-from asd_vam.core.language import Language, Value, catalogue, translate
+from asd_vam.core.language import Language, Value, catalogue, format_day, translate
+from asd_vam.core.locales import format_number, format_percent
 from asd_vam.model.validation import Cohort, Interval
 from asd_vam.reports.blocks import MISSING
 from asd_vam.study.participant_words import group_of
@@ -50,15 +51,14 @@ class Wording:
     def number(self, value: float | None, digits: int = 2, *, signed: bool = False) -> str:
         if value is None:
             return MISSING
-        text = f"{value:{'+' if signed else ''}z,.{digits}f}".replace("-", "−")
-        return text.translate(str.maketrans(",.", ".,")) if self.language == "pt-BR" else text
+        return format_number(value, self.language, digits, signed=signed).replace("-", "−")
 
     def brief(self, value: float | None, digits: int = 1) -> str:
         """Without a zero after the point."""
         return self.number(value, 0 if value is not None and round(value, digits) % 1 == 0 else digits)
 
     def percent(self, share: float | None) -> str:
-        return MISSING if share is None else f"{share:.0%}"
+        return MISSING if share is None else format_percent(share, self.language)
 
     def span(self, low: str, high: str) -> str:
         return low if low == high else self("report_span", low=low, high=high)
@@ -76,9 +76,7 @@ class Wording:
         return f" ({self.span(*ends)})" if len(set(ends)) > 1 else ""
 
     def day(self, day: date | None) -> str:
-        if day is None:
-            return MISSING
-        return f"{day:%d/%m/%Y}" if self.language == "pt-BR" else f"{day.day} {day:%b %Y}"
+        return MISSING if day is None else format_day(day, self.language)
 
     def sex(self, sex: str) -> str:
         return self(f"report_sex_{sex}") if sex in ("F", "M") else sex

@@ -8,6 +8,7 @@ from flask import Flask, Response, abort, render_template, request
 from pydantic import Field, TypeAdapter, ValidationError
 
 from asd_vam.core.errors import CodedError, InputError
+from asd_vam.core.locales import LANGUAGES, language_name
 from asd_vam.core.records import Record
 from asd_vam.gaze.export import read_upload
 from asd_vam.gaze.recording import Recording
@@ -41,7 +42,8 @@ def create_app(models: Path, clinic: Clinic) -> Flask:
 
     @app.get("/")
     def page() -> str:
-        return render_template("page.html", language=clinic.language, clinic=clinic)
+        languages = {language: language_name(language) for language in LANGUAGES}
+        return render_template("page.html", language=clinic.language, languages=languages, clinic=clinic)
 
     @app.get("/api/choices")
     def choices() -> dict[str, Any]:

@@ -9,6 +9,7 @@ from werkzeug.exceptions import Forbidden, HTTPException, RequestEntityTooLarge,
 
 from asd_vam.core.errors import InputError
 from asd_vam.core.language import Language, translate
+from asd_vam.core.locales import find_language
 
 # Ours: an upload is held in memory several times over, and a clinic's computer may have only 8 GB.
 MAX_UPLOAD_MB = 300
@@ -39,7 +40,7 @@ def guard(app: Flask) -> None:
 
 
 def asked_language() -> Language:
-    return "pt-BR" if request.args.get("language") == "pt-BR" else "en"
+    return find_language(request.args.get("language", "")) or "en"
 
 
 def _refuse_other_origins() -> None:

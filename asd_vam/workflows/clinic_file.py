@@ -8,7 +8,7 @@ from PIL import Image, ImageOps
 
 from asd_vam.core.errors import CodedError
 from asd_vam.core.geometry import Screen
-from asd_vam.core.language import Language
+from asd_vam.core.locales import LANGUAGES, Language, find_language
 from asd_vam.core.records import Record
 from asd_vam.core.text import folded
 from asd_vam.core.yaml_files import as_record, read_yaml
@@ -18,10 +18,6 @@ from asd_vam.reports.pdf import Paper
 # What the first page has room for.
 MAX_PREVALENCES, MAX_LETTERHEAD_LINES, MAX_LINE_CHARACTERS = 3, 6, 200
 LOGO_PX = 500
-_LANGUAGES: dict[str, Language] = {
-    "en": "en", "english": "en", "inglês": "en", "pt": "pt-BR", "portuguese": "pt-BR", "português": "pt-BR",
-    "portugues": "pt-BR",
-}  # fmt: skip
 _PAPERS: dict[str, Paper] = {"a4": "A4", "letter": "Letter", "us letter": "Letter", "carta": "Letter"}
 _PREVALENCE = re.compile(r"(\d*[.,]?\d+) ?(?:(%)|(?:in|em cada|em|/|:) ?([1-9]\d*))?")
 
@@ -53,9 +49,9 @@ def read_clinic(
 
 
 def language_of(text: str) -> Language:
-    if language := _LANGUAGES.get(re.split(r"[-_ ]", folded(text))[0]):
+    if language := find_language(text):
         return language
-    raise CodedError("clinic_bad_language", found=text)
+    raise CodedError("clinic_bad_language", found=text, known=", ".join(LANGUAGES))
 
 
 def _paper(text: str) -> Paper:

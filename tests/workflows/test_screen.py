@@ -139,7 +139,7 @@ def test_details_come_from_the_table_and_options_fill_its_gaps(folder):
         ({"age_years": 0}, "not possible"),
         ({"age_years": float("nan")}, "not possible"),
         ({"name": "Sample Name"}, "several people"),
-        ({"language": "fr"}, "en or pt-BR"),
+        ({"language": "fr"}, "en, pt-BR"),
         ({"paper": "A5"}, "A4 or Letter"),
     ],
 )
