@@ -72,9 +72,9 @@ def serve(
     browser: Annotated[bool, Option(help="Open the page in the browser.")] = True,
 ) -> None:
     """Open the clinician's page, on this computer only."""
+    from asd_vam.clinic.clinic_file import read_clinic
     from asd_vam.core.language import translate
     from asd_vam.web.server import PageServer
-    from asd_vam.workflows.clinic_file import read_clinic
 
     with _speaking(clinic, language) as spoken:
         server = PageServer(models, read_clinic(clinic, language=language), port)
@@ -87,9 +87,9 @@ def serve(
 @contextmanager
 def _speaking(clinic: Path | None, language: str | None) -> Iterator[Language]:
     """Yield the clinician's language, and end the command with any input error put into it."""
+    from asd_vam.clinic.clinic_file import language_of, read_clinic
     from asd_vam.core.errors import InputError
     from asd_vam.core.language import translate
-    from asd_vam.workflows.clinic_file import language_of, read_clinic
 
     spoken = language_of(language or "en")
     try:

@@ -7,6 +7,7 @@ from typing import Any
 from flask import Flask, Response, abort, render_template, request
 from pydantic import Field, TypeAdapter, ValidationError
 
+from asd_vam.clinic.model_folder import list_models, offered_model
 from asd_vam.core.errors import CodedError, InputError
 from asd_vam.core.locales import LANGUAGES, language_name
 from asd_vam.core.records import Record
@@ -18,7 +19,6 @@ from asd_vam.screening.screen import choose_setup, screen_recording
 from asd_vam.study.setup import Setup
 from asd_vam.web import views
 from asd_vam.web.guards import asked_language, guard
-from asd_vam.workflows.model_folder import list_models, offered_model
 from asd_vam.workflows.screen import child_of
 
 

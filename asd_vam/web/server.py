@@ -7,11 +7,11 @@ from pathlib import Path
 
 from waitress.server import TcpWSGIServer
 
+from asd_vam.clinic.model_folder import list_models
 from asd_vam.core.errors import CodedError
 from asd_vam.reports.clinic import Clinic
 from asd_vam.web.app import create_app
 from asd_vam.web.guards import MAX_REQUEST_BYTES
-from asd_vam.workflows.model_folder import list_models
 
 LOOPBACK = "127.0.0.1"
 

@@ -7,6 +7,7 @@ from typing import Any
 from flask import render_template
 from PIL import Image
 
+from asd_vam.clinic.results_folder import file_stem
 from asd_vam.core.errors import listing
 from asd_vam.core.language import catalogue, translate
 from asd_vam.core.text import folded
@@ -25,7 +26,6 @@ from asd_vam.reports.wording import Wording
 from asd_vam.screening.gate import model_reasons
 from asd_vam.screening.result import Result
 from asd_vam.web.guards import MAX_UPLOAD_MB
-from asd_vam.workflows.results_folder import file_stem
 
 _CHART_WIDTH, _DOTS_WIDTH = 500, 200
 

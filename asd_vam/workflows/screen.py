@@ -5,6 +5,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from asd_vam.clinic.clinic_file import read_clinic
+from asd_vam.clinic.results_folder import TABLE, file_stem, numbered, update_table
 from asd_vam.core.errors import CodedError, InputError, listing
 from asd_vam.core.files import write_bytes, write_json
 from asd_vam.core.language import Message, message, translate
@@ -19,8 +21,6 @@ from asd_vam.screening.screen import choose_setup, screen_recording
 from asd_vam.study.participant import Participant
 from asd_vam.study.participant_words import sex_of
 from asd_vam.study.participants import participant_key, read_participants
-from asd_vam.workflows.clinic_file import read_clinic
-from asd_vam.workflows.results_folder import TABLE, file_stem, numbered, update_table
 
 MAX_AGE_YEARS = 120
 MAX_NAME_CHARACTERS = 200

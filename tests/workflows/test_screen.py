@@ -8,11 +8,11 @@ import pandas as pd
 import pytest
 from PIL import Image
 
+from asd_vam.clinic.clinic_file import read_clinic
+from asd_vam.clinic.results_folder import file_stem
 from asd_vam.core.errors import InputError
 from asd_vam.model.file import save_model
 from asd_vam.workflows import screen as workflow
-from asd_vam.workflows.clinic_file import read_clinic
-from asd_vam.workflows.results_folder import file_stem
 from tests.cohorts import clip_gaze
 from tests.pdfs import page_texts
 from tests.reports.records import export_text, make_model
