@@ -17,10 +17,10 @@ from asd_vam.screening.evidence import read_gaze
 from asd_vam.screening.frames import check_frame
 from asd_vam.study.cohort import enrol
 from asd_vam.study.study import read_study
+from asd_vam.training.choices import resolve
 from asd_vam.training.crossval import cross_validate, judge, person_folds
 from asd_vam.training.experiment import prepare
 from asd_vam.training.people import gather_people
-from asd_vam.workflows.choices import resolve
 
 SEEDS = (0, 1, 2)
 LEARNERS = {"sitcom-adults": "forest", "smi-children": "observed"}

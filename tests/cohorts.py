@@ -8,8 +8,8 @@ from PIL import Image, ImageDraw
 from asd_vam.gaze.export import read_export
 from asd_vam.screening.screen import choose_setup, screen_recording
 from asd_vam.study.study import read_study
+from asd_vam.training.choices import resolve
 from asd_vam.training.experiment import prepare
-from asd_vam.workflows.choices import resolve
 
 SCREEN = {"width_px": 1600, "height_px": 900, "width_cm": 48.0, "height_cm": 27.0, "distance_cm": 60}
 PX_PER_DEGREE = 34.91

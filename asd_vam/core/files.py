@@ -11,16 +11,23 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+from asd_vam.core.earlier import keep_if_wanted
+
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Yield a draft path beside `path`, with the same suffix. It takes `path`'s place only once it is complete."""
+def replacing(path: Path, *, remakeable: bool = False) -> Iterator[Path]:
+    """Yield a draft path beside `path`, with the same suffix. It takes `path`'s place only once it is complete.
+
+    Under `keeping_earlier`, what was there is kept, unless it is `remakeable`.
+    """
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{uuid.uuid4().hex[:12]}.draft{path.suffix}")
     try:
         yield draft
         with draft.open("rb+") as file:
             os.fsync(file.fileno())
+        if not remakeable:
+            keep_if_wanted(path, draft)
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)

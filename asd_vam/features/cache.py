@@ -37,6 +37,6 @@ def cached(path: Path, read: Callable[[Path], Entry], write: Callable[[Path], No
         except _UNREADABLE:
             for left_by_a_killed_run in path.parent.glob(".*.draft*"):
                 left_by_a_killed_run.unlink()
-        with replacing(path) as draft:
+        with replacing(path, remakeable=True) as draft:
             write(draft)
     return read(path)

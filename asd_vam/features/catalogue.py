@@ -62,7 +62,17 @@ def feature_level(name: str) -> Level:
 
 
 def register_feature(name: str, level: Level = "semantic") -> Callable[[Extractor], Extractor]:
-    """Decorates a function from an RGB frame, (y, x, 3) uint8, to a (y, x) map of any size."""
+    """Add a feature. Decorates a function from an RGB frame, (y, x, 3) uint8, to a (y, x) map of any size.
+
+    Args:
+        name: What `features=[...]` calls it.
+        level: The block that it is ranked with: "pixel", "object" or "semantic".
+
+    Example:
+        >>> @asd_vam.register_feature("brightness", level="pixel")
+        ... def brightness(frame):
+        ...     return frame.mean(axis=2) / 255
+    """
     if name in FEATURES:
         raise InputError(f"There is already a feature named '{name}'. Choose another name.")
     if level not in get_args(Level):

@@ -59,6 +59,14 @@ def read_model_info(path: Path) -> ModelInfo:
 
 
 def load_model(path: Path | str) -> Model:
+    """Open a model. Nothing in the file is executed.
+
+    Args:
+        path: A .vam file.
+
+    Example:
+        >>> print(asd_vam.load_model("demo/model.vam").info.validation.auc)
+    """
     path = Path(path)
     with _opened(path) as archive:
         info = archive.info()

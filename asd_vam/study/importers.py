@@ -115,6 +115,9 @@ def import_data_set(name: str, folder: Path, out: Path) -> Path:
     pictures = [own for own in (folder / data_set.pictures).glob("[!.]*") if own.suffix.lower() in _PICTURES]
     if not pictures:
         raise InputError(f"{folder}: no pictures in '{data_set.pictures}'. Give the folder that holds that one.")
+    for picture in pictures:
+        if (own := out / "stimuli" / picture.name).exists() and own.read_bytes() != picture.read_bytes():
+            raise InputError(f"{own} exists already, and is another picture. Name a new folder, or move it.")
     groups: dict[str, str] = {}
     rows: list[tuple[object, ...]] = []
     stimuli = []

@@ -7,6 +7,7 @@ from asd_vam.checking.confounds import check_confounds
 from asd_vam.checking.findings import PersonQuality, Problem, StudyCheck, error
 from asd_vam.checking.media import check_stimuli
 from asd_vam.checking.viewers import check_viewers
+from asd_vam.core.earlier import keeping_earlier
 from asd_vam.core.errors import InputError
 from asd_vam.core.files import check_writable, write_csv
 from asd_vam.model.model import marks
@@ -18,10 +19,18 @@ from asd_vam.study.study import Study, read_study
 REPORT, TABLE = "check.pdf", "quality.csv"
 
 
+@keeping_earlier()
 def check(study: Path | str, out: Path | str | None = None) -> StudyCheck:
-    """Problems are returned, not raised, unless study.yaml itself cannot be read.
+    """Find every problem in a study, and each person's recording quality.
 
-    With `out`, writes the quality table and a PDF with pooled gaze on the stimuli there.
+    Problems are returned, not raised, unless study.yaml itself cannot be read.
+
+    Args:
+        study: A study.yaml, or its folder.
+        out: A folder for `quality.csv` and `check.pdf`, which shows pooled gaze on the stimuli.
+
+    Example:
+        >>> print(asd_vam.check("demo").problems)
     """
     described = read_study(study)
     if out is not None:

@@ -2,16 +2,27 @@
 
 from pathlib import Path
 
+from asd_vam.core.earlier import keeping_earlier
+from asd_vam.core.tables import write_table
 from asd_vam.model.model import marks
 from asd_vam.reports.research.cohort import write_cohort_report
 from asd_vam.research.cohort import CohortDescription, flow_table, group_table, thesis_subgroups
 from asd_vam.study.study import read_study
 from asd_vam.training.experiment import people_without_features, require_identities
-from asd_vam.workflows.tables import write_table
 
 
+@keeping_earlier()
 def cohort(study: Path | str, out: Path | str | None = None, *, where: str | None = None) -> CohortDescription:
-    """With `out`, writes `flow.csv`, `cohort.csv` and `cohort.pdf` there."""
+    """Describe who took part. Returns the participant flow, and the table of groups and subgroups.
+
+    Args:
+        study: A study.yaml, or its folder.
+        out: A folder for `flow.csv`, `cohort.csv` and `cohort.pdf`. Without it, nothing is written.
+        where: Keeps the people who meet a condition on the participants table, such as "age_years >= 4".
+
+    Example:
+        >>> print(asd_vam.cohort("demo").flow)
+    """
     described = read_study(study)
     require_identities(described)
     people = people_without_features(described, where)

@@ -10,20 +10,21 @@ from pathlib import Path
 from pydantic import Field
 
 from asd_vam import __version__
+from asd_vam.core.earlier import keeping_earlier
 from asd_vam.core.errors import InputError
 from asd_vam.core.files import check_writable, file_sha256, write_text
 from asd_vam.core.parallel import ALL_CORES, on_workers
 from asd_vam.core.records import Record
+from asd_vam.core.tables import write_table
 from asd_vam.core.yaml_files import as_record
 from asd_vam.reports.research.comparison import write_comparison_report
 from asd_vam.research.comparison import Comparison, Outcome, Task, comparison_of, run_cell
 from asd_vam.research.grid import Cell, read_grid
 from asd_vam.study.cohort import Member, enrol
 from asd_vam.study.study import Study, read_study
+from asd_vam.training.choices import resolve
 from asd_vam.training.evaluation import MAX_REPEATS, split_name
 from asd_vam.training.experiment import Experiment, prepare, require_identities
-from asd_vam.workflows.choices import resolve
-from asd_vam.workflows.tables import write_table
 
 _log = logging.getLogger(__name__)
 _FEATURE_SETTINGS = {"features", "min_max_scaling", "motion_threshold", "segment_ms", "reaction_ms"}
@@ -34,6 +35,7 @@ class _Folding(Record):
     repeats: int = Field(1, ge=1, le=MAX_REPEATS)
 
 
+@keeping_earlier()
 def compare(
     grid: Path | str,
     out: Path | str,
@@ -43,7 +45,20 @@ def compare(
     jobs: int = ALL_CORES,
     scheduler: str | None = None,
 ) -> Comparison:
-    """Writes `comparison.csv`, `differences.csv`, `importances.csv` and `comparison.pdf`."""
+    """Run a grid of experiments. Returns their table, their paired differences and their importances.
+
+    Args:
+        grid: A YAML file of the subgroups and settings to try.
+        out: A folder for `comparison.csv`, `differences.csv`, `importances.csv` and `comparison.pdf`. A second run
+            into it does only the cells that are left.
+        study: Run the grid on this study, not on the one that it names.
+        seed: For cells to which the grid gives none.
+        jobs: Cores to use; -1 for all. It never changes a result.
+        scheduler: The address of a Dask cluster to run on. It receives the gaze.
+
+    Example:
+        >>> print(asd_vam.compare("grid.yaml", "comparison", study="demo").table)
+    """
     path, folder = Path(grid), Path(out)
     described, cells = read_grid(path)
     if not (study := study or (described.study and path.parent / described.study)):

@@ -2,12 +2,14 @@
 
 from pathlib import Path
 
+from asd_vam.core.earlier import keeping_earlier
 from asd_vam.core.errors import InputError
 from asd_vam.core.yaml_files import read_record
 from asd_vam.stimuli.composer import Composition, compose_video
 from asd_vam.stimuli.recipe import Recipe
 
 
+@keeping_earlier()
 def compose(recipe: Path | str, out: Path | str) -> Composition:
     """Write the video `out`, with NAME.stimulus.yaml and NAME.match.json beside it."""
     recipe, out = Path(recipe), Path(out)

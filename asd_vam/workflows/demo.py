@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import yaml
 
+from asd_vam.core.earlier import keeping_earlier
 from asd_vam.core.errors import InputError, listing
 from asd_vam.core.files import write_csv, write_text
 from asd_vam.core.geometry import Screen
@@ -50,8 +51,18 @@ class Demo:
     results: tuple[Result, ...]
 
 
+@keeping_earlier()
 def demo(folder: Path | str = "demo", *, seed: int = 0, jobs: int = ALL_CORES) -> Demo:
-    """Writes a study, `model.vam` with its card, `new-children/` and their `reports/` into `folder`."""
+    """Simulate a study, train on it and screen new children. Returns the model and their results.
+
+    Args:
+        folder: For the study, `model.vam` with its card, `new-children/` and their `reports/`.
+        seed: Fixes the simulated children and the folds.
+        jobs: Cores to use; -1 for all. It never changes a result.
+
+    Example:
+        >>> print([result.label for result in asd_vam.demo("demo").results])
+    """
     folder = Path(folder)
     _write_study(folder)
     write_demo_video(folder / VIDEO)

@@ -5,25 +5,27 @@ import time
 from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
+from asd_vam.core.earlier import keeping_earlier
 from asd_vam.core.errors import InputError, listing
 from asd_vam.core.files import check_writable, write_json
 from asd_vam.core.parallel import ALL_CORES
+from asd_vam.core.tables import write_table
 from asd_vam.model.file import load_model
 from asd_vam.reports.evaluation import write_evaluation_report
 from asd_vam.study.participants import participant_key
 from asd_vam.study.study import Study, read_study
+from asd_vam.training.choices import Choices, resolve
 from asd_vam.training.evaluation import Evaluation, evaluate_experiment, split_name
 from asd_vam.training.experiment import prepare, require_identities
 from asd_vam.training.external import transfer, validate_model
 from asd_vam.training.permutation import MAX_PERMUTATIONS, permutation_aucs
-from asd_vam.workflows.choices import resolve
-from asd_vam.workflows.tables import write_table
 
 _log = logging.getLogger(__name__)
 
 
+@keeping_earlier()
 def evaluate(
     study: Path | str,
     out: Path | str | None = None,
@@ -37,11 +39,27 @@ def evaluate(
     where: str | None = None,
     jobs: int = ALL_CORES,
     scheduler: str | None = None,
-    **choices: Any,
+    **choices: Unpack[Choices],
 ) -> Evaluation:
-    """Cross-validate, or score the study with a frozen `model` or with one fitted on the study `train_on`.
+    """Measure accuracy on held-out people, beside simple baselines. Returns the figures and each person's score.
 
-    With `out`, writes `evaluation.json`, `scores.csv` and `evaluation.pdf` there. `choices` are as in `resolve`.
+    Args:
+        study: A study.yaml, or its folder.
+        out: A folder for `evaluation.json`, `scores.csv` and `evaluation.pdf`. Without it, nothing is written.
+        split: What folds are made of: "participants", "segments", or a column such as "site".
+        repeats: Average over this many deals of the folds.
+        permutations: Refit everything this often with shuffled labels, for a p-value.
+        learning_curve: Also measure AUC against the cohort's size.
+        model: Test this frozen model on the study, and fit nothing.
+        train_on: Fit on this other study, and test on `study`.
+        where: Keeps the people who meet a condition on the participants table, such as "age_years >= 4".
+        jobs: Cores to use; -1 for all. It never changes a result.
+        scheduler: The address of a Dask cluster to run on. It receives the gaze.
+        **choices: Unpack[Choices] setting, such as `trees=100` or `learner="svm"`. See `asd_vam.Choices`.
+
+    Example:
+        >>> evaluation = asd_vam.evaluate("demo", where="age_years >= 3", folds=3)
+        >>> print(evaluation.validation.auc, evaluation.scores)
     """
     described = read_study(study)
     require_identities(described)
@@ -83,7 +101,7 @@ def _refuse_with(option: str, others: dict[str, Any]) -> None:
         raise InputError(f"With {option}, {listing(given)} would have no effect. Leave out one or the other.")
 
 
-def _transfer(source: Study, target: Study, where: str | None, jobs: int, choices: dict[str, Any]) -> Evaluation:
+def _transfer(source: Study, target: Study, where: str | None, jobs: int, choices: Choices) -> Evaluation:
     require_identities(source)
     fitted_on = prepare(source, *resolve(**choices), jobs=jobs)
     evaluation = transfer(fitted_on, target, where, jobs)

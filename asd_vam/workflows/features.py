@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from asd_vam.core.earlier import keeping_earlier
 from asd_vam.core.errors import InputError
 from asd_vam.core.files import write_csv, write_json
 from asd_vam.core.progress import track
@@ -25,6 +26,7 @@ from asd_vam.stimuli.media import Source
 FACE_COLUMNS = ("frame", "left", "top", "right", "bottom", "score")
 
 
+@keeping_earlier()
 def export_features(
     media: Path | str, out: Path | str, settings: Settings | None = None, *, at_s: float | None = None, jobs: int = -1
 ) -> StimulusFeatures:

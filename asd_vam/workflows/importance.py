@@ -1,22 +1,40 @@
 """`importance`: each group's ranking of the features."""
 
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
+from asd_vam.core.earlier import keeping_earlier
 from asd_vam.core.files import check_writable
 from asd_vam.core.parallel import ALL_CORES
+from asd_vam.core.tables import write_table
 from asd_vam.reports.research.importance import write_importance_report
 from asd_vam.research.importance import Importance, rank_features
 from asd_vam.study.study import read_study
+from asd_vam.training.choices import Choices, resolve
 from asd_vam.training.experiment import prepare
-from asd_vam.workflows.choices import resolve
-from asd_vam.workflows.tables import write_table
 
 
+@keeping_earlier()
 def importance(
-    study: Path | str, out: Path | str | None = None, *, where: str | None = None, jobs: int = ALL_CORES, **choices: Any
+    study: Path | str,
+    out: Path | str | None = None,
+    *,
+    where: str | None = None,
+    jobs: int = ALL_CORES,
+    **choices: Unpack[Choices],
 ) -> Importance:
-    """With `out`, writes `importance.csv`, `differences.csv`, `importance.svg` and `importance.pdf` there."""
+    """Rank the features that draw each group's gaze. Returns the ranking, and where the groups differ.
+
+    Args:
+        study: A study.yaml, or its folder.
+        out: A folder for `importance.csv`, `differences.csv`, `importance.svg` and `importance.pdf`.
+        where: Keeps the people who meet a condition on the participants table, such as "age_years >= 4".
+        jobs: Cores to use; -1 for all. It never changes a result.
+        **choices: Unpack[Choices] setting, such as `trees=100` or `learner="svm"`. See `asd_vam.Choices`.
+
+    Example:
+        >>> print(asd_vam.importance("demo", features="semantic").table)
+    """
     if out is not None:
         check_writable(Path(out))
     ranked = rank_features(prepare(read_study(study), *resolve(**choices), where=where, jobs=jobs), jobs)

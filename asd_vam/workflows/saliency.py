@@ -1,23 +1,41 @@
 """`saliency`: the quality of each group's maps on held-out stimuli."""
 
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
+from asd_vam.core.earlier import keeping_earlier
 from asd_vam.core.errors import InputError
 from asd_vam.core.files import check_writable, write_json
 from asd_vam.core.parallel import ALL_CORES
+from asd_vam.core.tables import write_table
 from asd_vam.reports.research.saliency import write_saliency_report
 from asd_vam.research.saliency import METRICS, MapQuality, map_quality
 from asd_vam.study.study import read_study
+from asd_vam.training.choices import Choices, resolve
 from asd_vam.training.experiment import prepare
-from asd_vam.workflows.choices import resolve
-from asd_vam.workflows.tables import write_table
 
 
+@keeping_earlier()
 def saliency(
-    study: Path | str, out: Path | str | None = None, *, where: str | None = None, jobs: int = ALL_CORES, **choices: Any
+    study: Path | str,
+    out: Path | str | None = None,
+    *,
+    where: str | None = None,
+    jobs: int = ALL_CORES,
+    **choices: Unpack[Choices],
 ) -> MapQuality:
-    """With `out`, writes `saliency.json`, `segments.csv` and `saliency.pdf` there."""
+    """Measure how well each group's maps predict gaze on held-out stimuli. Returns the metrics and example maps.
+
+    Args:
+        study: A study.yaml, or its folder.
+        out: A folder for `saliency.json`, `segments.csv` and `saliency.pdf`. Without it, nothing is written.
+        where: Keeps the people who meet a condition on the participants table, such as "age_years >= 4".
+        jobs: Cores to use; -1 for all. It never changes a result.
+        **choices: Unpack[Choices] setting, such as `trees=100` or `learner="svm"`. See `asd_vam.Choices`.
+
+    Example:
+        >>> print(asd_vam.saliency("demo", trees=10).table)
+    """
     settings, learner = resolve(**choices)
     if learner.build is None:
         raise InputError("The learner 'observed' has no map of a held-out stimulus. Use --learner forest.")

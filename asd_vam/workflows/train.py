@@ -1,8 +1,9 @@
 """`train`: a study goes in, and a validated model and its card come out."""
 
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
+from asd_vam.core.earlier import keeping_earlier
 from asd_vam.core.errors import InputError
 from asd_vam.core.files import check_writable
 from asd_vam.core.language import Language
@@ -12,11 +13,12 @@ from asd_vam.model.model import Model
 from asd_vam.reports.model_card import write_model_card
 from asd_vam.reports.pdf import Paper
 from asd_vam.study.study import read_study
+from asd_vam.training.choices import Choices, resolve
 from asd_vam.training.experiment import prepare, require_identities
 from asd_vam.training.train import train_model
-from asd_vam.workflows.choices import resolve
 
 
+@keeping_earlier()
 def train(
     study: Path | str,
     out: Path | str,
@@ -25,9 +27,23 @@ def train(
     jobs: int = ALL_CORES,
     language: Language = "en",
     paper: Paper = "A4",
-    **choices: Any,
+    **choices: Unpack[Choices],
 ) -> Model:
-    """Write the model to `out` and its card beside it, as a PDF. `choices` are as in `resolve`."""
+    """Fit a model, validate it over people, and write it with its card. Returns the model as saved.
+
+    Args:
+        study: A study.yaml, or its folder.
+        out: The model's file, ending in .vam. Its card goes beside it, as a PDF.
+        where: Keeps the people who meet a condition on the participants table, such as "age_years >= 4".
+        jobs: Cores to use; -1 for all. It never changes a result.
+        language: Of the card.
+        paper: Of the card.
+        **choices: Unpack[Choices] setting, such as `trees=100` or `learner="svm"`. See `asd_vam.Choices`.
+
+    Example:
+        >>> model = asd_vam.train("demo", "model.vam", target_sensitivity=0.9)
+        >>> print(model.info.validation.auc)
+    """
     out = Path(out)
     if out.suffix.lower() != ".vam" or out.is_dir():
         raise InputError(f"{out}: a model is a file whose name ends in .vam. Give one such as model.vam.")

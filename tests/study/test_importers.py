@@ -36,6 +36,14 @@ def test_saliency4asd_has_no_identities(tmp_path):
         asd_vam.import_data("saliency4asd", tmp_path / "set", tmp_path / "study")
 
 
+def test_a_picture_that_is_there_already_stays(tmp_path):
+    put(tmp_path / "set/Images/7.png", (200, 100))
+    put(tmp_path / "study/stimuli/7.png", "mine")
+    with pytest.raises(InputError, match=r"7\.png exists already"):
+        asd_vam.import_data("saliency4asd", tmp_path / "set", tmp_path / "study")
+    assert (tmp_path / "study/stimuli/7.png").read_text() == "mine"
+
+
 def test_gaze4asd_keeps_people_apart_and_fills_the_screens_height(tmp_path):
     for number in (1, 2):
         put(tmp_path / f"set/Image Stimuli/top_image_{number}.png", (80, 60))

@@ -21,7 +21,14 @@ _SHOWN_DIFFERENCES = 30
 
 
 def comparison_figure(cells: pd.DataFrame) -> Figure:
-    """AUC and its interval for rows of `Comparison.table`, numbered by their index."""
+    """Plot the AUC of each experiment, with its interval.
+
+    Args:
+        cells: Rows of the `table` that `compare` returns. They are numbered by their index.
+
+    Example:
+        >>> asd_vam.comparison_figure(asd_vam.compare("grid.yaml", "comparison").table).savefig("auc.png")
+    """
     cells = cells.dropna(subset="auc")
     with plotting(height=55 + 20 * len(cells)) as figure:
         axes = figure.subplots()

@@ -32,7 +32,14 @@ _WITHOUT_IDENTITIES = (
 
 
 def importance_figure(ranked: Importance) -> Figure:
-    """Features ranked by their mean over the groups, and under them the blocks that were shuffled whole."""
+    """Plot the features by their mean over the groups, and under them the blocks that were shuffled whole.
+
+    Args:
+        ranked: What `importance` returns.
+
+    Example:
+        >>> asd_vam.importance_figure(asd_vam.importance("demo")).savefig("importance.png")
+    """
     shown = ranked.table[ranked.table["note"].isna()]
     parts = [shown[shown["kind"] == "feature"], shown[shown["kind"] != "feature"]]
     counts = [part["feature"].nunique() for part in parts]

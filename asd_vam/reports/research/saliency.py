@@ -16,7 +16,14 @@ _SOURCE_NAMES = {"centre": "Centre bias (floor)", "model": "Model", "other_viewe
 
 
 def saliency_figure(quality: MapQuality) -> Figure:
-    """A row per example: the frame, then each group's gaze and its model's map."""
+    """Plot a row per example: the frame, then each group's gaze and its model's map.
+
+    Args:
+        quality: What `saliency` returns.
+
+    Example:
+        >>> asd_vam.saliency_figure(asd_vam.saliency("demo")).savefig("maps.png")
+    """
     with plotting(height=20 + 76 * len(quality.examples)) as figure:
         rows = figure.subplots(len(quality.examples), 5, squeeze=False)
         for panels, example in zip(rows, quality.examples, strict=True):

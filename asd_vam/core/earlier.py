@@ -1,0 +1,66 @@
+"""A command destroys nothing: a file that it replaces is first copied to `earlier/DATE-TIME/`, beside it."""
+
+import filecmp
+import logging
+import shutil
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from itertools import count
+from pathlib import Path
+
+from asd_vam.core.errors import listing
+
+# A folder of its own, so that the page offers no earlier model and a study reads no earlier recording.
+EARLIER = "earlier"
+_log = logging.getLogger(__name__)
+
+
+@dataclass
+class _Replacements:
+    """What one command has written so far, and where it keeps each folder's earlier files."""
+
+    written: set[Path] = field(default_factory=set)
+    shelves: dict[Path, Path] = field(default_factory=dict)
+
+
+_current: ContextVar[_Replacements | None] = ContextVar("replacements", default=None)
+
+
+@contextmanager
+def keeping_earlier() -> Iterator[None]:
+    """Decorates a command. It says at the end what was kept, and where."""
+    if _current.get():
+        yield
+        return
+    token = _current.set(made := _Replacements())
+    try:
+        yield
+    finally:
+        _current.reset(token)
+        for shelf in made.shelves.values():
+            names = sorted(file.name for file in shelf.iterdir())
+            _log.warning("What was there before is kept in %s: %s", shelf, listing(names, 5))
+
+
+def keep_if_wanted(path: Path, successor: Path) -> None:
+    """No copy is made of a file that does not change, or that this command wrote itself."""
+    if (made := _current.get()) is None or path in made.written:
+        return
+    made.written.add(path)
+    if path.is_file() and not filecmp.cmp(path, successor, shallow=False):
+        if path.parent not in made.shelves:
+            made.shelves[path.parent] = _new_shelf(path.parent / EARLIER)
+        shutil.copy2(path, made.shelves[path.parent])
+
+
+def _new_shelf(folder: Path) -> Path:
+    folder.mkdir(exist_ok=True)
+    now = time.strftime("%Y-%m-%d-%H%M%S")
+    for attempt in count(1):
+        with suppress(FileExistsError):
+            (shelf := folder / (now if attempt == 1 else f"{now}-{attempt}")).mkdir()
+            break
+    return shelf
