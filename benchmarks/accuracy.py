@@ -54,9 +54,9 @@ def thesis(data: Path) -> None:
 
 def held_out(study_folder: Path, **choices):
     study = read_study(study_folder)
-    members = enrol(study).checked()
-    experiment = prepare(study, *resolve(**choices), jobs=-1, members=members)
-    return experiment, members, cross_validate(experiment, person_folds(experiment), jobs=-1)
+    participants = enrol(study).checked()
+    experiment = prepare(study, *resolve(**choices), jobs=-1, participants=participants)
+    return experiment, participants, cross_validate(experiment, person_folds(experiment), jobs=-1)
 
 
 def altered(recording, change):
@@ -67,7 +67,7 @@ def faults(data: Path) -> None:
     """The share of held-out reference viewers called cases, with the fault put into their recordings."""
     rates: dict[str, list] = {}
     for seed in SEEDS:
-        experiment, members, validation = held_out(data / "sitcom-adults", seed=seed)
+        experiment, participants, validation = held_out(data / "sitcom-adults", seed=seed)
         atlas, folds = experiment.atlas, {one.person.participant.id: one.fold for one in validation.verdicts}
         px_x, px_y = experiment.study.screen.px_per_degree
         changes = {"none": lambda one: {}}
@@ -82,9 +82,12 @@ def faults(data: Path) -> None:
             changes[f"onset {lag_ms:+} ms"] = lambda one, lag_ms=lag_ms: {"time_ms": one.time_ms + lag_ms}
         for name, change in changes.items():
             faulty = [
-                replace(member, recordings=tuple((altered(own, change), setup) for own, setup in member.recordings))
-                for member in members
-                if member.participant.group == "TD"
+                replace(
+                    participant,
+                    recordings=tuple((altered(own, change), setup) for own, setup in participant.recordings),
+                )
+                for participant in participants
+                if participant.group == "TD"
             ]
             persons = gather_people(experiment.study, faulty, atlas).persons
             row = []
@@ -114,7 +117,7 @@ def faults(data: Path) -> None:
 def frames(data: Path) -> None:
     """How many held-out recordings are refused as being in another frame: as they are, and when they are."""
     for study, learner in LEARNERS.items():
-        experiment, members, validation = held_out(data / study, learner=learner)
+        experiment, participants, validation = held_out(data / study, learner=learner)
         height_px = experiment.study.screen.height_px
         verdicts = {one.person.participant.id: one for one in validation.verdicts}
         changes = {"as recorded": lambda one: {}, "upside down": lambda one, top=height_px: {"y_px": top - one.y_px}}
@@ -122,9 +125,9 @@ def frames(data: Path) -> None:
             changes[f"scaled by {scale:.2f}"] = lambda one, by=scale: {"x_px": one.x_px * by, "y_px": one.y_px * by}
         for name, change in changes.items():
             outcomes = Counter()
-            for member in (member for member in members if member.participant.id in verdicts):
-                maps = validation.folds[verdicts[member.participant.id].fold].maps
-                recording, setup = max(member.recordings, key=lambda pair: len(pair[0].showings))
+            for participant in (participant for participant in participants if participant.id in verdicts):
+                maps = validation.folds[verdicts[participant.id].fold].maps
+                recording, setup = max(participant.recordings, key=lambda pair: len(pair[0].showings))
                 try:
                     check_frame(altered(recording, change), setup, maps, experiment.settings)
                     outcomes["not refused"] += 1

@@ -19,10 +19,10 @@ import yaml
 from asd_vam.core.errors import InputError
 from asd_vam.core.geometry import Screen
 from asd_vam.gaze import ivt
-from asd_vam.gaze.clock import sample_interval
 from asd_vam.gaze.document import documents
 from asd_vam.gaze.export import read_export
 from asd_vam.gaze.options import ReadOptions
+from asd_vam.gaze.rate import sample_interval
 from asd_vam.gaze.readers.catalogue import read_document
 from asd_vam.gaze.table import candidate_tables
 
@@ -86,10 +86,10 @@ def ivt_agreement(exports: Path) -> None:
         cm_per_px = np.nanmedian(x_mm / x_px) / 10
         size = {"width_px": 1920, "height_px": 1080, "width_cm": 1920 * cm_per_px, "height_cm": 1080 * cm_per_px}
         screen = Screen(**size, distance_cm=np.nanmedian(distance_mm) / 10)
-        vendors = read_document(document, ReadOptions())[1][0].stretches[0]
+        vendors = read_document(document, ReadOptions())[1][0].parts[0]
         # Without its labels, the same file takes the path of an export made under the filter `Raw`.
         unlabelled = next(documents(name, re.sub(rb"(?<=[\t,])(Fixation|Saccade)(?=[\t,])", b"", document.data)))
-        ours = read_document(unlabelled, ReadOptions())[1][0].stretches[0]
+        ours = read_document(unlabelled, ReadOptions())[1][0].parts[0]
         labels = ivt.in_fixation(ours.time_ms, ours.eyes, screen, sample_interval(ours.time_ms))
         print(f"{np.mean(labels == vendors.in_fixation):.1%} of {len(labels)} samples  {name}")
 

@@ -11,7 +11,7 @@ from asd_vam.maps.timeline import Timeline
 from asd_vam.maps.viewing import Viewing, needed_tracked_ms, view
 from asd_vam.screening.gate import MAX_OFFSET_DEG, NEEDED_PEOPLE
 from asd_vam.screening.watch import watch_of
-from asd_vam.study.cohort import Enrolment, Member
+from asd_vam.study.cohort import Enrolment
 from asd_vam.study.participant import Participant
 from asd_vam.study.study import Study
 from asd_vam.training.experiment import NEEDED_PER_GROUP
@@ -32,20 +32,20 @@ def check_viewers(
     study: Study, enrolment: Enrolment, timelines: Sequence[Timeline]
 ) -> tuple[list[Viewer], list[Problem]]:
     """Everyone who is not excluded and saw a stimulus."""
-    members = [member for member in enrolment.members if not member.participant.exclude]
+    participants = [participant for participant in enrolment.participants if not participant.exclude]
     viewers, problems, saw_none = [], [], []
-    for member in (member for member in members if member.recordings):
+    for participant in (participant for participant in participants if participant.recordings):
         try:
-            if viewings := view(member.recordings, timelines):
-                viewers.append(_viewer(member, viewings, timelines))
+            if viewings := view(participant.recordings, timelines):
+                viewers.append(_viewer(participant, viewings, timelines))
             else:
-                saw_none.append(member.participant.id)
+                saw_none.append(participant.id)
         except InputError as cause:
             problems.append(error(cause))
-    unrecorded = [member.participant.id for member in members if not member.recordings]
+    unrecorded = [participant.id for participant in participants if not participant.recordings]
     remarks = {
         "Recorded but not in the participants table, so left out: {}. Add their rows, or use the same ids in both.": (
-            enrolment.unlisted if enrolment.members else ()
+            enrolment.unlisted if enrolment.participants else ()
         ),
         "Listed without a readable recording: {}. Add their files, or give a reason under `exclude`.": unrecorded,
         "Shown none of the stimuli, so left out: {}. `asd-vam inspect` lists what a file shows.": saw_none,
@@ -53,17 +53,17 @@ def check_viewers(
     }
     problems += [warning(text.format(listing(ids, 30))) for text, ids in remarks.items() if ids]
     # Small groups that merely follow from a broken table or unreadable files are not named again.
-    if enrolment.members and not enrolment.problems and not _hide_people(problems, members):
+    if enrolment.participants and not enrolment.problems and not _hide_people(problems, participants):
         problems += _group_sizes(study, viewers)
     return viewers, problems
 
 
-def _hide_people(problems: Sequence[Problem], members: Sequence[Member]) -> bool:
-    return any(problem.level == "error" for problem in problems) or not all(m.participant.group for m in members)
+def _hide_people(problems: Sequence[Problem], participants: Sequence[Participant]) -> bool:
+    return any(problem.level == "error" for problem in problems) or not all(one.group for one in participants)
 
 
-def _viewer(member: Member, viewings: tuple[Viewing, ...], timelines: Sequence[Timeline]) -> Viewer:
-    person, recordings = member.participant, tuple(recording for recording, _ in member.recordings)
+def _viewer(person: Participant, viewings: tuple[Viewing, ...], timelines: Sequence[Timeline]) -> Viewer:
+    recordings = tuple(recording for recording, _ in person.recordings)
     watch = watch_of(viewings, recordings, len(timelines))
     weight_ms, length_ms = watch.points.weight_ms, sum(timeline.duration_ms for timeline in timelines)
     quality = PersonQuality(

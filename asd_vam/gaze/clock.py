@@ -1,4 +1,4 @@
-"""Timestamps: the true rate, rows out of order, clocks that restart, and samples stamped in bursts."""
+"""Timestamps: rows out of order, clocks that restart, and samples stamped in bursts."""
 
 from collections.abc import Iterator
 
@@ -7,9 +7,10 @@ import numpy as np
 from asd_vam.core.errors import CodedError
 from asd_vam.core.records import Flags, Floats, Integers
 from asd_vam.gaze.columns import Columns
+from asd_vam.gaze.rate import sample_interval
 
 MS_PER_UNIT = {"s": 1000.0, "ms": 1.0, "us": 0.001}
-# A longer wait for the next row is lost gaze (docs/method.md).
+# No sample stands for more than this, however slow the tracker (docs/method.md).
 LONGEST_SAMPLE_MS = 100.0
 # Rows overtake each other by a few samples; a clock that restarts goes back much further.
 _RESTART_MS = 200.0
@@ -17,19 +18,6 @@ _RESTART_MS = 200.0
 _STRAY_ROWS = 4
 # A third of the steps go back in a reversed or shuffled table, and hardly any in one that restarts.
 _SHUFFLED_SHARE = 0.25
-
-
-def sample_interval(time: Floats, is_valid: Flags | None = None) -> float | None:
-    """The mean step outside gaps, in the unit of `time`. The median would read 300 Hz in whole ms as 333 Hz."""
-    steps = np.diff(time)
-    is_step = steps > 0
-    # SMI trackers write rows more slowly while gaze is lost.
-    if is_valid is not None and (is_tracked := is_step & is_valid[1:] & is_valid[:-1]).any():
-        is_step = is_tracked
-    if not is_step.any():
-        return None
-    median = np.median(steps[is_step])
-    return float(steps[(steps >= 0) & (steps <= (2 if median == 1 else 1.6 * median))].mean())
 
 
 def spread_bursts(time_ms: Floats) -> Floats:
@@ -41,7 +29,8 @@ def spread_bursts(time_ms: Floats) -> Floats:
     interval_ms = within_reach.mean()
     is_tight = steps < min(1.0, interval_ms / 4)
     # Whole-ms stamps at 1200 Hz repeat on a sixth of the rows, and are good as they are.
-    if is_tight.mean() < 0.3:
+    # Steady steps of 0.4 ms or more are a fast tracker's own, between gaps.
+    if is_tight.mean() < 0.3 or np.percentile(steps[is_tight], 10) >= 0.4:
         return time_ms
     lasts = np.flatnonzero(np.append(~is_tight, True))
     sizes = np.diff(lasts, prepend=-1)

@@ -58,7 +58,9 @@ def check_coordinates(recording: Recording, screen: Screen) -> None:
     x_px, y_px, weight_ms = np.concatenate([(s.x_px, s.y_px, s.weight_ms) for s in recording.showings], axis=1)
     is_valid = ~np.isnan(x_px)
     x_px, y_px, weight_ms = x_px[is_valid], y_px[is_valid], weight_ms[is_valid]
-    if weight_ms.sum() >= _ENOUGH_GAZE_MS and (code := _fault(x_px / size[0], y_px / size[1], weight_ms)):
+    code = _fault(x_px / size[0], y_px / size[1], weight_ms) if weight_ms.sum() >= _ENOUGH_GAZE_MS else None
+    # A poor calibration can look like a larger screen, so the resolution that the export states settles it.
+    if code and not (code == "gaze_screen_larger" and recording.screen_px):
         x_range, y_range = ("{:.4g} … {:.4g}".format(*np.percentile(values, (2, 98))) for values in (x_px, y_px))
         raise CodedError(code, **who, x=x_range, y=y_range)
 

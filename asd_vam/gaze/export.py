@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from asd_vam.core.errors import CodedError, listing
-from asd_vam.gaze.assembly import Source, assemble
+from asd_vam.gaze.assembly import Provenance, assemble
 from asd_vam.gaze.coordinates import check_coordinates
 from asd_vam.gaze.document import documents, read_bytes
 from asd_vam.gaze.options import OnsetRule, ReadOptions
-from asd_vam.gaze.raw import Sitting
+from asd_vam.gaze.raw import RawRecording
 from asd_vam.gaze.readers.catalogue import read_document, unknown_format
 from asd_vam.gaze.recording import Recording
 
@@ -18,7 +18,7 @@ _NO_OPTIONS = ReadOptions()
 
 
 def read_export(path: Path, options: ReadOptions = _NO_OPTIONS, *, checked: bool = True) -> tuple[Recording, ...]:
-    """One recording per person and sitting. The reader is chosen from the content.
+    """One recording per person and recording name. The reader is chosen from the content.
 
     Without `options.screen`, coordinates go unchecked and our own fixation filter is not run. With
     `checked=False` the caller runs `check_coordinates`, so that one person's fault does not cost the others in a file.
@@ -41,11 +41,11 @@ def _read(file_name: str, data: bytes, path: Path | None, options: ReadOptions, 
         if (found := read_document(document, options)) is None:
             refusal = refusal or unknown_format(document, options)
             continue
-        reader, sittings = found
-        sittings = [sitting for sitting in sittings if any(len(stretch.time_ms) for stretch in sitting.stretches)]
-        _check_onset_found(file_name, sittings, options.onset)
-        source = Source(file_name, sha256, document.stem, reader.format, reader.tracker)
-        recordings += [assemble(sitting, source, options) for sitting in sittings]
+        reader, raws = found
+        raws = [raw for raw in raws if any(len(part.time_ms) for part in raw.parts)]
+        _check_onset_found(file_name, raws, options.onset)
+        source = Provenance(file_name, sha256, document.stem, reader.format, reader.tracker)
+        recordings += [assemble(raw, source, options) for raw in raws]
         refusal = CodedError("export_empty", file=file_name)
     if not recordings:
         raise refusal or CodedError("export_empty", file=file_name)
@@ -55,10 +55,10 @@ def _read(file_name: str, data: bytes, path: Path | None, options: ReadOptions, 
     return tuple(recordings)
 
 
-def _check_onset_found(file_name: str, sittings: Sequence[Sitting], rule: OnsetRule | None) -> None:
+def _check_onset_found(file_name: str, raws: Sequence[RawRecording], rule: OnsetRule | None) -> None:
     if rule is None:
         return
-    texts = dict.fromkeys(mark.text for sitting in sittings for part in sitting.stretches for mark in part.marks)
+    texts = dict.fromkeys(mark.text for raw in raws for part in raw.parts for mark in part.marks)
     for pattern in filter(None, (rule.pattern, rule.name_pattern)):
         if texts and not any(re.search(pattern, text, re.IGNORECASE) for text in texts):
             kinds = dict.fromkeys(re.sub(r"-?\d[\d.]*", "#", text)[:40] for text in texts)

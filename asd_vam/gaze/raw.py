@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from asd_vam.core.geometry import Rect
 from asd_vam.core.records import Flags, Floats, Integers
+from asd_vam.gaze.recording import OnsetSource
 
 
 class Mark(NamedTuple):
@@ -13,6 +14,13 @@ class Mark(NamedTuple):
 
     time_ms: float
     text: str
+
+
+class Calibration(NamedTuple):
+    """In force from this time until the next."""
+
+    time_ms: float
+    accuracy_deg: float | None
 
 
 @dataclass(frozen=True)
@@ -26,10 +34,11 @@ class Span:
     placement: Rect | None = None
     media_size_px: tuple[int, int] | None = None
     end_is_marked: bool = False
+    onset_from: OnsetSource = "mark"
 
 
 @dataclass(frozen=True, eq=False)
-class Stretch:
+class RawGaze:
     """Rows on one clock."""
 
     time_ms: Floats
@@ -43,8 +52,10 @@ class Stretch:
     """Given when the rows are fixations."""
     periods: tuple[tuple[float, float], ...] = ()
     """When the tracker was recording. Empty: from the first row to the last."""
+    calibrations: tuple[Calibration, ...] = ()
+    """In time order."""
 
-    def take(self, rows: Integers | Flags) -> "Stretch":
+    def take(self, rows: Integers | Flags) -> "RawGaze":
         return replace(
             self,
             time_ms=self.time_ms[rows],
@@ -55,15 +66,14 @@ class Stretch:
 
 
 @dataclass(frozen=True, eq=False)
-class Sitting:
+class RawRecording:
     """Becomes a `Recording`, whose fields these are."""
 
-    stretches: tuple[Stretch, ...]
+    parts: tuple[RawGaze, ...]
     participant: str = ""
     name: str = ""
     vendor_fixations: int | None = None
     stated_hz: float | None = None
     """For exports that hold no samples to measure."""
-    calibration_accuracy_deg: float | None = None
     screen_px: tuple[int, int] | None = None
     recorded_on: date | None = None

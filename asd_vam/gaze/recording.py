@@ -1,15 +1,22 @@
-"""One sitting of one person, the same whichever tracker made it."""
+"""What a tracker recorded of one person in one go, the same whichever tracker it was."""
 
 from dataclasses import dataclass
 from datetime import date
+from typing import Literal
 
 from asd_vam.core.geometry import Rect
 from asd_vam.core.records import Flags, Floats
 
+OnsetSource = Literal["mark", "trial", "first_look"]
+"""What gave a showing's onset: a mark of the stimulus itself, the start of its trial, or merely the first fixation."""
+
 
 @dataclass(frozen=True, eq=False)
 class Showing:
-    """One uninterrupted presentation of a stimulus. The arrays hold a row per sample (or fixation), in time order."""
+    """One uninterrupted presentation of a stimulus. The arrays hold a row per sample (or fixation), in time order.
+
+    Where an export leaves out the samples of lost gaze, they are put back as empty rows.
+    """
 
     stimulus: str
     duration_ms: float
@@ -31,6 +38,11 @@ class Showing:
     """The media file's own width and height, where the export has them."""
     end_is_marked: bool = False
     """The export marks the media's own end, so `duration_ms` is not merely the time until something else began."""
+    onset_from: OnsetSource = "mark"
+    is_fixation_list: bool = False
+    """The rows are fixations, not samples."""
+    calibration_accuracy_deg: float | None = None
+    """Of the calibration in force at the onset."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +63,7 @@ class Recording:
     vendor_fixations: int | None
     precision_deg: float | None = None
     calibration_accuracy_deg: float | None = None
+    """The worst of its showings'."""
     screen_px: tuple[int, int] | None = None
     """The resolution that the export states."""
     recorded_on: date | None = None

@@ -8,10 +8,10 @@ from dataclasses import replace
 import numpy as np
 
 from asd_vam.core.records import Flags, Floats
-from asd_vam.gaze.clock import sample_interval
 from asd_vam.gaze.columns import Labels
 from asd_vam.gaze.options import OnsetRule
-from asd_vam.gaze.raw import Mark, Span, Stretch
+from asd_vam.gaze.rate import sample_interval
+from asd_vam.gaze.raw import Mark, RawGaze, Span
 
 # A longer wait before the next stimulus's first row is a pause between trials.
 _PAUSE_MS = 1000
@@ -49,13 +49,13 @@ def marks_from_column(time_ms: Floats, messages: Labels) -> tuple[Mark, ...]:
     return tuple(Mark(float(time_ms[row]), messages[row]) for row in np.flatnonzero(messages.filled))
 
 
-def ruled_spans(stretch: Stretch, rule: OnsetRule, start_ms: float) -> list[Span]:
+def ruled_spans(part: RawGaze, rule: OnsetRule, start_ms: float) -> list[Span]:
     """The reader's spans as the rule changes them. A pattern leaves alone an export that has no marks."""
-    marks = sorted(stretch.marks, key=lambda mark: mark.time_ms)
-    trials = sorted(stretch.spans, key=lambda span: span.start_ms)
+    marks = sorted(part.marks, key=lambda mark: mark.time_ms)
+    trials = sorted(part.spans, key=lambda span: span.start_ms)
     spans = _spans_at_pattern(marks, trials, rule.pattern) if rule.pattern and marks else trials
     if rule.stimulus and not spans and not (rule.pattern and marks):
-        spans = [Span("", start_ms, np.inf)]
+        spans = [Span("", start_ms, np.inf, onset_from="trial" if part.duration_ms is None else "first_look")]
     if rule.name_pattern:
         spans = _named(spans, trials, _matches(marks, rule.name_pattern))
     if rule.stimulus:
@@ -63,6 +63,8 @@ def ruled_spans(stretch: Stretch, rule: OnsetRule, start_ms: float) -> list[Span
     if rule.end_pattern:
         ends_ms = [*(mark.time_ms for mark in _matches(marks, rule.end_pattern)), np.inf]
         spans = [_cut(span, ends_ms[bisect_right(ends_ms, span.start_ms)]) for span in spans]
+    if rule.offset_ms:
+        spans = [replace(span, onset_from="mark") if span.onset_from == "trial" else span for span in spans]
     return [replace(span, start_ms=span.start_ms + rule.offset_ms) for span in spans]
 
 
@@ -93,7 +95,8 @@ def _spans_at_pattern(marks: Sequence[Mark], trials: Sequence[Span], pattern: st
         index = bisect_right(ends_ms, span.start_ms)
         if index < len(trials) and trials[index].start_ms < min(span.end_ms, span.start_ms + _PAUSE_MS):
             trial = trials[index]
-            span = _cut(replace(trial, stimulus=span.stimulus or trial.stimulus, start_ms=span.start_ms), span.end_ms)
+            moved = replace(trial, stimulus=span.stimulus or trial.stimulus, start_ms=span.start_ms, onset_from="mark")
+            span = _cut(moved, span.end_ms)
         spans.append(span)
     return spans
 

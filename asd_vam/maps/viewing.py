@@ -8,6 +8,7 @@ import numpy as np
 from asd_vam.core.errors import CodedError
 from asd_vam.core.records import Floats
 from asd_vam.gaze.names import stimulus_key
+from asd_vam.gaze.onsets import check_onset
 from asd_vam.gaze.recording import Recording, Showing
 from asd_vam.maps.timeline import Timeline, picture_on_screen
 from asd_vam.study.setup import Setup
@@ -79,9 +80,11 @@ def _check_same_media(showing: Showing, timeline: Timeline, recording: Recording
             expected = f"{media.width_px} x {media.height_px}"
             raise CodedError("wrong_shape", found=f"{width} x {height}", expected=expected, **where)
     length_ms = media.duration_ms
-    if length_ms is None or not showing.end_is_marked:
+    if length_ms is None:
         return
-    if showing.duration_ms > length_ms + max(OVERRUN_MS, OVERRUN_SHARE * length_ms):
+    slack_ms = max(OVERRUN_MS, OVERRUN_SHARE * length_ms)
+    check_onset(recording, showing, length_ms, slack_ms)
+    if showing.end_is_marked and showing.duration_ms > length_ms + slack_ms:
         raise CodedError("wrong_length", found_s=showing.duration_ms / 1000, expected_s=length_ms / 1000, **where)
 
 

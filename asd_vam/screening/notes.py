@@ -11,7 +11,7 @@ from asd_vam.screening.evidence import Reading
 from asd_vam.screening.gate import MAX_LAG_MS, meets_thesis_rule
 from asd_vam.screening.result import Child
 from asd_vam.screening.watch import Watch
-from asd_vam.study.cohort import gaze_digest
+from asd_vam.study.duplicates import gaze_digest
 
 # Ours: differences smaller than these are the ordinary ones between two sittings.
 RATE_TOLERANCE = 0.1

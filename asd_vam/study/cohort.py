@@ -1,12 +1,9 @@
 """Who is in a study: the participants table joined with the recordings."""
 
-import hashlib
 import logging
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
-
-import numpy as np
 
 from asd_vam.core.errors import InputError, listing
 from asd_vam.core.progress import track
@@ -15,45 +12,30 @@ from asd_vam.gaze.coordinates import check_coordinates
 from asd_vam.gaze.export import read_export
 from asd_vam.gaze.options import ReadOptions
 from asd_vam.gaze.recording import Recording
+from asd_vam.study.duplicates import copies
 from asd_vam.study.participant import Participant
 from asd_vam.study.participants import participant_key, read_participants
 from asd_vam.study.setup import Setup
 from asd_vam.study.study import Study
 
-# Fewer different points than this can be alike by chance.
-DISTINCTIVE_POINTS = 20
-
 _log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, eq=False)
-class Member:
-    participant: Participant
-    recordings: tuple[tuple[Recording, Setup], ...]
-
-
-@dataclass(frozen=True, eq=False)
 class Enrolment:
-    members: tuple[Member, ...]
+    participants: tuple[Participant, ...]
     """Every row of the table, by id; some have no recording."""
     unlisted: tuple[str, ...]
     """Ids in the recordings that the table lacks."""
     problems: tuple[InputError, ...]
 
-    def checked(self) -> tuple[Member, ...]:
+    def checked(self) -> tuple[Participant, ...]:
         if self.problems:
             more = f"\n({len(self.problems) - 1} more: `asd-vam check` lists them all.)" * (len(self.problems) > 1)
             raise InputError(f"{self.problems[0]}{more}")
         if self.unlisted:
             _log.warning("Recorded but not in the participants table, so left out: %s", listing(self.unlisted))
-        return self.members
-
-
-def gaze_digest(recording: Recording) -> str | None:
-    """Recognises the same gaze under another name or in a re-saved file. None where there is too little to tell."""
-    points = np.concatenate([np.empty(0), *(showing.x_px + 1j * showing.y_px for showing in recording.showings)])
-    points = np.unique(points[np.isfinite(points)].round()) + 0  # adding 0 turns -0.0 into 0.0
-    return hashlib.sha256(points.tobytes()).hexdigest()[:16] if len(points) >= DISTINCTIVE_POINTS else None
+        return self.participants
 
 
 def enrol(study: Study, table: tuple[Participant, ...] | None = None) -> Enrolment:
@@ -74,8 +56,10 @@ def enrol(study: Study, table: tuple[Participant, ...] | None = None) -> Enrolme
                     found[participant_key(recording.participant)].append((recording, setup))
         except InputError as error:
             problems.append(error)
-    members = tuple(Member(_with_site(listed[key], found[key]), tuple(found[key])) for key in sorted(listed))
-    problems.extend(_shared_recordings(study, members))
+    participants = tuple(
+        replace(_with_site(listed[key], found[key]), recordings=tuple(found[key])) for key in sorted(listed)
+    )
+    problems.extend(_shared_recordings(study, participants))
     if not problems and not any(found.values()):
         problems.append(
             InputError(
@@ -83,7 +67,7 @@ def enrol(study: Study, table: tuple[Participant, ...] | None = None) -> Enrolme
                 f"{listing(unlisted)}. Use the same ids in both."
             )
         )
-    return Enrolment(members, tuple(unlisted), tuple(problems))
+    return Enrolment(participants, tuple(unlisted), tuple(problems))
 
 
 def _files(study: Study, problems: list[InputError]) -> dict[Path, str | None]:
@@ -139,17 +123,12 @@ def _with_site(participant: Participant, recordings: list[tuple[Recording, Setup
     return replace(participant, site=site, columns=participant.columns | {"site": site}) if site else participant
 
 
-def _shared_recordings(study: Study, members: tuple[Member, ...]) -> Iterator[InputError]:
-    owners: dict[str, tuple[Participant, Recording]] = {}
-    for member in members:
-        second = member.participant
-        for recording, _ in () if second.exclude else member.recordings:
-            if (digest := gaze_digest(recording)) is None:
-                continue
-            first, first_recording = owners.setdefault(digest, (second, recording))
-            if first is not second:
-                yield InputError(
-                    f"{study.participants}, rows {first.row} and {second.row}: one recording is filed under two "
-                    f"people, {first.id} ({first_recording.file_name}) and {second.id} ({recording.file_name}). "
-                    f"Remove the copy, or exclude one of them."
-                )
+def _shared_recordings(study: Study, participants: tuple[Participant, ...]) -> Iterator[InputError]:
+    owned = [(person, recording) for person in participants if not person.exclude for recording, _ in person.recordings]
+    for (first, one), (second, other) in ((owned[a], owned[b]) for a, b in copies([own for _, own in owned])):
+        if first is not second:
+            yield InputError(
+                f"{study.participants}, rows {first.row} and {second.row}: one recording is filed under two "
+                f"people, {first.id} ({one.file_name}) and {second.id} ({other.file_name}). "
+                f"Remove the copy, or exclude one of them."
+            )

@@ -1,6 +1,9 @@
-"""A row of the participants table."""
+"""A row of the participants table, with its recordings."""
 
 from dataclasses import dataclass, field
+
+from asd_vam.gaze.recording import Recording
+from asd_vam.study.setup import Setup
 
 
 @dataclass(frozen=True)
@@ -15,7 +18,11 @@ class Participant:
     family: str | None = None
     exclude: str | None = None
     """Why this person is left out."""
-    columns: dict[str, float | str | None] = field(default_factory=dict)
+    columns: dict[str, float | str | None] = field(default_factory=dict, hash=False)
     """Every column, those above too, by lower-case name: floats in a numeric column, None for an empty cell."""
     row: int = field(default=0, compare=False)
     """The row in the table, as a spreadsheet counts."""
+    visit: str | None = None
+    """Tells apart the rows of a person who came more than once. They share `id` and `group`."""
+    recordings: tuple[tuple[Recording, Setup], ...] = field(default=(), compare=False, repr=False)
+    """Filled in by `enrol`."""

@@ -21,7 +21,8 @@ from asd_vam.maps.atlas import Atlas
 from asd_vam.maps.maps import Maps
 from asd_vam.screening.gate import meets_thesis_rule
 from asd_vam.stimuli.media import probe
-from asd_vam.study.cohort import Member, enrol
+from asd_vam.study.cohort import enrol
+from asd_vam.study.participant import Participant
 from asd_vam.study.study import Study
 from asd_vam.training.people import People, Person, gather_people
 from asd_vam.training.timelines import study_features, study_timelines
@@ -106,22 +107,23 @@ def prepare(
     *,
     where: str | None = None,
     jobs: int,
-    members: Sequence[Member] | None = None,
+    participants: Sequence[Participant] | None = None,
     known_digests: Collection[str] = (),
 ) -> Experiment:
-    """Reads the recordings, unless `members` holds them already, and computes or loads the features."""
+    """Reads the recordings, unless `participants` holds them already, and computes or loads the features."""
     if learner.build and (without_file := [item.name for item in study.stimuli if not item.file]):
         raise InputError(
             f"{study.path}: the learner '{settings.learner}' needs each stimulus's file, and these have none: "
             f"{listing(without_file, 5)}. Add their files, or use --learner observed."
         )
-    members = members or enrol(study).checked()
+    participants = participants or enrol(study).checked()
     stimuli = study_features(study, settings, jobs)
     extracted = [own for own in stimuli if own] if learner.build else []
     atlas = Atlas(
-        study_timelines(study, members, stimuli, settings.reaction_ms), [own.regions if own else {} for own in stimuli]
+        study_timelines(study, participants, stimuli, settings.reaction_ms),
+        [own.regions if own else {} for own in stimuli],
     )
-    people = gather_people(study, members, atlas, where, known_digests)
+    people = gather_people(study, participants, atlas, where, known_digests)
     canvas = Canvas(
         atlas, extracted[0].names if extracted else (), tuple(own.maps for own in extracted), people.size_deg
     )
@@ -136,6 +138,8 @@ def people_without_features(study: Study, where: str | None) -> People:
         else item
         for item in study.stimuli
     )
-    members = enrol(study).checked()
-    atlas = Atlas(study_timelines(study.model_copy(update={"stimuli": stimuli}), members, [None] * len(stimuli), 0))
-    return gather_people(study, members, atlas, where)
+    participants = enrol(study).checked()
+    atlas = Atlas(
+        study_timelines(study.model_copy(update={"stimuli": stimuli}), participants, [None] * len(stimuli), 0)
+    )
+    return gather_people(study, participants, atlas, where)

@@ -39,11 +39,11 @@ def validate_model(model: Model, study: Study, where: str | None, split: str = "
     timelines = tuple(_as_shown_in(study, timeline) for timeline in info.timelines)
     maps, reference = stored_maps(replace(model, info=info.model_copy(update={"timelines": timelines})))
     atlas = maps.atlas
-    members = enrol(study).checked()
-    people = gather_people(study, members, atlas, where, frozenset(info.training_digests))
+    participants = enrol(study).checked()
+    people = gather_people(study, participants, atlas, where, frozenset(info.training_digests))
     tested = {person.participant.id for person in people.persons}
-    for member in track(members, "Checking coordinates", len(members)):
-        for recording, setup in member.recordings if member.participant.id in tested else ():
+    for participant in track(participants, "Checking coordinates", len(participants)):
+        for recording, setup in participant.recordings if participant.id in tested else ():
             check_frame(recording, setup, maps, info.settings)
     verdicts = [
         unscored(one.person, one.fold, reasons, atlas)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -15,8 +15,8 @@ from asd_vam.maps.viewing import view
 from asd_vam.model.validation import Cohort, Exclusion, GroupSummary, Interval, Spread
 from asd_vam.screening.regions import region_shares
 from asd_vam.screening.watch import Watch, watch_of
-from asd_vam.study.cohort import Member, gaze_digest
 from asd_vam.study.conditions import select
+from asd_vam.study.duplicates import gaze_digest
 from asd_vam.study.participant import Participant
 from asd_vam.study.setup import Setup
 from asd_vam.study.study import Study
@@ -44,36 +44,38 @@ class People:
 
 def gather_people(
     study: Study,
-    members: Sequence[Member],
+    participants: Sequence[Participant],
     atlas: Atlas,
     where: str | None = None,
     known_digests: Collection[str] = (),
 ) -> People:
     """`known_digests` are the recordings that a model was trained on, whose people cannot test it."""
-    left_out = _left_out_by_table(study, members, where)
+    left_out = _left_out_by_table(study, participants, where)
     persons: list[Person] = []
     sizes: dict[int, list[tuple[float, float]]] = {}
-    for member in (member for member in members if member not in left_out):
-        recordings = [recording for recording, _ in member.recordings]
+    for participant in (participant for participant in participants if participant not in left_out):
+        recordings = [recording for recording, _ in participant.recordings]
         digests = tuple(filter(None, map(gaze_digest, recordings)))
         if any(digest in known_digests for digest in digests):
-            left_out[member] = "in_training"
-        elif not (viewings := view(member.recordings, atlas.timelines)):
-            left_out[member] = "no_stimulus"
+            left_out[participant] = "in_training"
+        elif not (viewings := view(participant.recordings, atlas.timelines)):
+            left_out[participant] = "no_stimulus"
         else:
             watch = watch_of(viewings, recordings, len(atlas.timelines))
             shares = region_shares(watch.points, atlas)
-            persons.append(Person(member.participant, watch, looks_of(watch.points, atlas), shares, digests))
+            # Without its recordings, which every worker would be sent.
+            row = replace(participant, recordings=())
+            persons.append(Person(row, watch, looks_of(watch.points, atlas), shares, digests))
             for viewing in viewings:
                 sizes.setdefault(viewing.stimulus, []).append(viewing.size_deg)
     if not persons:
         raise _nobody_left(study, left_out, atlas)
-    pairs = [pair for member in members if member not in left_out for pair in member.recordings]
+    pairs = [pair for participant in participants if participant not in left_out for pair in participant.recordings]
     setups = {setup.site or "": setup for _, setup in pairs}
     overall_deg = np.median(np.concatenate(list(sizes.values())), axis=0)
     trained = [person for person in persons if person.participant.group in study.groups.trained]
     cohort = Cohort(
-        listed=_per_group(study, members),
+        listed=_per_group(study, participants),
         exclusions=_exclusions(study, left_out),
         where=where,
         groups={
@@ -89,20 +91,20 @@ def gather_people(
     return People(tuple(persons), cohort, tuple(setups[site] for site in sorted(setups)), np.array(size_deg))
 
 
-def _left_out_by_table(study: Study, members: Sequence[Member], where: str | None) -> dict[Member, str]:
+def _left_out_by_table(study: Study, participants: Sequence[Participant], where: str | None) -> dict[Participant, str]:
     left_out = {
-        member: "excluded" if member.participant.exclude else "no_recording"
-        for member in members
-        if member.participant.exclude or not member.recordings
+        participant: "excluded" if participant.exclude else "no_recording"
+        for participant in participants
+        if participant.exclude or not participant.recordings
     }
     if where:
-        rest = [member for member in members if member not in left_out]
-        kept = select([member.participant for member in rest], where, study.groups)
-        left_out |= {member: "filtered" for member, keep in zip(rest, kept, strict=True) if not keep}
+        rest = [participant for participant in participants if participant not in left_out]
+        kept = select(rest, where, study.groups)
+        left_out |= {participant: "filtered" for participant, keep in zip(rest, kept, strict=True) if not keep}
     return left_out
 
 
-def _nobody_left(study: Study, left_out: Mapping[Member, str], atlas: Atlas) -> InputError:
+def _nobody_left(study: Study, left_out: Mapping[Participant, str], atlas: Atlas) -> InputError:
     stages = Counter(left_out.values())
     if stages["in_training"]:
         return InputError(
@@ -110,7 +112,7 @@ def _nobody_left(study: Study, left_out: Mapping[Member, str], atlas: Atlas) -> 
             f"people, or run `asd-vam evaluate` without --model and --train-on to cross-validate."
         )
     if stages["no_stimulus"]:
-        recordings = (recording for member in left_out for recording, _ in member.recordings)
+        recordings = (recording for participant in left_out for recording, _ in participant.recordings)
         shown = dict.fromkeys(showing.stimulus for recording in recordings for showing in recording.showings)
         return InputError(
             f"{study.path}: the recordings show {listing(shown)}, but the stimuli are "
@@ -119,18 +121,18 @@ def _nobody_left(study: Study, left_out: Mapping[Member, str], atlas: Atlas) -> 
     return InputError(f"{study.path}: nobody is left. Check --where and the table's exclude column.")
 
 
-def _per_group(study: Study, members: Iterable[Member]) -> dict[str, int]:
-    counts = Counter(member.participant.group for member in members)
+def _per_group(study: Study, participants: Iterable[Participant]) -> dict[str, int]:
+    counts = Counter(participant.group for participant in participants)
     return {label: counts[label] for label in study.groups.labels}
 
 
-def _exclusions(study: Study, left_out: Mapping[Member, str]) -> tuple[Exclusion, ...]:
-    kinds: dict[tuple[str, str | None], list[Member]] = {}
-    for member in sorted(left_out, key=lambda member: _STAGES.index(left_out[member])):
-        kinds.setdefault((left_out[member], member.participant.exclude), []).append(member)
+def _exclusions(study: Study, left_out: Mapping[Participant, str]) -> tuple[Exclusion, ...]:
+    kinds: dict[tuple[str, str | None], list[Participant]] = {}
+    for participant in sorted(left_out, key=lambda participant: _STAGES.index(left_out[participant])):
+        kinds.setdefault((left_out[participant], participant.exclude), []).append(participant)
     return tuple(
-        Exclusion(stage=stage, reason=reason, people=_per_group(study, members))
-        for (stage, reason), members in kinds.items()
+        Exclusion(stage=stage, reason=reason, people=_per_group(study, participants))
+        for (stage, reason), participants in kinds.items()
     )
 
 

@@ -13,7 +13,7 @@ from asd_vam.features.records import StimulusFeatures
 from asd_vam.maps.timeline import Timeline
 from asd_vam.maps.viewing import StimulusNames
 from asd_vam.stimuli.records import Segment
-from asd_vam.study.cohort import Member
+from asd_vam.study.participant import Participant
 from asd_vam.study.placement import media_on_screen
 from asd_vam.study.study import Stimulus, Study
 
@@ -33,11 +33,11 @@ def study_features(study: Study, settings: Settings, jobs: int) -> list[Stimulus
 
 
 def study_timelines(
-    study: Study, members: Sequence[Member], features: Sequence[StimulusFeatures | None], reaction_ms: float
+    study: Study, participants: Sequence[Participant], features: Sequence[StimulusFeatures | None], reaction_ms: float
 ) -> tuple[Timeline, ...]:
     names = StimulusNames([(item.name, *item.aliases) for item in study.stimuli])
     shown_ms: dict[int | None, list[float]] = {}
-    recordings = [pair for member in members for pair in member.recordings]
+    recordings = [pair for participant in participants for pair in participant.recordings]
     for recording, _ in recordings:
         for showing in recording.showings:
             shown_ms.setdefault(names.find(showing), []).append(showing.duration_ms)

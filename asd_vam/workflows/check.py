@@ -38,7 +38,12 @@ def check(study: Path | str, out: Path | str | None = None) -> StudyCheck:
     table, problems = _table(described)
     enrolment = enrol(described, table)
     problems += map(error, enrolment.problems)
-    showings = [one for member in enrolment.members for recording, _ in member.recordings for one in recording.showings]
+    showings = [
+        one
+        for participant in enrolment.participants
+        for recording, _ in participant.recordings
+        for one in recording.showings
+    ]
     timelines, stimulus_problems = check_stimuli(described, showings)
     viewers, viewer_problems = check_viewers(described, enrolment, timelines)
     predictors, confounds = check_confounds(viewers if described.identities else [], described.groups, timelines)

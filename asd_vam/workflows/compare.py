@@ -20,7 +20,8 @@ from asd_vam.core.yaml_files import as_record
 from asd_vam.reports.research.comparison import write_comparison_report
 from asd_vam.research.comparison import Comparison, Outcome, Task, comparison_of, run_cell
 from asd_vam.research.grid import Cell, read_grid
-from asd_vam.study.cohort import Member, enrol
+from asd_vam.study.cohort import enrol
+from asd_vam.study.participant import Participant
 from asd_vam.study.study import Study, read_study
 from asd_vam.training.choices import resolve
 from asd_vam.training.evaluation import MAX_REPEATS, split_name
@@ -67,8 +68,8 @@ def compare(
     require_identities(opened)
     plans = [_plan(cell, path, described.importance, seed) for cell in cells]
     check_writable(folder)
-    members = enrol(opened).checked()
-    digest = _study_digest(opened, members)
+    participants = enrol(opened).checked()
+    digest = _study_digest(opened, participants)
     files = [folder / "cells" / f"{_key(plan, digest)}.json" for plan in plans]
     outcomes = {file: outcome for file in files if (outcome := _saved(file))}
     if outcomes:
@@ -80,7 +81,7 @@ def compare(
     for file, plan in pending.items():
         try:
             tasks[file] = (
-                _prepared(opened, members, plan, jobs, prepared),
+                _prepared(opened, participants, plan, jobs, prepared),
                 replace(plan, jobs=1 if len(pending) > 1 else jobs),
             )
         except InputError as error:
@@ -117,11 +118,11 @@ def _plan(cell: Cell, grid: Path, importance: bool, seed: int | None) -> Task:
     return Task(cell.where, settings, learner, split, folding.repeats, importance and settings.learner == "forest")
 
 
-def _study_digest(study: Study, members: tuple[Member, ...]) -> str:
+def _study_digest(study: Study, participants: tuple[Participant, ...]) -> str:
     """Changes with any file that a result rests on."""
     media = [file for item in study.stimuli for file in (item.file, *item.masks.values()) if file]
     parts = [__version__, *(file_sha256(file) for file in (study.path, *map(study.file, [study.participants, *media])))]
-    parts += [recording.file_sha256 for member in members for recording, _ in member.recordings]
+    parts += [recording.file_sha256 for participant in participants for recording, _ in participant.recordings]
     return hashlib.sha256("".join(parts).encode()).hexdigest()
 
 
@@ -138,10 +139,12 @@ def _saved(file: Path) -> Outcome | None:
 
 
 def _prepared(
-    study: Study, members: tuple[Member, ...], plan: Task, jobs: int, prepared: dict[str, Experiment]
+    study: Study, participants: tuple[Participant, ...], plan: Task, jobs: int, prepared: dict[str, Experiment]
 ) -> Experiment:
     """Cells that differ only in how they learn share their features and gaze."""
     key = json.dumps([plan.where, plan.learner.build is None, plan.settings.model_dump(include=_FEATURE_SETTINGS)])
     if key not in prepared:
-        prepared[key] = prepare(study, plan.settings, plan.learner, where=plan.where, jobs=jobs, members=members)
+        prepared[key] = prepare(
+            study, plan.settings, plan.learner, where=plan.where, jobs=jobs, participants=participants
+        )
     return prepared[key]

@@ -45,7 +45,8 @@ def assert_true_to_the_gaze(recordings):
     showings = [one for recording in recordings for one in recording.showings if stimulus_key(one.stimulus) == "clip"]
     for showing in showings:
         # A file that ends inside its last number cannot be told from a whole one.
-        np.testing.assert_allclose(showing.x_px[:-1], truth.x[showing.time_ms[:-1].round().astype(int)], atol=0.06)
+        rows = np.flatnonzero(np.isfinite(showing.x_px[:-1]))
+        np.testing.assert_allclose(showing.x_px[rows], truth.x[showing.time_ms[rows].round().astype(int)], atol=0.06)
     return showings
 
 

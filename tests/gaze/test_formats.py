@@ -31,6 +31,7 @@ def test_fixations_are_read_as_written(name, gaze):
     np.testing.assert_allclose([showing.time_ms, showing.weight_ms], [fixations.t, fixations.duration], atol=0.01)
     np.testing.assert_allclose([showing.x_px, showing.y_px], [fixations.x, fixations.y], atol=1.5)
     assert recording.tracking_ratio is None
+    assert showing.is_fixation_list
     assert recording.vendor_fixations in (len(fixations), len(gaze.fixations))
 
 

@@ -84,7 +84,7 @@ def test_gaps_without_rows_are_lost_gaze(table, gaze):
     table = table.fillna(500)
     recording = read(text(table[(table.time_ms >= 300) & ~table.time_ms.between(1010, 1370)]))
     assert recording.showings[0].duration_ms == gaze.duration_ms
-    assert recording.tracking_ratio == pytest.approx(1 - (300 + 380 - 100) / gaze.duration_ms)
+    assert recording.tracking_ratio == pytest.approx(1 - (300 + 370) / gaze.duration_ms)
     assert recording.sampling_hz == pytest.approx(100)
 
 

@@ -52,9 +52,9 @@ def test_gaze4asd_keeps_people_apart_and_fills_the_screens_height(tmp_path):
     put(tmp_path / "set/ASD_ScanPath/1/top_image_2.tsv", "1280.0\t720.0\t200.0\n")
     study = read_study(asd_vam.import_data("gaze4asd", tmp_path / "set", tmp_path / "study"))
     assert study.stimuli[0].placement == (320, 0, 1920, 1440)
-    members = {member.participant.id: member.recordings[0][0].showings for member in enrol(study).checked()}
-    assert [showing.stimulus for showing in members["ASD-1"]] == ["top_image_2"]
-    assert members["TD-1"][0].time_ms.tolist() == [0, 300]
+    participants = {participant.id: participant.recordings[0][0].showings for participant in enrol(study).checked()}
+    assert [showing.stimulus for showing in participants["ASD-1"]] == ["top_image_2"]
+    assert participants["TD-1"][0].time_ms.tolist() == [0, 300]
 
 
 def test_a_folder_of_something_else_is_refused(tmp_path):

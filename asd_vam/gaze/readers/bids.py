@@ -17,7 +17,7 @@ from asd_vam.gaze.columns import Columns
 from asd_vam.gaze.coordinates import eye, to_pixels
 from asd_vam.gaze.document import Document, documents, read_bytes
 from asd_vam.gaze.options import GazeUnit, Origin, ReadOptions
-from asd_vam.gaze.raw import Mark, Sitting, Span, Stretch
+from asd_vam.gaze.raw import Mark, RawGaze, RawRecording, Span
 from asd_vam.gaze.spans import marks_from_column
 from asd_vam.gaze.table import Table, candidate_tables
 
@@ -51,7 +51,7 @@ def recognises(document: Document) -> bool:
     return bool(_NAME.fullmatch(document.file_name))
 
 
-def read(document: Document, options: ReadOptions) -> list[Sitting]:
+def read(document: Document, options: ReadOptions) -> list[RawRecording]:
     """Either eye's file gives the recording of both."""
     name, path = _NAME.fullmatch(document.file_name), document.path
     if path is None or name is None:
@@ -59,21 +59,19 @@ def read(document: Document, options: ReadOptions) -> list[Sitting]:
     run = name[1]
     screen = _validated(_Presentation, _sidecar(path, "events").get("StimulusPresentation", {}), path)
     others = [other for other in sorted(path.parent.iterdir()) if other != path and _is_eye_of(other, run)]
-    first, *rest = (_eye_stretch(own, screen, options.screen) for own in sorted([path, *others])[:2])
+    first, *rest = (_one_eye(own, screen, options.screen) for own in sorted([path, *others])[:2])
     spans, marks = _events(path.with_name(f"{run}_events.tsv"))
     entities = dict(part.split("-", 1) for part in run.split("_") if "-" in part)
-    stretch, fixations = first
+    part, fixations = first
     for other, _ in rest:
-        if np.array_equal(other.time_ms, stretch.time_ms):
+        if np.array_equal(other.time_ms, part.time_ms):
             both = (
-                None
-                if stretch.in_fixation is None or other.in_fixation is None
-                else stretch.in_fixation | other.in_fixation
+                None if part.in_fixation is None or other.in_fixation is None else part.in_fixation | other.in_fixation
             )
-            stretch = replace(stretch, eyes=np.concatenate([stretch.eyes, other.eyes]), in_fixation=both)
+            part = replace(part, eyes=np.concatenate([part.eyes, other.eyes]), in_fixation=both)
     return [
-        Sitting(
-            (replace(stretch, spans=spans, marks=stretch.marks + marks),),
+        RawRecording(
+            (replace(part, spans=spans, marks=part.marks + marks),),
             entities.get("sub", ""),
             run.partition("_")[2],
             vendor_fixations=fixations,
@@ -127,7 +125,7 @@ def _headed(document: Document, names: list[str]) -> Table:
     return Table(replace(document, data=header + document.data), tuple(names), "\t", 0, 0)
 
 
-def _eye_stretch(path: Path, presentation: _Presentation, screen: Screen | None) -> tuple[Stretch, int | None]:
+def _one_eye(path: Path, presentation: _Presentation, screen: Screen | None) -> tuple[RawGaze, int | None]:
     """One eye, in ms from the start of the run, and the number of its fixations."""
     if not (content := _sidecar(path, "physio")):
         raise CodedError("bids_sidecar_missing", file=path.name)
@@ -145,10 +143,10 @@ def _eye_stretch(path: Path, presentation: _Presentation, screen: Screen | None)
         raise CodedError("bids_sidecar_wrong", file=path.name, keys="Columns")
     zero_ms = stamps[0] * ms_per_unit - physio.StartTime * 1000
     time_ms = stamps * ms_per_unit - zero_ms
-    stretch = Stretch(time_ms, _on_screen(eye(rows.number("x"), rows.number("y")), unit, presentation, screen)[None])
+    part = RawGaze(time_ms, _on_screen(eye(rows.number("x"), rows.number("y")), unit, presentation, screen)[None])
     events, by_timestamp = _physio_events(path)
     if events is None:
-        return stretch, None
+        return part, None
     onsets_ms = events.number("time") * ms_per_unit - zero_ms
     if not by_timestamp:
         onsets_ms = np.interp(events.number("time"), np.arange(len(time_ms)), time_ms)
@@ -157,7 +155,7 @@ def _eye_stretch(path: Path, presentation: _Presentation, screen: Screen | None)
     ends_ms = onsets_ms + events.number("duration") * 1000 - 0.01
     in_fixation = inside(time_ms, onsets_ms[is_fixation] - 0.01, ends_ms[is_fixation]) if is_fixation.any() else None
     marks = marks_from_column(onsets_ms, events.label("message"))
-    return replace(stretch, in_fixation=in_fixation, marks=marks), int(is_fixation.sum()) or None
+    return replace(part, in_fixation=in_fixation, marks=marks), int(is_fixation.sum()) or None
 
 
 def _on_screen(points: Floats, unit: GazeUnit, presentation: _Presentation, screen: Screen | None) -> Floats:

@@ -7,7 +7,7 @@ from typing import Generic, TypeVar
 from asd_vam.core.errors import CodedError, listing
 from asd_vam.gaze.document import Document
 from asd_vam.gaze.options import ReadOptions
-from asd_vam.gaze.raw import Sitting
+from asd_vam.gaze.raw import RawRecording
 from asd_vam.gaze.readers import (
     bids,
     data_viewer,
@@ -31,7 +31,7 @@ class Reader(Generic[Content]):
     format: str
     tracker: str | None
     recognises: Callable[[Content], bool]
-    read: Callable[[Content, ReadOptions], list[Sitting]]
+    read: Callable[[Content, ReadOptions], list[RawRecording]]
 
 
 DOCUMENT_READERS: tuple[Reader[Document], ...] = (
@@ -53,7 +53,7 @@ TABLE_READERS: tuple[Reader[Table], ...] = (
 
 def read_document(
     document: Document, options: ReadOptions
-) -> tuple[Reader[Document] | Reader[Table], list[Sitting]] | None:
+) -> tuple[Reader[Document] | Reader[Table], list[RawRecording]] | None:
     for document_reader in DOCUMENT_READERS:
         if document_reader.recognises(document):
             return document_reader, document_reader.read(document, options)

@@ -11,8 +11,8 @@ from asd_vam.gaze.columns import Columns, Labels
 from asd_vam.gaze.coordinates import eye
 from asd_vam.gaze.names import is_media_file
 from asd_vam.gaze.options import ColumnMapping, ReadOptions
-from asd_vam.gaze.raw import Sitting
-from asd_vam.gaze.readers.plain import sittings_from_onset
+from asd_vam.gaze.raw import RawRecording
+from asd_vam.gaze.readers.plain import recordings_from_onset
 from asd_vam.gaze.table import Table
 
 _NUMBERS = {
@@ -30,7 +30,7 @@ def recognises(table: Table) -> bool:
     return any(key.startswith("currentfix") for key in table.keys)
 
 
-def read(table: Table, options: ReadOptions) -> list[Sitting]:
+def read(table: Table, options: ReadOptions) -> list[RawRecording]:
     table.require(_NUMBERS["time"], _NUMBERS["x"], _NUMBERS["y"], _NUMBERS["duration"] + _NUMBERS["end"])
     mapping = options.columns if options.columns and not options.columns.time else ColumnMapping()
     table.require(*([name] for name in (mapping.stimulus, mapping.participant) if name))
@@ -51,7 +51,7 @@ def read(table: Table, options: ReadOptions) -> list[Sitting]:
     columns = replace(
         columns, numbers=columns.numbers | {"duration": duration_ms}, labels=kept | {"stimulus": stimulus}
     )
-    return sittings_from_onset(columns, table.file_name, lambda rows: eye(rows.number("x"), rows.number("y"))[None])
+    return recordings_from_onset(columns, table.file_name, lambda rows: eye(rows.number("x"), rows.number("y"))[None])
 
 
 def _trial_variables(table: Table) -> list[str]:

@@ -14,7 +14,7 @@ from asd_vam.gaze.clock import inside
 from asd_vam.gaze.coordinates import eye
 from asd_vam.gaze.document import Document
 from asd_vam.gaze.options import ReadOptions
-from asd_vam.gaze.raw import Mark, Sitting, Span, Stretch
+from asd_vam.gaze.raw import Calibration, Mark, RawGaze, RawRecording, Span
 
 _TIME = rb"(\d{1,12}(?:\.\d+)?)"
 _VALUE = rb"[ \t]+(-?\d+(?:\.\d+)?(?:e[+-]?\d+)?|\.)"
@@ -34,6 +34,7 @@ class _Block:
 
     start_ms: float
     end_ms: float
+    sides: tuple[str, ...]
     samples: Floats
     """(row, time and x, y of two eyes); the second is NaN in a monocular block."""
     fixations: Floats
@@ -48,7 +49,7 @@ def recognises(document: Document) -> bool:
     )
 
 
-def read(document: Document, options: ReadOptions) -> list[Sitting]:
+def read(document: Document, options: ReadOptions) -> list[RawRecording]:
     data = b"\n" + document.data
     if kind := re.search(rb"\n(?:SAMPLES|EVENTS)\s+(HREF|PUPIL)", data):
         raise CodedError("asc_not_gaze", file=document.file_name, kind=kind[1].decode())
@@ -65,10 +66,9 @@ def read(document: Document, options: ReadOptions) -> list[Sitting]:
     corners = _corners(marks)
     fixations = sum(len(block.fixations) for block in blocks)
     return [
-        Sitting(
-            (_stretch(blocks, marks, corners),),
+        RawRecording(
+            (_raw_gaze(blocks, marks, corners),),
             vendor_fixations=fixations if fixations or b"\nEVENTS" in data else None,
-            calibration_accuracy_deg=_validation_error_deg(marks),
             screen_px=None if corners is None else _resolution(corners),
             recorded_on=_date(document.head),
         )
@@ -83,7 +83,8 @@ def _numbers(rows: list[tuple[bytes, ...]], width: int) -> Floats:
 
 def _block(start: re.Match[bytes], text: bytes) -> _Block:
     end = _END.search(text)
-    eyes = 1 + (b"LEFT" in start[2] and b"RIGHT" in start[2])
+    sides = tuple(side for side in ("LEFT", "RIGHT") if side.encode() in start[2])
+    eyes = max(1, len(sides))
     samples = _numbers(_SAMPLES[eyes].findall(text, 0, end.start() if end else len(text)), 1 + 2 * eyes)
     samples = np.pad(samples, ((0, 0), (0, 4 - 2 * eyes)), constant_values=np.nan)
     found = _FIXATION.findall(text)
@@ -94,10 +95,10 @@ def _block(start: re.Match[bytes], text: bytes) -> _Block:
     if unclosed := [at for at in map(float, _FIXATION_START.findall(text)[-1:]) if at > fixated_ms.max(initial=-1)]:
         fixated_ms = np.append(fixated_ms, [(unclosed[0], last_ms)], axis=0)
     fixations = max(by_eye, key=lambda own: own[:, 2].sum())
-    return _Block(float(start[1]), float(end[1]) if end else last_ms, samples, fixations, fixated_ms)
+    return _Block(float(start[1]), float(end[1]) if end else last_ms, sides, samples, fixations, fixated_ms)
 
 
-def _stretch(blocks: list[_Block], marks: list[Mark], corners: Floats | None) -> Stretch:
+def _raw_gaze(blocks: list[_Block], marks: list[Mark], corners: Floats | None) -> RawGaze:
     samples = np.concatenate([block.samples for block in blocks])
     fixations = np.concatenate([block.fixations for block in blocks])
     in_fixation = duration_ms = None
@@ -111,7 +112,16 @@ def _stretch(blocks: list[_Block], marks: list[Mark], corners: Floats | None) ->
     if corners is not None:
         eyes = (eyes - corners[0]) * np.sign(corners[1] - corners[0])
     periods = tuple((block.start_ms, block.end_ms) for block in blocks)
-    return Stretch(time_ms, eyes, _trials(marks, blocks), tuple(marks), in_fixation, duration_ms, periods)
+    return RawGaze(
+        time_ms,
+        eyes,
+        _trials(marks, blocks),
+        tuple(marks),
+        in_fixation,
+        duration_ms,
+        periods,
+        _calibrations(marks, blocks),
+    )
 
 
 def _trials(marks: list[Mark], blocks: list[_Block]) -> tuple[Span, ...]:
@@ -122,7 +132,7 @@ def _trials(marks: list[Mark], blocks: list[_Block]) -> tuple[Span, ...]:
         own = [block for block in blocks if block.end_ms > mark.time_ms and block.start_ms < following.time_ms]
         if own and mark.text.startswith("TRIALID"):
             start_ms, end_ms = max(mark.time_ms, own[0].start_ms), min(following.time_ms, own[-1].end_ms)
-            spans.append(Span(" ".join(mark.text.split()), start_ms, end_ms))
+            spans.append(Span(" ".join(mark.text.split()), start_ms, end_ms, onset_from="trial"))
     return tuple(spans)
 
 
@@ -140,11 +150,18 @@ def _resolution(corners: Floats) -> tuple[int, int]:
     return round(width), round(height)
 
 
-def _validation_error_deg(marks: list[Mark]) -> float | None:
-    """The last validation's, averaged over the eyes."""
-    found = (re.match(r"!CAL VALIDATION .* (LEFT|RIGHT) .*ERROR (\d+\.\d+) avg", mark.text) for mark in marks)
-    by_eye = {match[1]: float(match[2]) for match in found if match}
-    return sum(by_eye.values()) / len(by_eye) if by_eye else None
+def _calibrations(marks: list[Mark], blocks: list[_Block]) -> tuple[Calibration, ...]:
+    """For each block, the last validation before it, averaged over the eyes tracked. Calibrating again voids it."""
+    pattern = re.compile(
+        r"!CAL (?:VALIDATION|CALIBRATION) .*? (LEFT|RIGHT) (?:.*ERROR +(\d+\.\d+) avg|\s*(?:GOOD|FAIR|POOR))"
+    )
+    results = [(mark.time_ms, match) for mark in marks if (match := pattern.match(mark.text))]
+    calibrations = []
+    for block in blocks:
+        by_eye = {match[1]: match[2] for at_ms, match in results if at_ms <= block.start_ms}
+        errors_deg = [float(error) for side in block.sides if (error := by_eye.get(side))]
+        calibrations.append(Calibration(block.start_ms, float(np.mean(errors_deg)) if errors_deg else None))
+    return (calibrations[0]._replace(time_ms=-np.inf), *calibrations[1:])
 
 
 def _date(head: str) -> date | None:

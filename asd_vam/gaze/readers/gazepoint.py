@@ -11,7 +11,7 @@ from asd_vam.gaze.clock import inside, passes, timed_rows
 from asd_vam.gaze.columns import Columns
 from asd_vam.gaze.coordinates import eye, to_pixels
 from asd_vam.gaze.options import ReadOptions
-from asd_vam.gaze.raw import Sitting, Span, Stretch
+from asd_vam.gaze.raw import RawGaze, RawRecording, Span
 from asd_vam.gaze.spans import marks_from_column, spans_from_column
 from asd_vam.gaze.table import Table
 
@@ -23,7 +23,7 @@ def recognises(table: Table) -> bool:
     return table.has("BPOGX", "FPOGX")
 
 
-def read(table: Table, options: ReadOptions) -> list[Sitting]:
+def read(table: Table, options: ReadOptions) -> list[RawRecording]:
     # The name holds the recording's start, as in TIME(2025/04/04 11:57:50.638).
     time = next(
         (name for name, key in zip(table.header, table.keys, strict=True) if re.fullmatch(r"time\d*", key)), "TIME"
@@ -34,14 +34,14 @@ def read(table: Table, options: ReadOptions) -> list[Sitting]:
     are_fixations = "FPOGID" in columns and len(columns) > 0 and (np.diff(ids) != 0).all()
     table.require(*([f"FPOG{end}"] for end in "XYSD") if are_fixations else ([f"BPOG{end}"] for end in "XYV"))
     if are_fixations:
-        stretches, fixations = _fixations(columns, options.screen), len(columns)
+        parts, fixations = _fixations(columns, options.screen), len(columns)
     else:
         # The clock starts again with each medium.
-        parts = list(passes(columns, columns.number("time") * 1000))
-        stretches = [_samples(rows, time_ms, options.screen) for rows, time_ms in parts]
-        fixations = sum(len(np.unique(rows.number("FPOGID")[rows.number("FPOGV") == 1])) for rows, _ in parts)
+        runs = list(passes(columns, columns.number("time") * 1000))
+        parts = [_samples(rows, time_ms, options.screen) for rows, time_ms in runs]
+        fixations = sum(len(np.unique(rows.number("FPOGID")[rows.number("FPOGV") == 1])) for rows, _ in runs)
     counted = fixations if "FPOGID" in columns else None
-    return [Sitting(tuple(stretches), vendor_fixations=counted, recorded_on=parse_date(time.partition("(")[2]))]
+    return [RawRecording(tuple(parts), vendor_fixations=counted, recorded_on=parse_date(time.partition("(")[2]))]
 
 
 def _eyes(rows: Columns, kind: str, screen: Screen | None) -> Floats:
@@ -50,12 +50,12 @@ def _eyes(rows: Columns, kind: str, screen: Screen | None) -> Floats:
     return to_pixels(shares, "normalised", "top_left", screen)[None]
 
 
-def _samples(rows: Columns, time_ms: Floats, screen: Screen | None) -> Stretch:
+def _samples(rows: Columns, time_ms: Floats, screen: Screen | None) -> RawGaze:
     opens = np.diff(rows.label("media").codes, prepend=-1) != 0
     is_fixation = rows.number("FPOGV") == 1
     # A fixation is flagged only once it has lasted a while; FPOGS says when it began.
     began_ms = np.fmin(rows.number("FPOGS") * 1000, time_ms)[is_fixation]
-    return Stretch(
+    return RawGaze(
         time_ms,
         _eyes(rows, "BPOG", screen),
         spans_from_column(time_ms, rows.label("stimulus"), opens),
@@ -64,14 +64,14 @@ def _samples(rows: Columns, time_ms: Floats, screen: Screen | None) -> Stretch:
     )
 
 
-def _fixations(columns: Columns, screen: Screen | None) -> list[Stretch]:
+def _fixations(columns: Columns, screen: Screen | None) -> list[RawGaze]:
     columns = columns.take(~np.isnan(columns.number("FPOGS") + columns.number("FPOGD")))
     start_ms, duration_ms = columns.number("FPOGS") * 1000, columns.number("FPOGD") * 1000
     restarts = np.diff(start_ms, prepend=np.inf) < 0
     changes = np.any([np.diff(columns.label(key).codes, prepend=-1) != 0 for key in ("media", "stimulus")], axis=0)
-    stretches = []
+    parts = []
     for own in np.split(np.arange(len(columns)), np.flatnonzero(restarts | changes))[1:]:
         rows, end_ms = columns.take(own), float((start_ms + duration_ms)[own].max())
         span = Span(rows.label("stimulus")[0], 0 if restarts[own[0]] else float(start_ms[own[0]]), end_ms)
-        stretches.append(Stretch(start_ms[own], _eyes(rows, "FPOG", screen), (span,), duration_ms=duration_ms[own]))
-    return stretches
+        parts.append(RawGaze(start_ms[own], _eyes(rows, "FPOG", screen), (span,), duration_ms=duration_ms[own]))
+    return parts

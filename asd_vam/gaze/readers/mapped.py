@@ -14,8 +14,8 @@ from asd_vam.gaze.clock import MS_PER_UNIT, passes, timed_rows
 from asd_vam.gaze.columns import Columns, Labels
 from asd_vam.gaze.coordinates import eye, to_pixels
 from asd_vam.gaze.options import ColumnMapping, ReadOptions
-from asd_vam.gaze.raw import Sitting, Stretch
-from asd_vam.gaze.readers.plain import check_filled, sittings_from_onset, with_durations
+from asd_vam.gaze.raw import RawGaze, RawRecording
+from asd_vam.gaze.readers.plain import check_filled, recordings_from_onset, with_durations
 from asd_vam.gaze.spans import marks_from_column, spans_from_column
 from asd_vam.gaze.table import Table
 
@@ -29,7 +29,7 @@ def fits(table: Table, mapping: ColumnMapping | None) -> bool:
     return bool(mapping and mapping.time and all(map(table.has, (mapping.time, *mapping.x, *mapping.point))))
 
 
-def read(table: Table, options: ReadOptions) -> list[Sitting]:
+def read(table: Table, options: ReadOptions) -> list[RawRecording]:
     mapping = options.columns
     assert mapping
     table.require(*([name] for name in named_columns(mapping)))
@@ -39,8 +39,8 @@ def read(table: Table, options: ReadOptions) -> list[Sitting]:
         return _eyes_px(rows, mapping, options.screen, table.file_name)
 
     if mapping.time_from == "onset":
-        return sittings_from_onset(columns, table.file_name, eyes_of)
-    sittings = []
+        return recordings_from_onset(columns, table.file_name, eyes_of)
+    recordings = []
     for person in columns.groups("participant", "recording"):
         parts = list(passes(person, person.number("time"), _sample_rows(person), person.numbers.get("duration")))
         for number, (rows, _) in enumerate(parts, 1):
@@ -48,9 +48,9 @@ def read(table: Table, options: ReadOptions) -> list[Sitting]:
             samples = rows.take(_sample_rows(rows))
             samples = with_durations(samples, table.file_name) if mapping.duration else samples
             fixations = len(samples) if mapping.duration else None
-            stretch = _stretch(rows, samples, eyes_of(samples))
-            sittings.append(Sitting((stretch,), rows.label("participant")[0], name, fixations))
-    return sittings
+            part = _raw_gaze(rows, samples, eyes_of(samples))
+            recordings.append(RawRecording((part,), rows.label("participant")[0], name, fixations))
+    return recordings
 
 
 def _load(table: Table, mapping: ColumnMapping, options: ReadOptions) -> Columns:
@@ -83,7 +83,7 @@ def _sample_rows(rows: Columns) -> Flags:
     return has_gaze | ~rows.label("message").filled
 
 
-def _stretch(rows: Columns, samples: Columns, eyes: Floats) -> Stretch:
+def _raw_gaze(rows: Columns, samples: Columns, eyes: Floats) -> RawGaze:
     time_ms, duration_ms = samples.number("time"), samples.numbers.get("duration")
     spans = spans_from_column(time_ms, samples.label("stimulus")) if "stimulus" in samples else ()
     if duration_ms is not None:
@@ -91,7 +91,7 @@ def _stretch(rows: Columns, samples: Columns, eyes: Floats) -> Stretch:
         ends_ms = (time_ms + duration_ms)[lasts]
         spans = tuple(replace(span, end_ms=float(end_ms)) for span, end_ms in zip(spans, ends_ms, strict=True))
     marks = marks_from_column(rows.number("time"), rows.label("message"))
-    return Stretch(time_ms, eyes, spans, marks, duration_ms=duration_ms)
+    return RawGaze(time_ms, eyes, spans, marks, duration_ms=duration_ms)
 
 
 def _eyes_px(rows: Columns, mapping: ColumnMapping, screen: Screen | None, file_name: str) -> Floats:

@@ -6,11 +6,12 @@ import numpy as np
 
 from asd_vam.core.errors import CodedError
 from asd_vam.core.records import Floats
-from asd_vam.gaze.clock import LONGEST_SAMPLE_MS, passes, sample_interval, timed_rows
+from asd_vam.gaze.clock import LONGEST_SAMPLE_MS, passes, timed_rows
 from asd_vam.gaze.columns import Columns
 from asd_vam.gaze.coordinates import eye
 from asd_vam.gaze.options import ReadOptions
-from asd_vam.gaze.raw import Sitting, Span, Stretch
+from asd_vam.gaze.rate import sample_interval
+from asd_vam.gaze.raw import RawGaze, RawRecording, Span
 from asd_vam.gaze.table import Table
 
 _NUMBERS = {"time": ["time_ms"], "x": ["x_px"], "y": ["y_px"], "duration": ["duration_ms"]}
@@ -23,13 +24,13 @@ def recognises(table: Table) -> bool:
     return table.count("participant", "stimulus", "time_ms", "x_px", "y_px") >= 3
 
 
-def read(table: Table, options: ReadOptions) -> list[Sitting]:
+def read(table: Table, options: ReadOptions) -> list[RawRecording]:
     table.require(_LABELS["stimulus"], _NUMBERS["time"], _NUMBERS["x"], _NUMBERS["y"])
     columns = timed_rows(table.load(_NUMBERS, _LABELS), table.file_name, "x")
-    return sittings_from_onset(columns, table.file_name, lambda rows: eye(rows.number("x"), rows.number("y"))[None])
+    return recordings_from_onset(columns, table.file_name, lambda rows: eye(rows.number("x"), rows.number("y"))[None])
 
 
-def sittings_from_onset(columns: Columns, file_name: str, eyes_of: Callable[[Columns], Floats]) -> list[Sitting]:
+def recordings_from_onset(columns: Columns, file_name: str, eyes_of: Callable[[Columns], Floats]) -> list[RawRecording]:
     """`columns` has `time` and any `duration` in ms, `stimulus`, and any of `participant`, `recording` and `trial`."""
     check_filled(columns, file_name, "participant")
     if columns.label("stimulus").filled.sum() < len(columns) / 2:
@@ -38,7 +39,7 @@ def sittings_from_onset(columns: Columns, file_name: str, eyes_of: Callable[[Col
         columns = columns.take(has_stimulus)
     if "duration" in columns:
         columns = with_durations(columns, file_name)
-    sittings = []
+    recordings = []
     for person in columns.groups("participant", "recording"):
         showings = [
             rows
@@ -47,15 +48,15 @@ def sittings_from_onset(columns: Columns, file_name: str, eyes_of: Callable[[Col
         ]
         showings.sort(key=lambda rows: rows.lines.min())
         _check_times(showings, file_name)
-        sittings.append(
-            Sitting(
-                tuple(_stretch(rows, eyes_of(rows)) for rows in showings),
+        recordings.append(
+            RawRecording(
+                tuple(_raw_gaze(rows, eyes_of(rows)) for rows in showings),
                 person.label("participant")[0],
                 person.label("recording")[0],
                 vendor_fixations=len(person) if "duration" in person else None,
             )
         )
-    return sittings
+    return recordings
 
 
 def check_filled(columns: Columns, file_name: str, key: str, always: bool = False) -> None:
@@ -72,14 +73,14 @@ def with_durations(columns: Columns, file_name: str) -> Columns:
     return columns.take(has_duration)
 
 
-def _stretch(rows: Columns, eyes: Floats) -> Stretch:
+def _raw_gaze(rows: Columns, eyes: Floats) -> RawGaze:
     time_ms, duration_ms = rows.number("time"), rows.numbers.get("duration")
     if duration_ms is None:
         end_ms = time_ms[-1] + min(sample_interval(np.unique(time_ms)) or 0, LONGEST_SAMPLE_MS)
     else:
         end_ms = (time_ms + duration_ms).max()
     span = Span(rows.label("stimulus")[0], 0, float(end_ms))
-    return Stretch(time_ms, eyes, (span,), duration_ms=duration_ms, periods=((0, span.end_ms),))
+    return RawGaze(time_ms, eyes, (span,), duration_ms=duration_ms, periods=((0, span.end_ms),))
 
 
 def _check_times(showings: list[Columns], file_name: str) -> None:

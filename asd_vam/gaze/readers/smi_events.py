@@ -9,7 +9,7 @@ from asd_vam.gaze.cells import column_key, parse_date, parse_number
 from asd_vam.gaze.coordinates import eye
 from asd_vam.gaze.document import Document, stated
 from asd_vam.gaze.options import ReadOptions
-from asd_vam.gaze.raw import Mark, Sitting, Span, Stretch
+from asd_vam.gaze.raw import Mark, RawGaze, RawRecording, Span
 from asd_vam.gaze.readers.smi_samples import message_spans, message_text
 from asd_vam.gaze.table import split_line
 
@@ -21,7 +21,7 @@ def recognises(document: Document) -> bool:
     return bool(_HEADER.search(document.head))
 
 
-def read(document: Document, options: ReadOptions) -> list[Sitting]:
+def read(document: Document, options: ReadOptions) -> list[RawRecording]:
     header = _HEADER.search(document.head)
     assert header
     delimiter, preamble = header[2], document.head[: header.start()]
@@ -47,8 +47,8 @@ def read(document: Document, options: ReadOptions) -> list[Sitting]:
     spans = message_spans(marks) or (Span(stated(preamble, "Stimulus"), start_us.min(initial=np.inf) / 1000, np.inf),)
     stated_hz = parse_number(stated(preamble, "Sample Rate"))
     return [
-        Sitting(
-            (Stretch(start_us / 1000, eye(x, y)[None], spans, tuple(marks), duration_ms=duration_us / 1000),),
+        RawRecording(
+            (RawGaze(start_us / 1000, eye(x, y)[None], spans, tuple(marks), duration_ms=duration_us / 1000),),
             stated(preamble, "Subject"),
             vendor_fixations=len(start_us),
             stated_hz=stated_hz if stated_hz and 0 < stated_hz < np.inf else None,

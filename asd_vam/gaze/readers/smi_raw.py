@@ -7,7 +7,7 @@ from asd_vam.gaze.clock import passes, runs, timed_rows
 from asd_vam.gaze.columns import Columns
 from asd_vam.gaze.coordinates import eye
 from asd_vam.gaze.options import ReadOptions
-from asd_vam.gaze.raw import Sitting, Stretch
+from asd_vam.gaze.raw import RawGaze, RawRecording
 from asd_vam.gaze.readers.plain import check_filled
 from asd_vam.gaze.spans import marks_from_column, spans_from_column
 from asd_vam.gaze.table import Table
@@ -26,7 +26,7 @@ def recognises(table: Table) -> bool:
     return table.has(*_TIME) or any(key.startswith("pointofregard") for key in table.keys)
 
 
-def read(table: Table, options: ReadOptions) -> list[Sitting]:
+def read(table: Table, options: ReadOptions) -> list[RawRecording]:
     sides = [side for side in ("Left", "Right") if table.has(_gaze(side, "X"))]
     sides = sides or ["Binocular" if table.has(_gaze("Binocular", "X")) else "Right"]
     gaze = {f"{side}_{axis}": [_gaze(side, axis)] for side in sides for axis in "XY"}
@@ -34,14 +34,14 @@ def read(table: Table, options: ReadOptions) -> list[Sitting]:
     categories = {side: [f"Category {side}", "Category Binocular", "Category"] for side in sides}
     columns = timed_rows(table.load({"time": _TIME, **gaze}, _LABELS | categories), table.file_name, *gaze)
     check_filled(columns, table.file_name, "participant")
-    sittings = []
+    recordings = []
     for person in columns.groups("participant"):
-        parts = list(passes(person, person.number("time"), _sample_rows(person, sides)))
-        fixations = max(sum(len(runs(_is_fixation(rows, side))[0]) for rows, _ in parts) for side in sides)
-        stretches = tuple(_stretch(rows, time_ms, sides, is_labelled=fixations > 0) for rows, time_ms in parts)
+        clocks = list(passes(person, person.number("time"), _sample_rows(person, sides)))
+        fixations = max(sum(len(runs(_is_fixation(rows, side))[0]) for rows, _ in clocks) for side in sides)
+        parts = tuple(_raw_gaze(rows, time_ms, sides, is_labelled=fixations > 0) for rows, time_ms in clocks)
         counted = fixations if sides[0] in person else None
-        sittings.append(Sitting(stretches, person.label("participant")[0], vendor_fixations=counted))
-    return sittings
+        recordings.append(RawRecording(parts, person.label("participant")[0], vendor_fixations=counted))
+    return recordings
 
 
 def _gaze(side: str, axis: str) -> str:
@@ -57,7 +57,7 @@ def _sample_rows(rows: Columns, sides: list[str]) -> Flags:
     return ~is_other & rows.label("group").among("", "eye")
 
 
-def _stretch(rows: Columns, time_ms: Floats, sides: list[str], is_labelled: bool) -> Stretch:
+def _raw_gaze(rows: Columns, time_ms: Floats, sides: list[str], is_labelled: bool) -> RawGaze:
     is_sample = _sample_rows(rows, sides)
     opens = rows.label(sides[0]).among("separator") | (np.diff(rows.label("trial").codes, prepend=-1) != 0)
     spans = spans_from_column(time_ms, rows.label("stimulus"), opens)
@@ -67,7 +67,7 @@ def _stretch(rows: Columns, time_ms: Floats, sides: list[str], is_labelled: bool
         [eye(samples.number(f"{s}_X"), samples.number(f"{s}_Y"), ~samples.label(s).among("blink")) for s in sides]
     )
     in_fixation = (np.stack([_is_fixation(samples, side) for side in sides]) & ~np.isnan(eyes[..., 0])).any(axis=0)
-    return Stretch(
+    return RawGaze(
         time_ms[is_sample],
         eyes,
         spans,

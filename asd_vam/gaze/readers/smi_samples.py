@@ -11,7 +11,7 @@ from asd_vam.gaze.cells import parse_date
 from asd_vam.gaze.clock import passes, runs, timed_rows
 from asd_vam.gaze.coordinates import eye
 from asd_vam.gaze.options import ReadOptions
-from asd_vam.gaze.raw import Mark, Sitting, Span, Stretch
+from asd_vam.gaze.raw import Mark, RawGaze, RawRecording, Span
 from asd_vam.gaze.spans import spans_from_marks
 from asd_vam.gaze.table import Table
 
@@ -22,7 +22,7 @@ def recognises(table: Table) -> bool:
     return table.count("Time", "Type") == 2 and table.has("Trial", *(f"{side} POR X [px]" for side in "LRB"))
 
 
-def read(table: Table, options: ReadOptions) -> list[Sitting]:
+def read(table: Table, options: ReadOptions) -> list[RawRecording]:
     sides = [side for side in "LR" if table.has(f"{side} POR X [px]")] or ["B" if table.has("B POR X [px]") else "L"]
     gaze = {f"{side}_{axis}": [f"{side} POR {axis} [px]"] for side in sides for axis in "XY"}
     table.require(*gaze.values())
@@ -41,8 +41,8 @@ def read(table: Table, options: ReadOptions) -> list[Sitting]:
     in_fixation = np.asarray(is_fixation.any(axis=0)) if fixations else None
     size = re.findall(r"\d+", table.stated("Calibration Area"))
     return [
-        Sitting(
-            (Stretch(time_ms, np.stack(eyes), message_spans(marks), marks, in_fixation),),
+        RawRecording(
+            (RawGaze(time_ms, np.stack(eyes), message_spans(marks), marks, in_fixation),),
             table.stated("Subject"),
             vendor_fixations=fixations if sides[0] in rows else None,
             screen_px=(int(size[0]), int(size[1])) if len(size) == 2 else None,

@@ -13,7 +13,7 @@ from asd_vam.core.text import folded
 from asd_vam.gaze.clock import passes, runs
 from asd_vam.gaze.columns import Columns
 from asd_vam.gaze.coordinates import eye
-from asd_vam.gaze.raw import Mark, Span, Stretch
+from asd_vam.gaze.raw import Mark, RawGaze, Span
 from asd_vam.gaze.spans import spans_from_column
 
 _MEDIA_EVENT = re.compile(r"(?:videostimulus|imagestimulus|movie|image)(start|end)")
@@ -53,15 +53,15 @@ def trusted_labels(samples: Columns, is_fixation: Flags, fixations: int) -> Flag
     return is_fixation if fixations and has_saccades and not is_raw else None
 
 
-def stretch(
+def raw_gaze(
     rows: Columns, time_ms: Floats, samples: Columns, sample_ms: Floats, eyes: Floats, in_fixation: Flags | None
-) -> Stretch:
+) -> RawGaze:
     events, values = rows.label("event"), rows.label("value")
     event_rows = np.flatnonzero(events.filled)
     marks = tuple(Mark(float(time_ms[row]), f"{events[row]} {values[row]}".strip()) for row in event_rows)
     name_key = "stimulus" if samples.label("stimulus").filled.any() else "media"
     spans = _merged(_marked_spans(rows, time_ms), spans_from_column(sample_ms, samples.label(name_key)), marks)
-    return Stretch(sample_ms, eyes, tuple(_described(span, samples, sample_ms) for span in spans), marks, in_fixation)
+    return RawGaze(sample_ms, eyes, tuple(_described(span, samples, sample_ms) for span in spans), marks, in_fixation)
 
 
 def _marked_spans(rows: Columns, time_ms: Floats) -> list[Span]:

@@ -1,6 +1,7 @@
 """Tobii Pro Lab's data export, in any selection of columns and any of its header styles."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -8,10 +9,11 @@ from asd_vam.core.errors import CodedError
 from asd_vam.core.geometry import Rect, Screen
 from asd_vam.core.records import Flags, Floats
 from asd_vam.gaze.cells import could_be_thousands, parse_date, parse_number
-from asd_vam.gaze.clock import sample_interval, timed_rows
+from asd_vam.gaze.clock import timed_rows
 from asd_vam.gaze.columns import Columns
 from asd_vam.gaze.options import ReadOptions
-from asd_vam.gaze.raw import Sitting, Stretch
+from asd_vam.gaze.rate import sample_interval
+from asd_vam.gaze.raw import Calibration, RawGaze, RawRecording
 from asd_vam.gaze.readers import tobii
 from asd_vam.gaze.table import Table, Wanted
 
@@ -57,12 +59,12 @@ def recognises(table: Table) -> bool:
     return sum(any(key.startswith(start) for key in table.keys) for start in own) >= 2
 
 
-def read(table: Table, options: ReadOptions) -> list[Sitting]:
+def read(table: Table, options: ReadOptions) -> list[RawRecording]:
     unit, gaze_columns = _gaze_columns(table)
     table.require(_TIME)
     columns = timed_rows(table.load({**_NUMBERS, **gaze_columns}, _LABELS), table.file_name, "x")
     step = sample_interval(np.unique(columns.number("time")[_sample_rows(columns)][:5000])) or 0
-    sittings = []
+    recordings = []
     for name, rows, time_ms in tobii.recordings(columns, 0.001 if step > _MICROSECOND_STEP else 1, _sample_rows):
         is_sample = _sample_rows(rows)
         samples = rows.take(is_sample)
@@ -70,22 +72,21 @@ def read(table: Table, options: ReadOptions) -> list[Sitting]:
         fixations = tobii.count_fixations(samples, is_fixation)
         labels = tobii.trusted_labels(samples, is_fixation, fixations)
         eyes = tobii.eyes_px(samples, _validity(samples), prefer_both=labels is None)
-        stretch = tobii.stretch(rows, time_ms, samples, time_ms[is_sample], eyes, labels)
+        part = tobii.raw_gaze(rows, time_ms, samples, time_ms[is_sample], eyes, labels)
         if unit != "screen" and options.screen:
-            stretch = _from_media(stretch, samples, unit, options.screen, table.file_name)
+            part = _from_media(part, samples, unit, options.screen, table.file_name)
         width, height = _stated(rows, "screen_width"), _stated(rows, "screen_height")
-        sittings.append(
-            Sitting(
-                (stretch,),
+        recordings.append(
+            RawRecording(
+                (replace(part, calibrations=_calibrations(rows, time_ms)),),
                 rows.label("participant")[0],
                 name,
                 vendor_fixations=fixations if "movement" in rows else None,
-                calibration_accuracy_deg=_stated(rows, "validation") or _stated(rows, "calibration"),
                 screen_px=(int(width), int(height)) if width and height else None,
                 recorded_on=parse_date(rows.label("date").first),
             )
         )
-    return sittings
+    return recordings
 
 
 def _gaze_columns(table: Table) -> tuple[str, Wanted]:
@@ -114,6 +115,17 @@ def _validity(samples: Columns) -> tuple[Flags, Flags]:
     return left, right
 
 
+def _calibrations(rows: Columns, time_ms: Floats) -> tuple[Calibration, ...]:
+    """One for each change in the accuracy that the rows state."""
+    codes = np.stack([rows.label(key).carried().codes for key in ("validation", "calibration")])
+    firsts = np.flatnonzero(np.diff(codes, prepend=-1).any(axis=0))
+    parts = (rows.take(slice(first, stop)) for first, stop in pairwise([*firsts, None]))
+    return tuple(
+        Calibration(time_ms[first] if first else -np.inf, _stated(own, "validation") or _stated(own, "calibration"))
+        for first, own in zip(firsts, parts, strict=True)
+    )
+
+
 def _stated(rows: Columns, key: str) -> float | None:
     cell = rows.label(key).first
     is_grouped = key.startswith("screen") and could_be_thousands(cell)
@@ -121,14 +133,14 @@ def _stated(rows: Columns, key: str) -> float | None:
     return value if value and 0 < value < 1e5 else None
 
 
-def _from_media(stretch: Stretch, samples: Columns, unit: str, screen: Screen, file_name: str) -> Stretch:
+def _from_media(part: RawGaze, samples: Columns, unit: str, screen: Screen, file_name: str) -> RawGaze:
     """Gaze exported on the media alone, put back on the screen. Media without a stated place fill the screen."""
     whole = Rect(0, 0, screen.width_px, screen.height_px)
     box = np.stack([samples.number(key) for key in Rect._fields], axis=-1)
     box[~(np.isfinite(box).all(axis=1) & (box[:, 2:] > 0).all(axis=1))] = whole
-    shares = stretch.eyes if unit == "media_share" else stretch.eyes / _media_size_px(samples, file_name)
-    spans = tuple(replace(span, placement=span.placement or whole) for span in stretch.spans)
-    return replace(stretch, eyes=box[:, :2] + shares * box[:, 2:], spans=spans)
+    shares = part.eyes if unit == "media_share" else part.eyes / _media_size_px(samples, file_name)
+    spans = tuple(replace(span, placement=span.placement or whole) for span in part.spans)
+    return replace(part, eyes=box[:, :2] + shares * box[:, 2:], spans=spans)
 
 
 def _media_size_px(samples: Columns, file_name: str) -> Floats:

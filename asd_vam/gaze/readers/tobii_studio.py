@@ -10,7 +10,7 @@ from asd_vam.gaze.cells import parse_date
 from asd_vam.gaze.clock import timed_rows
 from asd_vam.gaze.columns import Columns
 from asd_vam.gaze.options import ReadOptions
-from asd_vam.gaze.raw import Sitting
+from asd_vam.gaze.raw import RawRecording
 from asd_vam.gaze.readers import tobii
 from asd_vam.gaze.spans import marks_from_column
 from asd_vam.gaze.table import Table
@@ -60,7 +60,7 @@ def recognises(table: Table) -> bool:
     return (is_new or is_old) and table.has(*_NUMBERS["time"], *_GAZE["x"], *_LABELS["participant"])
 
 
-def read(table: Table, options: ReadOptions) -> list[Sitting]:
+def read(table: Table, options: ReadOptions) -> list[RawRecording]:
     on_media = not any(table.has(*names) for names in _GAZE.values()) and table.has(*_MEDIA_GAZE["x"])
     if on_media:
         table.require(_NUMBERS["time"], _MEDIA_GAZE["y"], _NUMBERS["left"], _NUMBERS["top"])
@@ -68,7 +68,7 @@ def read(table: Table, options: ReadOptions) -> list[Sitting]:
         side = next((side for side in ("", "left_", "right_") if table.has(*_GAZE[f"{side}x"])), "")
         table.require(_NUMBERS["time"], _GAZE[f"{side}x"], _GAZE[f"{side}y"])
     columns = timed_rows(table.load(_NUMBERS | (_MEDIA_GAZE if on_media else _GAZE), _LABELS), table.file_name, "x")
-    sittings = []
+    recordings = []
     for name, rows, time_ms in tobii.recordings(columns, 1, _sample_rows):
         is_sample = _sample_rows(rows)
         samples = rows.take(is_sample)
@@ -80,11 +80,11 @@ def read(table: Table, options: ReadOptions) -> list[Sitting]:
         eyes = tobii.eyes_px(samples, _validity(samples), prefer_both=labels is None)
         if on_media:
             eyes = eyes + np.stack([samples.number("left"), samples.number("top")], axis=-1)
-        stretch = tobii.stretch(rows, time_ms, samples, time_ms[is_sample], eyes, labels)
+        part = tobii.raw_gaze(rows, time_ms, samples, time_ms[is_sample], eyes, labels)
         size = re.findall(r"\d+", rows.label("resolution").first or table.stated("Recording resolution"))
-        sittings.append(
-            Sitting(
-                (replace(stretch, marks=stretch.marks + marks_from_column(time_ms, rows.label("external"))),),
+        recordings.append(
+            RawRecording(
+                (replace(part, marks=part.marks + marks_from_column(time_ms, rows.label("external"))),),
                 rows.label("participant")[0] or table.stated("Participant"),
                 name,
                 vendor_fixations=fixations if "movement" in rows or "index" in rows else None,
@@ -92,7 +92,7 @@ def read(table: Table, options: ReadOptions) -> list[Sitting]:
                 recorded_on=parse_date(rows.label("date").first or table.stated("Recording date")),
             )
         )
-    return sittings
+    return recordings
 
 
 def _sample_rows(rows: Columns) -> Flags:
