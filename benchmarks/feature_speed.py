@@ -82,8 +82,8 @@ def time_product(name: str, video: Path, length_s: float) -> float:
 def looped_in_full_hd(clip, path: Path, seconds: float) -> Path:
     import numpy as np
 
+    from asd_vam.stimuli.encoding import write_video
     from asd_vam.stimuli.footage import Clip
-    from asd_vam.stimuli.video import write_video
 
     times_s = np.arange(round(seconds * FPS)) / FPS
     write_video(path, zip(times_s * 1000, Clip(clip).frames(FULL_HD, times_s), strict=True), FULL_HD, FPS)

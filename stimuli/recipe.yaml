@@ -3,6 +3,8 @@
 name: geopref
 arrangement: side_by_side
 transition: fade
+targets: true
+sound: chimes  # or clips, none, or a file to play under both scenes
 shots:
 - clips/clapping.mp4
 - {social: clips/yoga.mp4, start_s: 2, duration_s: 6}

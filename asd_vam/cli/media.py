@@ -45,13 +45,19 @@ def compose(
 ) -> None:
     """Build a preferential-looking video from social clips and moving fractals.
 
-    The two scenes are matched in luminance and motion. The stimulus's description is written beside the video.
+    The two scenes are matched in luminance, colourfulness and motion. Targets with a sound come at the start, between
+    shots and at the end. The stimulus's description is written beside the video.
     """
+    from asd_vam.stimuli.composer import TOLERANCE
     from asd_vam.workflows import compose as workflow
 
     made = workflow.compose(recipe, out)
     typer.echo(f"Wrote {made.video} and {made.description}")
-    for name, match in (("luminance", made.match.luminance), ("motion", made.match.motion)):
+    typer.echo(f"Length: {made.duration_ms / 1000:.1f} s. Shots: {len(made.scenes)}. Targets: {len(made.targets)}.")
+    for name in ("luminance", "chroma", "motion"):
+        match = getattr(made.match, name)
         typer.echo(
             f"Mean {name}: social {match.biological:.3g}, other {match.geometric:.3g}, {match.difference:.1%} apart"
         )
+    if made.match.chroma.difference > TOLERANCE:
+        typer.echo("The scenes differ in colourfulness. A child may prefer one for its colours alone.")

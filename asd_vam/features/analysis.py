@@ -1,5 +1,6 @@
 """All that is learnt of a stimulus before any setting matters: shots, motion and people. It is cached by content."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,7 +15,9 @@ from asd_vam.features.people import People, find_people
 from asd_vam.features.scenes import Shot, confine_bodies, describe_shots
 from asd_vam.stimuli.media import LONGEST_MINUTES, Source
 from asd_vam.stimuli.motion import measure_motion
+from asd_vam.stimuli.records import Target
 from asd_vam.stimuli.survey import survey
+from asd_vam.stimuli.target_frames import Spans, target_spans
 
 
 class _Outline(Record):
@@ -35,6 +38,11 @@ class Analysis:
     """Each frame's mean flow, as a share of the video's largest flow."""
     entry: Path
 
+    @property
+    def key(self) -> str:
+        """Stands for the stimulus and its targets, in the keys of what is computed from this."""
+        return self.entry.parent.name
+
     def people(self) -> People:
         with np.load(self.entry) as arrays:
             return People(arrays["faces"], arrays["hands"], arrays["masks"])
@@ -45,7 +53,8 @@ class Analysis:
             return np.asarray(arrays["distance"])
 
 
-def analyse(source: Source, jobs: int) -> Analysis:
+def analyse(source: Source, jobs: int, targets: Sequence[Target] = ()) -> Analysis:
+    """Frames that show a target belong to no shot, so nothing is learnt from them."""
     minutes = (source.media.duration_ms or 0) / 60_000
     if minutes > LONGEST_MINUTES:
         raise InputError(
@@ -57,11 +66,13 @@ def analyse(source: Source, jobs: int) -> Analysis:
             outline = _Outline.model_validate_json(arrays["outline"].item())
             return Analysis(source, outline.picture_area, outline.shots, arrays["edges_ms"], arrays["relative"], path)
 
-    return cached(entry_path(source.media.sha256, "analysis"), read, lambda draft: _write(source, draft, jobs))
+    spans = target_spans(source, targets)
+    entry = entry_path(source.media.sha256, "analysis", spans)
+    return cached(entry, read, lambda draft: _write(source, spans, draft, jobs))
 
 
-def _write(source: Source, path: Path, jobs: int) -> None:
-    found = survey(source, jobs)
+def _write(source: Source, targets: Spans, path: Path, jobs: int) -> None:
+    found = survey(source, jobs, targets)
     area = found.picture_area
     motion = measure_motion(source, area, grid_size(area), found.shots, len(found.thumbnails), jobs)
     people = find_people(source, found, motion.flow, jobs)

@@ -18,10 +18,10 @@ Entry = TypeVar("Entry")
 _UNREADABLE = (FileNotFoundError, ValueError, EOFError, KeyError, zipfile.BadZipFile)
 
 
-def entry_path(sha256: str, kind: str, *choices: object) -> Path:
+def entry_path(content: str, kind: str, *choices: object) -> Path:
     root = Path(os.environ.get("ASD_VAM_CACHE") or user_cache_path("asd-vam", appauthor=False)).expanduser()
     # Short names, for Windows' limit on a path's length.
-    key = hashlib.sha256(repr((sha256, choices)).encode()).hexdigest()[:24]
+    key = hashlib.sha256(repr((content, choices)).encode()).hexdigest()[:24]
     return root / f"features-{VERSION}" / f"{key}-{kind}" / "entry.npz"
 
 

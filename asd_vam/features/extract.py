@@ -22,7 +22,7 @@ from asd_vam.features.scenes import scene_maps
 from asd_vam.features.segment_maps import STORED, segment_maps
 from asd_vam.stimuli.media import Source, probe
 from asd_vam.stimuli.picture import Size
-from asd_vam.stimuli.records import Scene, Segment
+from asd_vam.stimuli.records import Scene, Segment, Target
 from asd_vam.stimuli.streaming import streamed
 
 NO_MASKS: Mapping[str, Path] = MappingProxyType({})
@@ -32,6 +32,7 @@ class Request(NamedTuple):
     path: Path
     scenes: Sequence[Scene] = ()
     masks: Mapping[str, Path] = NO_MASKS
+    targets: Sequence[Target] = ()
 
 
 def extract_features(
@@ -40,11 +41,15 @@ def extract_features(
     *,
     scenes: Sequence[Scene] = (),
     masks: Mapping[str, Path] = NO_MASKS,
+    targets: Sequence[Target] = (),
     jobs: int = -1,
 ) -> StimulusFeatures:
-    """`scenes` override those found in the picture. `masks` maps a feature's name to its picture or video."""
+    """`scenes` override those found in the picture. `masks` maps a feature's name to its picture or video.
+
+    No segment holds a frame of the `targets`. A composed video names its own.
+    """
     names = _chosen_names(settings, list(masks))
-    return _extract(Source(path, probe(path)), Request(path, scenes, masks), names, settings, jobs)
+    return _extract(Source(path, probe(path)), Request(path, scenes, masks, targets), names, settings, jobs)
 
 
 def extract_many(requests: Sequence[Request], settings: Settings, jobs: int = -1) -> list[StimulusFeatures]:
@@ -81,7 +86,7 @@ def _extract(
     source: Source, request: Request, names: tuple[str, ...], settings: Settings, jobs: int
 ) -> StimulusFeatures:
     masks = {name: open_mask(path, source.media) for name, path in request.masks.items() if name in names}
-    analysis = analyse(source, jobs)
+    analysis = analyse(source, jobs, request.targets)
     plan = plan_segments(analysis, settings, request.scenes)
     spans = [stretch.frames for stretch in plan]
     maps, regions, frames_jpeg = segment_maps(analysis, spans, names, jobs)

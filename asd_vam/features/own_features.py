@@ -64,7 +64,7 @@ def mask_maps(mask: Source, analysis: Analysis, segments: Sequence[range]) -> Fl
         with np.load(path) as arrays:
             return np.asarray(arrays["maps"])
 
-    entry = entry_path(analysis.source.media.sha256, "mask", mask.media.sha256, list(segments))
+    entry = entry_path(analysis.key, "mask", mask.media.sha256, list(segments))
     return cached(entry, read, lambda draft: np.savez(draft, maps=_averaged(mask, analysis, segments)))
 
 

@@ -72,7 +72,7 @@ def segment_maps(analysis: Analysis, segments: Sequence[range], names: Sequence[
             frames_jpeg = tuple(archive.read(f"{index}.jpg") for index in range(len(segments)))
         return SegmentMaps(maps, dict(zip(_REGIONS, regions, strict=True)), frames_jpeg)
 
-    return cached(entry_path(analysis.source.media.sha256, "maps", list(segments), STORED), read, write)
+    return cached(entry_path(analysis.key, "maps", list(segments), STORED), read, write)
 
 
 def _computed(analysis: Analysis, segments: Sequence[range], jobs: int) -> Iterator[tuple[Array, bytes]]:

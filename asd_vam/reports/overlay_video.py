@@ -11,11 +11,11 @@ from PIL import Image, ImageColor, ImageDraw, ImageFont
 
 from asd_vam.core.files import replacing
 from asd_vam.core.records import Floats
+from asd_vam.stimuli.encoding import write_video
 from asd_vam.stimuli.media import fitted, resized
 from asd_vam.stimuli.opencv import Array, cv2
 from asd_vam.stimuli.picture import Pixels, Size
 from asd_vam.stimuli.records import Segment
-from asd_vam.stimuli.video import write_video
 
 _WIDTH_PX, _FOOTER_PX, _MARGIN_PX = 800, 84, 10
 # Feature -> colour and opacity, from the back to the front. The colours are Okabe and Ito's, safe for colour blindness.

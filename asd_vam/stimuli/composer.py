@@ -10,16 +10,21 @@ import yaml
 from asd_vam.core.errors import InputError
 from asd_vam.core.files import replacing, write_json, write_text
 from asd_vam.core.progress import track
-from asd_vam.core.records import Floats, Record
-from asd_vam.stimuli.matching import MEASURED_PX, Adjustment, Look, Match, adjust, compare, measure
+from asd_vam.core.records import Record
+from asd_vam.stimuli.encoding import write_video
+from asd_vam.stimuli.matching import MEASURED_PX, Adjustment, Look, Match, adjust, compare, grey_level, measure
 from asd_vam.stimuli.media import Source, cropped, fitted, probe, resized
-from asd_vam.stimuli.opencv import Array, cv2
 from asd_vam.stimuli.recipe import Recipe
-from asd_vam.stimuli.records import Scene
-from asd_vam.stimuli.storyboard import Storyboard, Take, plan_storyboard
-from asd_vam.stimuli.video import write_video
+from asd_vam.stimuli.records import Scene, Target
+from asd_vam.stimuli.rendering import rendered
+from asd_vam.stimuli.schedule import Schedule, plan_schedule
+from asd_vam.stimuli.sound import sound_track
+from asd_vam.stimuli.storyboard import Storyboard, plan_storyboard
+from asd_vam.stimuli.target_frames import targets_comment
 
 TOLERANCE = 0.1
+# No saturation gives colour to a grey clip, so chroma is matched as far as it goes, and reported.
+_MUST_MATCH = ("luminance", "brightness", "motion")
 # Compression shifts the measures a little, so a video that comes out further off than this is corrected.
 _AIM, _MOST_RENDERINGS = 0.05, 3
 
@@ -32,6 +37,7 @@ class Composition(Record):
     height_px: int
     duration_ms: float
     scenes: tuple[Scene, ...]
+    targets: tuple[Target, ...]
     match: Match
     shot_matches: tuple[Match, ...]
 
@@ -43,9 +49,10 @@ def compose_video(recipe: Recipe, folder: Path, out: Path) -> Composition:
     board = plan_storyboard(recipe, folder)
     if out.resolve() in [file.resolve() for file in board.files]:
         raise InputError(f"{out}: this is one of the recipe's own clips. Choose another name for the video.")
-    spans = _frame_spans(recipe, board)
+    schedule = plan_schedule(recipe, [len(take.social_times_s) for take in board.takes])
+    spans = schedule.takes
     with replacing(out) as draft:
-        looks = _render_matched(recipe, board, spans, draft)
+        looks = _render_matched(recipe, board, schedule, draft)
         overall = np.average(looks, axis=0, weights=[len(span) for span in spans]).tolist()
         made = Composition(
             name=recipe.name or out.stem,
@@ -53,91 +60,63 @@ def compose_video(recipe: Recipe, folder: Path, out: Path) -> Composition:
             description=out.with_suffix(".stimulus.yaml"),
             width_px=recipe.width_px,
             height_px=recipe.height_px,
-            duration_ms=_ms(spans[-1].stop, recipe),
+            duration_ms=schedule.ms(schedule.frames),
             scenes=tuple(
                 Scene(
-                    start_ms=_ms(span.start, recipe), end_ms=_ms(span.stop, recipe), biological=board.sides[take.pane]
+                    start_ms=schedule.ms(span.start), end_ms=schedule.ms(span.stop), biological=board.sides[take.pane]
                 )
                 for span, take in zip(spans, board.takes, strict=True)
             ),
+            targets=_targets(schedule),
             match=compare(Look(*overall[0]), Look(*overall[1])),
             shot_matches=tuple(compare(*pair) for pair in looks),
         )
-        if recipe.match and made.match.worst > TOLERANCE:
+        if recipe.match and _worst(made.match) > TOLERANCE:
             raise InputError(_mismatch(made))
     _describe(made)
     return made
 
 
-def _ms(frame: int, recipe: Recipe) -> float:
-    return round(frame * 1000 / recipe.fps, 3)
+def _worst(match: Match) -> float:
+    return max(float(found.difference) for name, found in match if name in _MUST_MATCH)
 
 
-def _transition_frames(recipe: Recipe) -> int:
-    return 0 if recipe.transition == "cut" else max(1, round(recipe.transition_ms / 1000 * recipe.fps))
+def _targets(schedule: Schedule) -> tuple[Target, ...]:
+    return tuple(
+        Target(start_ms=schedule.ms(span.start), end_ms=schedule.ms(span.stop), x=spot.x, y=spot.y)
+        for span, spot in schedule.targets
+    )
 
 
-def _frame_spans(recipe: Recipe, board: Storyboard) -> list[range]:
-    spans, start = [], 0
-    for take in board.takes:
-        spans.append(range(start, start + len(take.social_times_s)))
-        start = spans[-1].stop + _transition_frames(recipe)
-    return spans
-
-
-def _own_times_s(take: Take) -> Floats:
-    return np.asarray(take.social_times_s - take.social_times_s[0])
-
-
-def _render_matched(recipe: Recipe, board: Storyboard, spans: Sequence[range], path: Path) -> list[tuple[Look, Look]]:
+def _render_matched(recipe: Recipe, board: Storyboard, schedule: Schedule, path: Path) -> list[tuple[Look, Look]]:
     """Each take's social and non-social look, in the file as written. The social scene is never altered."""
-    small, fps = fitted(*board.pane_size, MEASURED_PX), recipe.fps
-    adjustments, targets = [Adjustment() for _ in board.takes], []
-    if recipe.match:
-        takes = track(board.takes, "Measuring the social scenes", len(spans))
-        targets = [
-            measure(list(take.social.frames(small, take.social_times_s)), fps, take.social.stride) for take in takes
-        ]
+    small, fps, spans = fitted(*board.pane_size, MEASURED_PX), recipe.fps, schedule.takes
+    sound, comment = sound_track(recipe, board, schedule), targets_comment(_targets(schedule))
+    adjustments = [Adjustment() for _ in board.takes]
+    aims = [
+        measure(list(take.social.frames(small, take.social_times_s)), fps, take.social.stride)
+        for take in track(board.takes, "Measuring the social scenes", len(spans))
+    ]
+    # A pupil that changes size shifts the gaze that a tracker reports, so the targets' ground is as light as a shot.
+    lit_share = 2 * np.prod(board.pane_size) / (recipe.width_px * recipe.height_px)
+    ground = grey_level(lit_share * np.average([aim.luminance for aim in aims], weights=list(map(len, spans))))
     for rendering in count(1):
         if recipe.match:
-            aims = track(zip(board.takes, targets, adjustments, strict=True), "Matching the other scenes", len(spans))
+            takes = track(zip(board.takes, aims, adjustments, strict=True), "Matching the other scenes", len(spans))
             adjustments = [
-                adjust(take.non_social, small, _own_times_s(take), fps, aim, old.speed) for take, aim, old in aims
+                adjust(take.non_social, small, take.own_times_s, fps, aim, old.speed) for take, aim, old in takes
             ]
-        frames = track(_frames(recipe, board, adjustments), "Writing the video", spans[-1].stop)
-        timed = ((_ms(index, recipe), frame) for index, frame in enumerate(frames))
-        write_video(path, timed, (recipe.width_px, recipe.height_px), fps)
+        frames = track(rendered(recipe, board, schedule, adjustments, ground), "Writing the video", schedule.frames)
+        timed = ((schedule.ms(index), frame) for index, frame in enumerate(frames))
+        write_video(path, timed, (recipe.width_px, recipe.height_px), fps, sound, comment)
         looks = list(track(_measured(path, board, spans, fps), "Measuring the match", len(spans)))
         if not recipe.match or rendering == _MOST_RENDERINGS or max(compare(*pair).worst for pair in looks) <= _AIM:
             break
-        targets = [
+        aims = [
             Look(*(np.array(aim) * np.clip(np.divide(social, np.add(other, 1e-9)), 0.5, 2)).tolist())
-            for aim, (social, other) in zip(targets, looks, strict=True)
+            for aim, (social, other) in zip(aims, looks, strict=True)
         ]
     return looks
-
-
-def _frames(recipe: Recipe, board: Storyboard, adjustments: Sequence[Adjustment]) -> Iterator[Array]:
-    last = None
-    for take, adjustment in zip(board.takes, adjustments, strict=True):
-        social = take.social.frames(board.pane_size, take.social_times_s)
-        other = adjustment.frames(take.non_social, board.pane_size, _own_times_s(take))
-        for index, pictures in enumerate(zip(social, other, strict=True)):
-            frame = np.zeros((recipe.height_px, recipe.width_px, 3), np.uint8)
-            for picture, pane in zip(pictures, (take.pane, 1 - take.pane), strict=True):
-                left, top, width, height = map(int, board.panes[pane])
-                frame[top : top + height, left : left + width] = picture
-            if index == 0 and last is not None:
-                yield from _transition(recipe, last, frame)
-            yield frame
-            last = frame
-
-
-def _transition(recipe: Recipe, before: Array, after: Array) -> Iterator[Array]:
-    """A fade takes a third of its time to go dark, a third in the dark and a third to come back."""
-    for position in np.linspace(-1, 1, _transition_frames(recipe) + 2)[1:-1]:
-        light = max(0, 1.5 * abs(position) - 0.5) if recipe.transition == "fade" else 0
-        yield cv2.convertScaleAbs(before if position < 0 else after, alpha=light)
 
 
 def _measured(path: Path, board: Storyboard, spans: Sequence[range], fps: float) -> Iterator[tuple[Look, Look]]:
@@ -156,11 +135,11 @@ def _measured(path: Path, board: Storyboard, spans: Sequence[range], fps: float)
 
 
 def _mismatch(made: Composition) -> str:
-    worst = max(range(len(made.scenes)), key=lambda index: made.shot_matches[index].worst)
+    worst = max(range(len(made.scenes)), key=lambda index: _worst(made.shot_matches[index]))
     figures = ", ".join(
         f"{name} {found.biological:.3g} against {found.geometric:.3g}"
         for name, found in made.match
-        if found.difference > TOLERANCE
+        if name in _MUST_MATCH and found.difference > TOLERANCE
     )
     return (
         f"{made.video}: not written, since the non-social scene cannot be brought within {TOLERANCE:.0%} of the social "
@@ -172,6 +151,8 @@ def _mismatch(made: Composition) -> str:
 def _describe(made: Composition) -> None:
     scenes = [scene.model_dump() for scene in made.scenes]
     description = {"name": made.name, "file": made.video.name, "placement": "fit", "scenes": scenes}
+    if made.targets:
+        description["targets"] = [target.model_dump() for target in made.targets]
     heading = "# One item for a study's `stimuli:` list. Make `file` relative to the study.\n"
     write_text(
         made.description,

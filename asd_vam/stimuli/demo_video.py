@@ -1,4 +1,4 @@
-"""The demo's stimulus: a moving portrait beside a moving fractal, swapping sides. stimuli/demo.yaml is its recipe."""
+"""The demo's stimulus: a moving portrait beside a moving fractal, with targets. stimuli/demo.yaml is its recipe."""
 
 from pathlib import Path
 
@@ -7,6 +7,7 @@ from asd_vam.stimuli.recipe import SAMPLE_PORTRAIT, Recipe, RecipeShot
 
 
 def demo_recipe(seconds: float = 15) -> Recipe:
+    """`seconds` is the time of the shots and their transitions. The targets add to it."""
     shots, transition_ms = 4 if seconds >= 8 else 2, 200
     shot = RecipeShot(
         social=SAMPLE_PORTRAIT, duration_s=round((seconds - (shots - 1) * transition_ms / 1000) / shots, 2)

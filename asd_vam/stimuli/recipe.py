@@ -9,6 +9,8 @@ from asd_vam.core.text import folded
 
 SAMPLE_PORTRAIT, FRACTAL = "sample_portrait", "fractal"
 """What a shot may name in place of a file."""
+CHIMES, CLIPS, SILENCE = "chimes", "clips", "none"
+"""What `sound` may name in place of a file."""
 
 
 def _as_keyword(value: Any) -> Any:
@@ -18,6 +20,13 @@ def _as_keyword(value: Any) -> Any:
 def _with_point(value: Any) -> Any:
     """2,5 for 2.5. Three digits after the comma may be thousands, and are refused."""
     return value.replace(",", ".") if isinstance(value, str) and len(value.rpartition(",")[2]) < 3 else value
+
+
+def _as_sound(value: Any) -> Any:
+    """YAML reads `no` and `off` as False, and an empty value as None."""
+    if value is False or value is None:
+        return SILENCE if value is False else CHIMES
+    return folded(value) if isinstance(value, str) and folded(value) in (CHIMES, CLIPS, SILENCE) else value
 
 
 _KEYWORD = BeforeValidator(_as_keyword)
@@ -56,6 +65,9 @@ class Recipe(Record):
     transition: Annotated[Literal["fade", "blank", "cut"], _KEYWORD] = "fade"
     transition_ms: _Number = Field(400, ge=50, le=3000)
     match: bool = True
+    targets: bool = True
+    sound: Annotated[str, BeforeValidator(_as_sound)] = Field(CHIMES, min_length=1)
+    """The targets' chimes alone, with the social clips' sound, or with a file under both scenes; or none."""
     seed: int = Field(0, ge=0, lt=2**32)
 
     @property

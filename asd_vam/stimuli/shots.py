@@ -27,13 +27,16 @@ def blank_frames(thumbnails: Pixels) -> Flags:
     return np.array([np.ptp(grey(frame)) <= _BLANK_RANGE for frame in thumbnails])
 
 
-def find_shots(thumbnails: Pixels, starts_ms: Floats) -> list[range]:
-    """Frame ranges, in order. Transition frames are in none, unless there is nothing else."""
+def find_shots(thumbnails: Pixels, starts_ms: Floats, in_targets: Flags) -> list[range]:
+    """Frame ranges, in order. Targets are in none; nor are transition frames, unless there is nothing else."""
+    thumbnails = thumbnails.copy()
+    # As blank frames, targets are no measure of the contrast and change that are usual around them.
+    thumbnails[in_targets] = np.median(thumbnails[in_targets], axis=(1, 2), keepdims=True) if in_targets.any() else 0
     cuts = find_cuts(thumbnails)
     transition = _fades(thumbnails, starts_ms)
     transition |= _dissolves(thumbnails, starts_ms, transition | cuts)
     if transition.all():
-        transition[:] = False
+        transition = in_targets
     borders = [0, *(np.flatnonzero(cuts[1:] | np.diff(transition)) + 1).tolist(), len(thumbnails)]
     return [range(start, stop) for start, stop in pairwise(borders) if not transition[start]]
 

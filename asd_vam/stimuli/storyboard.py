@@ -15,7 +15,9 @@ from asd_vam.stimuli.fractal import julia_picture
 from asd_vam.stimuli.layout import Side
 from asd_vam.stimuli.media import LONGEST_MINUTES, MAX_SIDE_PX, Source, probe
 from asd_vam.stimuli.picture import Size, read_picture
-from asd_vam.stimuli.recipe import FRACTAL, SAMPLE_PORTRAIT, Recipe, RecipeShot
+from asd_vam.stimuli.recipe import CHIMES, CLIPS, FRACTAL, SAMPLE_PORTRAIT, SILENCE, Recipe, RecipeShot
+from asd_vam.stimuli.schedule import transition_frames
+from asd_vam.stimuli.targets import added_seconds
 
 _PICTURE_S = 5
 # A fractal's detail beyond this is not worth its time.
@@ -30,6 +32,11 @@ class Take:
     pane: int = 0
     """Where the social scene is: 0 for left or top, 1 for right or bottom."""
 
+    @property
+    def own_times_s(self) -> Floats:
+        """From the take's start."""
+        return np.asarray(self.social_times_s - self.social_times_s[0])
+
 
 @dataclass(frozen=True, eq=False)
 class Storyboard:
@@ -37,6 +44,7 @@ class Storyboard:
     panes: tuple[Rect, Rect]
     sides: tuple[Side, Side]
     files: list[Path]
+    sound_file: Path | None
 
     @property
     def pane_size(self) -> Size:
@@ -48,8 +56,10 @@ def plan_storyboard(recipe: Recipe, folder: Path) -> Storyboard:
     names |= {shot.non_social for shot in recipe.shots if folded(shot.non_social) != FRACTAL}
     sources = {name: _open(name, folder) for name in sorted(names)}
     lengths_s = [_length_s(shot, sources[shot.social]) for shot in recipe.shots]
-    if sum(lengths_s) + (len(lengths_s) - 1) * recipe.transition_ms / 1000 > 60 * LONGEST_MINUTES:
-        raise InputError(f"The shots last over {LONGEST_MINUTES} minutes, the limit for a stimulus. Give duration_s.")
+    _refuse_overlong(recipe, sum(lengths_s))
+    sound_file = None if recipe.sound in (CHIMES, CLIPS, SILENCE) else _path(recipe.sound, folder)
+    if sound_file and not sound_file.is_file():
+        raise InputError(f"{sound_file}: there is no such file. For `sound`, give a file, chimes, clips or none.")
     panes = _panes(recipe, sources[recipe.shots[0].social])
     fractal_px = min(round(np.hypot(*panes[0][2:])), _LARGEST_FRACTAL_PX)
     takes = []
@@ -63,12 +73,25 @@ def plan_storyboard(recipe: Recipe, folder: Path) -> Storyboard:
         takes.append(Take(_footage(sources[shot.social], number), non_social, times_s))
     sides: tuple[Side, Side] = ("left", "right") if recipe.arrangement == "side_by_side" else ("top", "bottom")
     balanced = _balanced(takes, int(recipe.swap_sides), recipe.fps)
-    return Storyboard(balanced, panes, sides, [source.path for source in sources.values()])
+    files = [source.path for source in sources.values()] + ([sound_file] if sound_file else [])
+    return Storyboard(balanced, panes, sides, files, sound_file)
+
+
+def _refuse_overlong(recipe: Recipe, shots_s: float) -> None:
+    # Balancing the sides may make one take more.
+    takes = len(recipe.shots) + 1
+    between_s = takes * transition_frames(recipe) / recipe.fps + (added_seconds(takes) if recipe.targets else 0)
+    if shots_s + between_s > 60 * LONGEST_MINUTES:
+        raise InputError(f"The video would last over {LONGEST_MINUTES} minutes, a stimulus's limit. Give duration_s.")
+
+
+def _path(name: str, folder: Path) -> Path:
+    # A recipe written on Windows should work elsewhere too.
+    return folder / name.replace("\\", "/")
 
 
 def _open(name: str, folder: Path) -> Source:
-    # A recipe written on Windows should work elsewhere too.
-    path = folder / name.replace("\\", "/")
+    path = _path(name, folder)
     if folded(name) == SAMPLE_PORTRAIT:
         path = Path(matplotlib.get_data_path(), "sample_data", "grace_hopper.jpg")
     return Source(path, probe(path))

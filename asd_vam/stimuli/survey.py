@@ -13,6 +13,7 @@ from asd_vam.stimuli.opencv import cv2
 from asd_vam.stimuli.picture import Pixels
 from asd_vam.stimuli.shots import find_shots
 from asd_vam.stimuli.streaming import streamed
+from asd_vam.stimuli.target_frames import Spans, in_targets
 
 # Fine enough to place a bar within a fifth of a grid cell; coarse enough to hold every frame.
 _SURVEY_PX, _THUMBNAIL_PX = 480, 64
@@ -30,7 +31,7 @@ class Survey:
     """(frame, y, x, 3), of the picture area."""
 
 
-def survey(source: Source, jobs: int) -> Survey:
+def survey(source: Source, jobs: int, targets: Spans = ()) -> Survey:
     whole = source.whole
     size = fitted(whole.width, whole.height, _SURVEY_PX)
     thumbnail_size = fitted(*size, _THUMBNAIL_PX)
@@ -42,9 +43,10 @@ def survey(source: Source, jobs: int) -> Survey:
     glances = track(streamed(glance, source.frames(size), jobs), f"Shots in {source.path.name}")
     times_ms, thumbnails, columns, rows = (np.array(part) for part in zip(*glances, strict=True))
     edges_ms = _frame_edges_ms(times_ms, source.media.duration_ms)
+    skipped = in_targets(edges_ms, targets)
 
     # Transitions may cover the bars, and bars may hide that a frame is blank: so shots are found before and after.
-    shots = find_shots(thumbnails, edges_ms[:-1])
+    shots = find_shots(thumbnails, edges_ms[:-1], skipped)
     shown = np.concatenate([np.array(shot[len(shot) // 10 : len(shot) - len(shot) // 10]) for shot in shots])
     left, top, right, bottom = inside_bars(columns[shown, LIT], rows[shown, LIT])
     corners = np.array([[left, top], [right, bottom]]) / size * whole[2:]
@@ -55,7 +57,7 @@ def survey(source: Source, jobs: int) -> Survey:
         rim = min(max(whole.width, whole.height) / _THUMBNAIL_PX, area.width / 4, area.height / 4)
         inner = Rect(area.left + rim, area.top + rim, area.width - 2 * rim, area.height - 2 * rim)
         thumbnails = np.array([cropped(thumbnail, inner, whole) for thumbnail in thumbnails])
-        shots = find_shots(thumbnails, edges_ms[:-1])
+        shots = find_shots(thumbnails, edges_ms[:-1], skipped)
     splits = [
         (
             find_split(columns[shot, :, left:right].mean(axis=0, dtype=float), area.height / whole.height, True),

@@ -1,34 +1,34 @@
-"""Reading and writing video through FFmpeg's libraries."""
+"""Reading video through FFmpeg's libraries."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from fractions import Fraction
 from pathlib import Path
 from uuid import UUID
 
 import av
 import av.container
 import numpy as np
-from av.video.reformatter import Colorspace, VideoReformatter
+from av.video.reformatter import VideoReformatter
 
 from asd_vam.core.errors import InputError
-from asd_vam.core.files import replacing
 from asd_vam.stimuli.picture import Pixels, Size, refuse_oversized
 
 # Self-contained files only: a playlist could name other files or network addresses.
-_OPTIONS = {
-    "format_whitelist": "mov,matroska,avi,asf,mpeg,mpegts,mpegvideo,ogg,flv,gif,apng,mxf",
-    "protocol_whitelist": "file",
-}
+_FORMATS = ("mov", "matroska", "avi", "asf", "mpeg", "mpegts", "mpegvideo", "ogg", "flv", "gif", "apng", "mxf")
 # Whole files end this close to the length in their header, give or take two frames.
 _END_TOLERANCE_S = 0.15
 _MEND = "Copy it again, or convert it to H.264 MP4."
 
 
+def open_file(path: Path, also: Sequence[str] = ()) -> av.container.InputContainer:
+    options = {"format_whitelist": ",".join((*_FORMATS, *also)), "protocol_whitelist": "file"}
+    return av.open(str(path.resolve()), options=options, metadata_errors="ignore")
+
+
 @contextmanager
 def _opened(path: Path) -> Iterator[av.container.InputContainer]:
     try:
-        with av.open(str(path.resolve()), options=_OPTIONS, metadata_errors="ignore") as container:
+        with open_file(path) as container:
             if not container.streams.video:
                 raise InputError(f"{path}: holds no picture. Give a video or a picture.")
             yield container
@@ -91,6 +91,16 @@ def decoded(path: Path) -> Iterator[av.VideoFrame]:
             yield frame
 
 
+def first_frame_s(path: Path) -> float:
+    """On the file's own clock, which its sound shares."""
+    return next((frame.time or 0 for frame in decoded(path)), 0)
+
+
+def video_comment(path: Path) -> str:
+    with _opened(path) as container:
+        return next((text for key, text in container.metadata.items() if key.lower() == "comment"), "")
+
+
 def _quarter_turns(frame: av.VideoFrame) -> int:
     return round(frame.rotation / 90) % 4
 
@@ -100,22 +110,3 @@ def upright_rgb(frame: av.VideoFrame, size: Size, scaler: VideoReformatter) -> P
     width, height = size[::-1] if turns % 2 else size
     scaled = scaler.reformat(frame, width, height, "rgb24", interpolation="AREA")
     return np.rot90(np.asarray(scaled.to_ndarray(), np.uint8), turns)
-
-
-def write_video(path: Path, frames: Iterable[tuple[float, Pixels]], size: Size, fps: float) -> None:
-    """H.264 MP4 that common players and eye-tracking programs show. Frames come with their start in ms."""
-    # MPEG's clock, which the usual frame rates divide.
-    tick = Fraction(1, 90_000)
-    with replacing(path) as draft, av.open(str(draft.resolve()), "w", "mp4", {"movflags": "faststart"}) as container:
-        stream = container.add_stream("libx264", Fraction(fps).limit_denominator(1001))
-        stream.width, stream.height = size
-        stream.pix_fmt, stream.time_base, stream.codec_context.time_base = "yuv420p", tick, tick
-        # A fixed thread count gives the same file on any machine. BT.709 is what players assume of HD video.
-        stream.options = {"crf": "18", "preset": "veryfast", "threads": "2", "bf": "0", "colorspace": "bt709"}
-        scaler = VideoReformatter()
-        for start_ms, pixels in frames:
-            rgb = av.VideoFrame.from_ndarray(np.ascontiguousarray(pixels), "rgb24")
-            frame = scaler.reformat(rgb, format="yuv420p", dst_colorspace=Colorspace.ITU709)
-            frame.pts, frame.time_base = round(start_ms / 1000 / tick), tick
-            container.mux(stream.encode(frame))
-        container.mux(stream.encode())

@@ -24,7 +24,12 @@ MAX_SEGMENTS = 20_000
 
 def study_features(study: Study, settings: Settings, jobs: int) -> list[StimulusFeatures | None]:
     requests = [
-        Request(study.file(item.file), item.scenes, {name: study.file(file) for name, file in item.masks.items()})
+        Request(
+            study.file(item.file),
+            item.scenes,
+            {name: study.file(file) for name, file in item.masks.items()},
+            item.targets,
+        )
         for item in study.stimuli
         if item.file
     ]

@@ -19,6 +19,7 @@ from asd_vam.model.model import Model
 from asd_vam.screening.result import Result
 from asd_vam.simulation.viewers import Viewer, draw_viewer, simulate_gaze, write_prolab_export
 from asd_vam.stimuli.demo_video import write_demo_video
+from asd_vam.stimuli.records import Target
 from asd_vam.workflows.screen import screen
 from asd_vam.workflows.train import train
 
@@ -64,8 +65,8 @@ def demo(folder: Path | str = "demo", *, seed: int = 0, jobs: int = ALL_CORES) -
         >>> print([result.label for result in asd_vam.demo("demo").results])
     """
     folder = Path(folder)
-    _write_study(folder)
-    write_demo_video(folder / VIDEO)
+    _write_study(folder, ())
+    _write_study(folder, write_demo_video(folder / VIDEO).targets)
     video = extract_features(folder / VIDEO, Settings(), jobs=jobs)
     rng = np.random.default_rng(seed)
     groups = {f"SIM-{number + 1:03}": ("TD", "ASD")[number % 2] for number in range(2 * CHILDREN_PER_GROUP)}
@@ -83,7 +84,7 @@ def demo(folder: Path | str = "demo", *, seed: int = 0, jobs: int = ALL_CORES) -
     return Demo(folder, model, tuple(screened.results))
 
 
-def _write_study(folder: Path) -> None:
+def _write_study(folder: Path, targets: tuple[Target, ...]) -> None:
     path = folder / "study.yaml"
     is_earlier_demo = path.is_file() and path.read_bytes().startswith(_HEADING.encode())
     if not is_earlier_demo and (taken := [name for name in _OWN_NAMES if (folder / name).exists()]):
@@ -94,7 +95,7 @@ def _write_study(folder: Path) -> None:
         "participants": "participants.csv",
         "recordings": "recordings/*.tsv",
         "screen": SCREEN.model_dump(),
-        "stimuli": [{"name": Path(VIDEO).stem, "file": VIDEO}],
+        "stimuli": [{"name": Path(VIDEO).stem, "file": VIDEO, "targets": [t.model_dump() for t in targets]}],
     }
     write_text(path, _HEADING + yaml.safe_dump(study, sort_keys=False))
 

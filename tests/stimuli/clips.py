@@ -4,8 +4,8 @@ import matplotlib.cbook
 import numpy as np
 from PIL import Image
 
+from asd_vam.stimuli.encoding import write_video
 from asd_vam.stimuli.media import Source, probe, resized
-from asd_vam.stimuli.video import write_video
 
 
 def texture(seed, size=(160, 90), grain=8):

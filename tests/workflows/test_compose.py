@@ -13,6 +13,7 @@ from asd_vam.features.extract import extract_features
 from asd_vam.stimuli.demo_video import demo_recipe, write_demo_video
 from asd_vam.stimuli.recipe import Recipe
 from asd_vam.stimuli.storyboard import plan_storyboard
+from asd_vam.study.study import Stimulus
 from asd_vam.workflows.compose import compose
 from tests.stimuli.clips import panning, save_video, texture
 
@@ -46,7 +47,7 @@ def test_the_demo_is_h264_and_matched_by_a_separate_measurement(demo):
         assert container.streams.video[0].codec_context.name == "h264"
         frames = [
             (frame.time * 1000 + 1, frame.to_ndarray(width=352, height=198, format="gray", interpolation="AREA"))
-            for frame in container.decode()
+            for frame in container.decode(video=0)
         ]
     measures = []
     for scene in demo.scenes:
@@ -72,10 +73,42 @@ def test_the_scenes_of_the_demo_are_found_from_its_picture(demo):
         assert found.maps[inside][:, :, other].max() == 0
         assert found.regions["person"][inside][:, :, other].mean() < 0.02
     assert {segment.scene for segment in found.segments} == {0}
+    assert (found.segments[0].start_ms, found.segments[-1].end_ms) == (demo.scenes[0].start_ms, demo.scenes[-1].end_ms)
+    assert not any(s.start_ms < t.end_ms and t.start_ms < s.end_ms for s in found.segments for t in demo.targets)
+
+
+def test_targets_are_shown_where_and_when_the_description_says(demo):
+    described = Stimulus(**yaml.safe_load(demo.description.read_text(encoding="utf-8")))
+    assert described.targets == demo.targets
+    assert (demo.targets[0].start_ms, demo.targets[-1].end_ms) == (0, demo.duration_ms)
+    assert [t.end_ms for t in demo.targets if (t.x, t.y) == (0.5, 0.5)] == [scene.start_ms for scene in demo.scenes]
+    with av.open(str(demo.video)) as container:
+        frames = [frame.to_ndarray(width=320, height=180, format="gray") for frame in container.decode(video=0)]
+    for target in demo.targets:
+        for frame in frames[round(target.start_ms * 0.03) : round(target.end_ms * 0.03)]:
+            rows, columns = np.nonzero(cv2.absdiff(frame, int(frame[0, 0])) > 30)
+            assert (columns.mean() + 0.5, rows.mean() + 0.5) == pytest.approx((target.x * 320, target.y * 180), abs=1)
+
+
+def test_the_scenes_of_the_demo_are_equally_colourful(demo):
+    with av.open(str(demo.video)) as container:
+        frame = next(frame for frame in container.decode(video=0) if frame.time * 1000 > demo.scenes[0].start_ms + 400)
+    lab = cv2.cvtColor(frame.to_ndarray(format="rgb24").astype(np.float32) / 255, cv2.COLOR_RGB2Lab)
+    social, fractal = (half.mean() for half in np.hsplit(np.hypot(lab[..., 1], lab[..., 2]), 2))
+    assert fractal == pytest.approx(social, rel=0.1)
+
+
+def test_a_grey_scene_is_kept_and_its_lack_of_colour_reported(composed, tmp_path):
+    save_video(tmp_path / "grey.mp4", panning(texture(2)[..., [1, 1, 1]], 60))
+    made = composed("targets: false\nshots:\n- {social: crianças.mp4, non_social: grey.mp4}\n")
+    assert made.match.chroma.difference > 1
+    assert made.match.luminance.difference < 0.1
 
 
 def test_own_clips_are_stacked_balanced_matched_and_described(composed):
-    made = composed("arrangement: Stacked\nswap_sides: yes\nshots:\n- {social: crianças.mp4, non_social: cars.mp4}\n")
+    made = composed(
+        "targets: no\narrangement: Stacked\nswap_sides: yes\nshots:\n- {social: crianças.mp4, non_social: cars.mp4}\n"
+    )
     assert yaml.safe_load(made.description.read_text(encoding="utf-8")) == {
         "name": "out",
         "file": "out.mp4",
@@ -90,7 +123,7 @@ def test_own_clips_are_stacked_balanced_matched_and_described(composed):
 
 
 def test_scenes_that_cannot_be_matched_are_refused_unless_asked_for(composed, tmp_path):
-    shots = "shots:\n- {social: crianças.mp4, non_social: parked.mp4}\n"
+    shots = "targets: false\nshots:\n- {social: crianças.mp4, non_social: parked.mp4}\n"
     with pytest.raises(InputError, match=r"motion .* `match: false`"):
         composed(shots)
     assert not list(tmp_path.glob("*out*"))
