@@ -11,6 +11,7 @@ SAMPLE_PORTRAIT, FRACTAL = "sample_portrait", "fractal"
 """What a shot may name in place of a file."""
 CHIMES, CLIPS, SILENCE = "chimes", "clips", "none"
 """What `sound` may name in place of a file."""
+_SOUND_WORDS = {CHIMES: CHIMES, CLIPS: CLIPS, **dict.fromkeys((SILENCE, "no", "off", "false"), SILENCE)}
 
 
 def _as_keyword(value: Any) -> Any:
@@ -23,10 +24,8 @@ def _with_point(value: Any) -> Any:
 
 
 def _as_sound(value: Any) -> Any:
-    """YAML reads `no` and `off` as False, and an empty value as None."""
-    if value is False or value is None:
-        return SILENCE if value is False else CHIMES
-    return folded(value) if isinstance(value, str) and folded(value) in (CHIMES, CLIPS, SILENCE) else value
+    word = folded(str(value))
+    return CHIMES if value is None else _SOUND_WORDS.get(word, value)
 
 
 _KEYWORD = BeforeValidator(_as_keyword)

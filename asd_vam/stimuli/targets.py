@@ -23,7 +23,7 @@ BEFORE_A_SHOT = Spot(0.5, 0.5, 1.0)
 CLOSING = (Spot(0.76, 0.42), Spot(0.34, 0.26), Spot(0.6, 0.8))
 
 # Radii, in shares of the frame's shorter side. On a 24-inch screen at 65 cm, 0.02 is half a degree.
-_FIRST_RADIUS, _LAST_RADIUS, _DOT_RADIUS = 0.1, 0.02, 0.005
+_FIRST_RADIUS, _LAST_RADIUS, _DOT_RADIUS = 0.1, 0.03, 0.006
 # Large while the eyes are on their way, and small by the time they rest.
 _SHRINK_S = 0.55
 _PETALS, _TURNS_PER_S, _PULSES_PER_S = 6, 0.4, 2.5

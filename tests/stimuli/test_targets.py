@@ -24,7 +24,7 @@ def test_a_target_is_centred_on_its_place_and_ends_small(time_s):
     draw_target(frame, Spot(0.14, 0.85), 1, time_s)
     rows, columns = np.nonzero((frame != 100).any(axis=2))
     assert (columns.mean() + 0.5, rows.mean() + 0.5) == pytest.approx((0.14 * 1920, 0.85 * 1080), abs=0.5)
-    assert np.ptp(rows) < 55 if time_s > 0.5 else np.ptp(rows) > 80
+    assert np.ptp(rows) < 80 if time_s > 0.5 else np.ptp(rows) > 80
 
 
 def test_a_studys_targets_are_in_no_shot_unless_they_fill_the_video(tmp_path):

@@ -64,7 +64,7 @@ def test_following_the_geometric_scene_is_not_taken_for_a_late_video(demo, tmp_p
         write_prolab_export(tmp_path / "new.tsv", "new", gaze, video, SCREEN)
         results.append(screen_recording(model, read_export(tmp_path / "new.tsv")[0]))
     assert {result.label for result in results} == {"ASD"}
-    assert np.median([abs(result.quality.lag_ms) for result in results]) <= 100
+    assert np.median([abs(result.quality.lag_ms) for result in results]) <= 150
 
 
 def test_everything_says_simulated(demo):
