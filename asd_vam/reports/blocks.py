@@ -1,7 +1,6 @@
 """What a PDF is made of. Every string given here stays text: markup in it is printed, never obeyed."""
 
 import io
-import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 from xml.sax.saxutils import escape
@@ -9,6 +8,7 @@ from xml.sax.saxutils import escape
 from reportlab.lib.styles import ParagraphStyle
 from reportlab.platypus import Flowable, Image, Paragraph, Table
 
+from asd_vam.reports.scripts import note_gaps, printable
 from asd_vam.reports.style import INK, MUTED, PANEL, REGULAR, RULE, WIDTH, Style, paragraph_style
 
 Story = list[Flowable]
@@ -17,10 +17,32 @@ MISSING = "–"
 _ENDLESS = 1e6
 
 
+class _Text(Paragraph):
+    """Tells its page when it has left something out."""
+
+    def draw(self) -> None:
+        note_gaps(self.canv, self.text or "")
+        super().draw()
+
+    def split(self, availWidth: float, availHeight: float) -> list[Any]:
+        parts: list[Any] = super().split(availWidth, availHeight)
+        for part in parts:
+            part.text = self.text
+        return parts
+
+
+class _Picture(Image):
+    lettering = ""
+
+    def draw(self) -> None:
+        note_gaps(self.canv, self.lettering)
+        super().draw()
+
+
 def paragraph(text: str, style: Style = "body", *, lead_in: str = "") -> Paragraph:
     """`lead_in` opens the paragraph in bold."""
     opening = f"<b>{_escaped(lead_in)}</b> " if lead_in else ""
-    return Paragraph(opening + _escaped(text), paragraph_style(style))
+    return _Text(opening + _escaped(text), paragraph_style(style))
 
 
 def title(text: str, subtitle: str = "") -> Story:
@@ -38,7 +60,7 @@ def caption(text: str) -> Paragraph:
 
 def bullets(texts: Iterable[str], style: Style = "body") -> Story:
     indented = ParagraphStyle("bullet", paragraph_style(style), leftIndent=10, spaceAfter=2)
-    return [Paragraph(_escaped(text), indented, bulletText="•") for text in texts]
+    return [_Text(_escaped(text), indented, bulletText="•") for text in texts]
 
 
 def table(
@@ -80,9 +102,11 @@ def side_by_side(*columns: Flowable | Story, widths: Sequence[float] = ()) -> Ta
     return grid([list(columns)], widths or [1] * len(columns), gaps if len(columns) > 1 else [])
 
 
-def picture(data: bytes, width: float = WIDTH, most_height: float = 600) -> Image:
-    """A PNG or JPEG, as large as fits."""
-    return Image(io.BytesIO(data), width, most_height, kind="proportional", hAlign="LEFT")
+def picture(data: bytes, width: float = WIDTH, most_height: float = 600, *, lettering: str = "") -> Image:
+    """A PNG or JPEG, as large as fits. `lettering` is the text that is drawn in it."""
+    image = _Picture(io.BytesIO(data), width, most_height, kind="proportional", hAlign="LEFT")
+    image.lettering = lettering
+    return image
 
 
 def grid(rows: Sequence[list[Any]], widths: Sequence[float], commands: Sequence[Any] = (), **options: Any) -> Table:
@@ -120,12 +144,6 @@ class OnePage(Flowable):
 def padding(across: float, down: float) -> list[Any]:
     sides = {"LEFT": across, "RIGHT": across, "TOP": down, "BOTTOM": down}
     return [(f"{side}PADDING", (0, 0), (-1, -1), amount) for side, amount in sides.items()]
-
-
-def printable(text: str) -> str:
-    """Accents joined to their letters, as the font needs them, and no control characters."""
-    joined = unicodedata.normalize("NFC", text)
-    return "".join(" " if unicodedata.category(letter) in ("Cc", "Cs") else letter for letter in joined)
 
 
 def _escaped(text: str) -> str:

@@ -7,9 +7,11 @@ from typing import Any
 
 import matplotlib
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 from reportlab.platypus import Image
 
 from asd_vam.reports.blocks import picture
+from asd_vam.reports.scripts import printable
 from asd_vam.reports.style import CASE_COLOUR, INK, MUTED, OTHER_COLOUR, REFERENCE_COLOUR, RULE, WIDTH
 
 _PRINT_DPI = 220
@@ -44,11 +46,30 @@ _LOOK: Any = {
 def plotting(height: float = 170, width: float = WIDTH) -> Iterator[Figure]:
     """A figure of this size in points. Draw on it and call `figure_block` inside the `with`."""
     with matplotlib.rc_context(_LOOK):
-        yield Figure(figsize=(width / 72, height / 72), layout="constrained")
+        figure = Figure(figsize=(width / 72, height / 72), layout="constrained")
+        yield figure
+        _make_printable(figure)
 
 
 def figure_block(figure: Figure) -> Image:
     """Any figure as part of a story, at its own size or as large as a page allows."""
-    png = io.BytesIO()
+    png, lettering = io.BytesIO(), _make_printable(figure)
     figure.savefig(png, format="png", dpi=_PRINT_DPI, pil_kwargs={"compress_level": 1})
-    return picture(png.getvalue(), min(figure.get_figwidth() * 72, WIDTH))
+    return picture(png.getvalue(), min(figure.get_figwidth() * 72, WIDTH), lettering=lettering)
+
+
+def _make_printable(figure: Figure) -> str:
+    """Returns all of the figure's text."""
+
+    def lines(text: Text) -> str:
+        return "\n".join(map(printable, text.get_text().split("\n")))
+
+    for axis in (axis for axes in figure.axes for axis in (axes.xaxis, axes.yaxis)):
+        # An axis writes its labels anew whenever it is drawn.
+        labels = axis.get_majorticklabels()
+        if any(lines(label) != label.get_text() for label in labels):
+            axis.set_ticks(axis.get_majorticklocs(), [lines(label) for label in labels])
+    texts = figure.findobj(Text)
+    for text in texts:
+        text.set_text(lines(text))
+    return " ".join(text.get_text() for text in texts)

@@ -15,7 +15,7 @@ from reportlab.platypus import BaseDocTemplate, Flowable, Frame, PageTemplate
 from asd_vam import __version__
 from asd_vam.core.files import write_bytes
 from asd_vam.core.language import Language, translate
-from asd_vam.reports.blocks import printable
+from asd_vam.reports.scripts import LEFT_OUT, note_gaps, page_has_gaps, printable
 from asd_vam.reports.style import BOLD, MARK_COLOUR, MUTED, REGULAR, RULE, WHITE, WIDTH, register_fonts, shortened
 
 Paper = Literal["A4", "Letter"]
@@ -49,7 +49,7 @@ def render_pdf(
     story: Sequence[Flowable], *, title: str, marks: Sequence[str] = (), language: Language = "en", paper: Paper = "A4"
 ) -> bytes:
     page_width, page_height = _PAPER_SIZES[paper]
-    left, top, title = (page_width - WIDTH) / 2, page_height - _MARGIN, printable(title)
+    left, top = (page_width - WIDTH) / 2, page_height - _MARGIN
     marks_height = len(marks) * _MARK_HEIGHT + 8 if marks else 0
 
     class NumberedCanvas(Canvas):
@@ -69,7 +69,8 @@ def render_pdf(
         output,
         pagesize=(page_width, page_height),
         pageTemplates=[template],
-        title=title,
+        # A viewer shows this with the computer's own fonts.
+        title="".join(filter(str.isprintable, " ".join(title.split()))),
         author="",
         subject="",
         creator=f"asd-vam {__version__}",
@@ -100,7 +101,11 @@ def _draw_footer(canvas: Canvas, title: str, language: Language, left: float) ->
     canvas.line(left, _MARGIN + 10, left + WIDTH, _MARGIN + 10)
     canvas.setFillColor(MUTED)
     canvas.setFont(REGULAR, _FOOTER_SIZE)
-    canvas.drawString(left, _MARGIN, shortened(title, WIDTH * 0.47, _FOOTER_SIZE))
+    line = shortened(printable(title), WIDTH * 0.47, _FOOTER_SIZE)
+    canvas.drawString(left, _MARGIN, line)
+    note_gaps(canvas, line)
+    if page_has_gaps(canvas):
+        canvas.drawString(left, _MARGIN - 10, translate("left_out_script", language, mark=LEFT_OUT))
     canvas.drawRightString(left + WIDTH * 0.86, _MARGIN, translate("report_footer", language))
     canvas.doForm(f"page{canvas.getPageNumber()}")
 

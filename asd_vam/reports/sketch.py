@@ -8,7 +8,7 @@ from reportlab.graphics.shapes import Circle, Drawing, Line, Polygon, String
 from reportlab.lib.colors import HexColor
 from reportlab.platypus import Flowable
 
-from asd_vam.reports.blocks import printable
+from asd_vam.reports.scripts import note_gaps, printable
 from asd_vam.reports.style import BOLD, INK, MUTED, REGULAR, WHITE, register_fonts, shortened
 
 LABEL_SIZE = 7.3
@@ -68,4 +68,5 @@ class SketchBlock(Flowable):
         return aW, self._drawing.height
 
     def draw(self) -> None:
+        note_gaps(self.canv, " ".join(shape.text for shape in self._drawing.contents if isinstance(shape, String)))
         renderPDF.draw(self._drawing, self.canv, 0, 0)

@@ -3,7 +3,7 @@
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 from reportlab.lib.enums import TA_CENTER, TA_RIGHT
 from reportlab.lib.styles import ParagraphStyle
@@ -62,6 +62,14 @@ def register_fonts() -> None:
     for name in (REGULAR, BOLD):
         pdfmetrics.registerFont(TTFont(name, Path(package.origin).parent / "mpl-data/fonts/ttf" / f"{name}.ttf"))
     pdfmetrics.registerFontFamily(REGULAR, normal=REGULAR, bold=BOLD, italic=REGULAR, boldItalic=BOLD)
+
+
+@cache
+def font_characters() -> frozenset[int]:
+    """The code points that both weights have."""
+    register_fonts()
+    regular, bold = (cast(TTFont, pdfmetrics.getFont(name)).face.charToGlyph for name in (REGULAR, BOLD))
+    return frozenset(regular.keys() & bold.keys())
 
 
 @cache

@@ -13,8 +13,8 @@ from scipy.stats import binomtest
 
 from asd_vam.core.records import Floats
 from asd_vam.model.validation import CurvePoint, Separation, Severity, Validation
-from asd_vam.reports.blocks import printable
 from asd_vam.reports.figures import figure_block, plotting
+from asd_vam.reports.scripts import printable
 from asd_vam.reports.style import CASE_COLOUR, INK, MUTED, OTHER_COLOUR, PANEL, REFERENCE_COLOUR, WIDTH, shortened
 from asd_vam.reports.wording import Wording
 

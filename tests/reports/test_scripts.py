@@ -1,0 +1,59 @@
+import pytest
+from reportlab.platypus import PageBreak
+
+from asd_vam.reports import blocks
+from asd_vam.reports.clinic import Clinic
+from asd_vam.reports.figures import figure_block, plotting
+from asd_vam.reports.pdf import render_pdf
+from asd_vam.reports.screening_report import render_report
+from asd_vam.reports.scripts import printable
+from asd_vam.reports.sketch import Sketch, SketchBlock
+from asd_vam.screening.result import Child
+from tests.pdfs import page_texts
+from tests.reports.records import make_model, make_result
+
+SAID = "cannot print its script"
+
+
+@pytest.mark.parametrize(
+    ("typed", "printed"),
+    [
+        ("张伟", "[…]"),
+        ("प्रिया शर्मा", "[…]"),
+        ("مُحَمَّد عبد الله", "[…]"),
+        ("דָּוִד כהן", "[…]"),
+        ("Ana 山田\u3000花子 (Hanako)", "Ana […] (Hanako)"),
+        ("儿童-０７", "[…]-07"),
+        ("\u202eAna\u200f\0Luz", "Ana Luz"),
+        ("Nguyễn Thị Ánh, Şoför Ọlọ́run, Ωμέγα Жанна 3 m²", "Nguyễn Thị Ánh, Şoför Ọlọ́run, Ωμέγα Жанна 3 m²"),
+    ],
+)
+def test_only_what_cannot_be_set_is_left_out(typed, printed):
+    assert printable(typed) == printed
+
+
+def test_a_report_leaves_out_such_a_name_and_says_so_in_its_language():
+    model = make_model()
+    result = make_result(model, 0.9, child=Child(name="محمد علي", age_years=4))
+    pages = page_texts(render_report(result, model, Clinic(language="pt-BR")))
+    assert "Nome" in pages[0] and "P01" in pages[0] and "não imprime a sua escrita" in pages[0]
+    assert "م" not in "".join(pages)
+
+
+def test_every_kind_of_block_tells_its_own_page():
+    def sketch(width):
+        drawn = Sketch(width, 20)
+        drawn.text(0, 0, "自闭症")
+        return drawn
+
+    with plotting() as figure:
+        axes = figure.subplots()
+        axes.barh(["北京", "Recife"], [1, 2], label="自闭症")
+        axes.legend()
+        # A glyph that the font lacks would be a warning here, and so an error.
+        plot = figure_block(figure)
+    assert [label.get_text() for label in axes.get_yticklabels()] == ["[…]", "Recife"]
+    kinds = [blocks.facts([("Site", "北京")]), blocks.paragraph("plain"), SketchBlock(sketch), plot]
+    story = [part for block in kinds for part in (block, PageBreak())] + [blocks.paragraph("line\n" * 90 + "北京")]
+    assert [SAID in page for page in page_texts(render_pdf(story, title="t"))] == [True, False, True, True, True, True]
+    assert SAID in page_texts(render_pdf([blocks.paragraph("plain")], title="北京"))[0]
