@@ -62,7 +62,7 @@ def analyse(source: Source, jobs: int, targets: Sequence[Target] = ()) -> Analys
         )
 
     def read(path: Path) -> Analysis:
-        with np.load(path) as arrays:
+        with path.open("rb") as file, np.load(file) as arrays:
             outline = _Outline.model_validate_json(arrays["outline"].item())
             return Analysis(source, outline.picture_area, outline.shots, arrays["edges_ms"], arrays["relative"], path)
 

@@ -61,7 +61,7 @@ def mask_maps(mask: Source, analysis: Analysis, segments: Sequence[range]) -> Fl
     """(segment, y, x): the mask's brightest channel in 0..1, averaged over each segment's time."""
 
     def read(path: Path) -> Floats:
-        with np.load(path) as arrays:
+        with path.open("rb") as file, np.load(file) as arrays:
             return np.asarray(arrays["maps"])
 
     entry = entry_path(analysis.key, "mask", mask.media.sha256, list(segments))

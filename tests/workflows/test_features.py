@@ -29,7 +29,8 @@ def test_a_video_gives_faces_in_its_own_pixels_on_every_frame(tmp_path):
     box = [float(rows[0][edge]) for edge in ("left", "top", "right", "bottom")]
     assert box == pytest.approx([188, 62, 278, 168], abs=12)
     assert probe(out / "overlay.mp4").duration_ms == 250
-    assert Image.open(out / "contact_sheet.png").width > 1000
+    with Image.open(out / "contact_sheet.png") as sheet:
+        assert sheet.width > 1000
 
 
 def test_a_picture_gets_a_still_overlay_and_is_never_written_over(tmp_path):
