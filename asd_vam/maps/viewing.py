@@ -74,7 +74,7 @@ def _check_same_media(showing: Showing, timeline: Timeline, recording: Recording
     if media is None:
         return
     where = {"file": recording.file_name, "participant": recording.participant, "stimulus": showing.stimulus}
-    if showing.media_size_px:
+    if showing.media_size_px and showing.media_size_px != media.stored_size_px:
         width, height = showing.media_size_px
         if abs(width * media.height_px - height * media.width_px) > SHAPE_TOLERANCE * height * media.width_px:
             expected = f"{media.width_px} x {media.height_px}"

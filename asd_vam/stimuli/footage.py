@@ -13,6 +13,9 @@ from asd_vam.stimuli.media import Source, resized
 from asd_vam.stimuli.opencv import Array, cv2
 from asd_vam.stimuli.picture import Size
 
+# Ours: a camera's timestamps wander by up to this much, which must not repeat one frame and skip the next.
+_JITTER_MS = 10
+
 
 class Footage(Protocol):
     @property
@@ -44,13 +47,14 @@ class Clip:
     def frames(self, size: Size, times_s: Floats) -> Iterator[Array]:
         """Past its end, the clip starts again."""
         length_ms = self.source.media.duration_ms or 1
-        # A millisecond late, so that rounded timestamps do not repeat one frame and skip the next.
+        # A millisecond late, so that a rounded length does not repeat the last frame.
         loops, times_ms = np.divmod(times_s * 1000 + 1, length_ms)
         for loop in np.unique(loops):
             wanted_ms, given = times_ms[loops == loop], 0
             timed = self.source.frames(size, covering(self.source, size))
-            for (_, frame), (end_ms, _) in pairwise(chain(timed, [(np.inf, np.empty(0, np.uint8))])):
-                while given < len(wanted_ms) and wanted_ms[given] < end_ms:
+            for (start_ms, frame), (end_ms, _) in pairwise(chain(timed, [(np.inf, np.empty(0, np.uint8))])):
+                early_ms = min((end_ms - start_ms) / 3, _JITTER_MS)
+                while given < len(wanted_ms) and wanted_ms[given] < end_ms - early_ms:
                     yield frame
                     given += 1
                 if given == len(wanted_ms):

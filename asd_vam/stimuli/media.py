@@ -13,7 +13,7 @@ from asd_vam.core.geometry import Rect
 from asd_vam.stimuli.opencv import Array, cv2
 from asd_vam.stimuli.picture import Pixels, Size, picture_size, read_picture
 from asd_vam.stimuli.records import Media
-from asd_vam.stimuli.video import decoded, upright_rgb, video_duration_ms, video_size
+from asd_vam.stimuli.video import Display, timed_frames, video_display, video_duration_ms
 
 # Nothing is analysed at more than full HD.
 MAX_SIDE_PX = 1920
@@ -25,11 +25,22 @@ def probe(path: Path) -> Media:
     """The size, length and hash of a video or picture. One that is missing, truncated or unreadable is refused."""
     if not path.is_file():
         raise InputError(f"{path}: there is no such file. Check the path.")
-    still_size = picture_size(path)
-    width_px, height_px = still_size or video_size(path)
-    duration_ms = None if still_size else video_duration_ms(path)
+    if still_size := picture_size(path):
+        return Media(
+            file_name=path.name,
+            sha256=file_sha256(path),
+            width_px=still_size[0],
+            height_px=still_size[1],
+            duration_ms=None,
+        )
+    display = video_display(path)
     return Media(
-        file_name=path.name, sha256=file_sha256(path), width_px=width_px, height_px=height_px, duration_ms=duration_ms
+        file_name=path.name,
+        width_px=display.size[0],
+        height_px=display.size[1],
+        duration_ms=video_duration_ms(path),
+        stored_size_px=None if display.stored_size == display.size else display.stored_size,
+        sha256=file_sha256(path),
     )
 
 
@@ -59,6 +70,10 @@ class Source:
     def _picture(self) -> Pixels:
         return read_picture(self.path, MAX_SIDE_PX, self.backdrop)
 
+    @cached_property
+    def _display(self) -> Display:
+        return video_display(self.path)
+
     def frames(
         self, size: Size, area: Rect | None = None, wanted: Container[int] | None = None
     ) -> Iterator[tuple[float, Pixels]]:
@@ -69,13 +84,12 @@ class Source:
             return
         # The decoder's scaler is much the faster, so the whole frame is shrunk before it is cropped.
         shrunk = round(whole.width * size[0] / area.width), round(whole.height * size[1] / area.height)
-        scaler, first_s, time_ms = VideoReformatter(), None, 0.0
-        for index, frame in enumerate(decoded(self.path)):
-            if frame.time is not None:
-                first_s = frame.time if first_s is None else first_s
-                time_ms = (frame.time - first_s) * 1000
+        scaler, first_s = VideoReformatter(), None
+        for index, (time_s, frame) in enumerate(timed_frames(self.path)):
+            first_s = time_s if first_s is None else first_s
             if wanted is None or index in wanted:
-                yield time_ms, resized(cropped(upright_rgb(frame, shrunk, scaler), area, whole), size)
+                pixels = self._display.rgb(frame, shrunk, scaler)
+                yield (time_s - first_s) * 1000, resized(cropped(pixels, area, whole), size)
 
 
 def cropped(pixels: Array, area: Rect, whole: Rect) -> Array:

@@ -47,6 +47,9 @@ class Media(Record):
     file_name: str
     sha256: str
     width_px: int
+    """As a player shows it: upright, and in square pixels."""
     height_px: int
     duration_ms: float | None
     """None for a still picture."""
+    stored_size_px: tuple[int, int] | None = None
+    """Where the file's frames have another size than a player shows. An export may state either."""

@@ -71,7 +71,7 @@ def survey(source: Source, jobs: int, targets: Spans = ()) -> Survey:
 def _frame_edges_ms(times_ms: Floats, duration_ms: float | None) -> Floats:
     if duration_ms is None:
         return np.zeros(2)
-    # AVI stamps frames in the order of decoding, and some recorders stamp two frames alike.
+    # Some recorders stamp two frames alike.
     starts_ms, frames = np.sort(times_ms) - times_ms.min(), np.arange(len(times_ms))
     distinct = np.diff(starts_ms, prepend=-1) > 0
     end_ms = duration_ms if duration_ms > starts_ms[-1] else starts_ms[-1] * (1 + 1 / len(frames))

@@ -1,8 +1,11 @@
 """Reading video through FFmpeg's libraries."""
 
-from collections.abc import Iterator, Sequence
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from heapq import heappop, heappush
 from pathlib import Path
+from typing import NamedTuple
 from uuid import UUID
 
 import av
@@ -17,6 +20,8 @@ from asd_vam.stimuli.picture import Pixels, Size, refuse_oversized
 _FORMATS = ("mov", "matroska", "avi", "asf", "mpeg", "mpegts", "mpegvideo", "ogg", "flv", "gif", "apng", "mxf")
 # Whole files end this close to the length in their header, give or take two frames.
 _END_TOLERANCE_S = 0.15
+# H.264 and H.265 store a frame at most this far from its place.
+_MOST_REORDERED = 16
 _MEND = "Copy it again, or convert it to H.264 MP4."
 
 
@@ -38,11 +43,37 @@ def _opened(path: Path) -> Iterator[av.container.InputContainer]:
         ) from error
 
 
-def video_size(path: Path) -> Size:
-    """Upright, as a player shows it."""
-    for frame in decoded(path):
-        refuse_oversized(path, frame.width, frame.height)
-        return (frame.height, frame.width) if _quarter_turns(frame) % 2 else (frame.width, frame.height)
+class Display(NamedTuple):
+    """How a player shows the stored frames."""
+
+    size: Size
+    stored_size: Size
+    transposed: bool
+    x_step: int
+    y_step: int
+    """-1 where the axis is reversed, after any transposing."""
+
+    def rgb(self, frame: av.VideoFrame, size: Size, scaler: VideoReformatter) -> Pixels:
+        width, height = size[::-1] if self.transposed else size
+        pixels = np.asarray(scaler.reformat(frame, width, height, "rgb24", interpolation="AREA").to_ndarray(), np.uint8)
+        return (pixels.swapaxes(0, 1) if self.transposed else pixels)[:: self.y_step, :: self.x_step]
+
+
+def video_display(path: Path) -> Display:
+    """Pixels that are not square change the width. Then the picture is turned or mirrored as the file asks."""
+    with _opened(path) as container:
+        stream = container.streams.video[0]
+        for frame in container.decode(stream):
+            stored = frame.width, frame.height
+            # FFmpeg takes the container's ratio, or else the codec's.
+            size = max(1, round(frame.width * (stream.sample_aspect_ratio or 1))), frame.height
+            refuse_oversized(path, max(size[0], frame.width), frame.height)
+            # Shown x is a x + c y, and shown y is b x + d y (ISO/IEC 14496-12).
+            matrix = frame.side_data.get("DISPLAYMATRIX")
+            a, b, _, c, d = (1, 0, 0, 0, 1) if matrix is None else np.frombuffer(matrix, np.int32)[:5].tolist()
+            if abs(b) > abs(a):
+                return Display(size[::-1], stored, True, -1 if c < 0 else 1, -1 if b < 0 else 1)
+            return Display(size, stored, False, -1 if a < 0 else 1, -1 if d < 0 else 1)
     raise InputError(f"{path}: the video has no frame that can be read. {_MEND}")
 
 
@@ -52,7 +83,7 @@ def video_duration_ms(path: Path) -> float:
         if container.format.name == "asf" and _declared_asf_bytes(path) > path.stat().st_size:
             raise InputError(f"{path}: the video is truncated: it is smaller than its header says. {_MEND}")
         video = container.streams.video[0]
-        usual_s = 1 / float(video.guessed_rate or 25)
+        usual_s = _usual_frame_s(video)
         first_s, last_s, any_stream_last_s = np.inf, -np.inf, 0.0
         for packet in container.demux():
             stamp = packet.dts if packet.pts is None else packet.pts
@@ -83,30 +114,43 @@ def _declared_asf_bytes(path: Path) -> int:
     return int.from_bytes(properties[24:32], "little")
 
 
-def decoded(path: Path) -> Iterator[av.VideoFrame]:
+def timed_frames(path: Path) -> Iterator[tuple[float, av.VideoFrame]]:
+    """In the order shown, each with its start in seconds on the file's own clock."""
     with _opened(path) as container:
-        for frame in container.decode(container.streams.video[0]):
+        usual_s, before_s = _usual_frame_s(container.streams.video[0]), -np.inf
+        for time_s, frame in _with_sorted_stamps(container.decode(video=0), usual_s):
             if frame.is_corrupt:
-                raise InputError(f"{path}: the video is truncated or damaged near {frame.time or 0:.1f} s. {_MEND}")
-            yield frame
+                raise InputError(f"{path}: the video is truncated or damaged near {time_s:.1f} s. {_MEND}")
+            if container.format.name == "mpeg" and time_s < before_s + usual_s / 4:
+                # This format stamps only some frames, and FFmpeg's guesses for the rest can repeat.
+                time_s = before_s + usual_s
+            yield time_s, frame
+            before_s = time_s
+
+
+def _with_sorted_stamps(frames: Iterable[av.VideoFrame], usual_s: float) -> Iterator[tuple[float, av.VideoFrame]]:
+    """A decoder gives frames in the right order, but AVI and WMV stamp them in the order stored."""
+    waiting: deque[av.VideoFrame] = deque()
+    stamps_s: list[float] = []
+    latest_s = -usual_s
+    for frame in frames:
+        latest_s = latest_s + usual_s if frame.time is None else frame.time
+        waiting.append(frame)
+        heappush(stamps_s, latest_s)
+        if len(waiting) > _MOST_REORDERED:
+            yield heappop(stamps_s), waiting.popleft()
+    yield from zip(sorted(stamps_s), waiting, strict=True)
+
+
+def _usual_frame_s(stream: av.VideoStream) -> float:
+    return 1 / float(stream.guessed_rate or 25)
 
 
 def first_frame_s(path: Path) -> float:
     """On the file's own clock, which its sound shares."""
-    return next((frame.time or 0 for frame in decoded(path)), 0)
+    return next(timed_frames(path))[0]
 
 
 def video_comment(path: Path) -> str:
     with _opened(path) as container:
         return next((text for key, text in container.metadata.items() if key.lower() == "comment"), "")
-
-
-def _quarter_turns(frame: av.VideoFrame) -> int:
-    return round(frame.rotation / 90) % 4
-
-
-def upright_rgb(frame: av.VideoFrame, size: Size, scaler: VideoReformatter) -> Pixels:
-    turns = _quarter_turns(frame)
-    width, height = size[::-1] if turns % 2 else size
-    scaled = scaler.reformat(frame, width, height, "rgb24", interpolation="AREA")
-    return np.rot90(np.asarray(scaled.to_ndarray(), np.uint8), turns)

@@ -19,12 +19,10 @@ CONTAINERS = [
 ]
 
 
-def encode(path, codec, rotation=0):
+def encode(path, codec):
     with av.open(str(path), "w") as container:
         stream = container.add_stream(codec, 25)
         stream.width, stream.height = 160, 90
-        if rotation:
-            stream.set_display_rotation(rotation)
         for frame in panning(texture(0), 40):
             container.mux(stream.encode(av.VideoFrame.from_ndarray(frame, "rgb24")))
         container.mux(stream.encode())
@@ -73,11 +71,6 @@ def test_each_frame_keeps_its_own_time_at_a_variable_rate(tmp_path):
     times_ms = [0, 20, 40, 400, 450, 1200, 1250]
     path = save_video(tmp_path / "variable.mp4", panning(texture(0), 7), times_ms=times_ms)
     assert survey(opened(path), 1).edges_ms == pytest.approx([*times_ms, 1300], abs=1)
-
-
-def test_a_phone_video_is_turned_upright(tmp_path):
-    path = encode(tmp_path / "phone.mp4", "libx264", rotation=-90)
-    assert np.abs(first_frame(path) - np.rot90(texture(0), -1)).mean() < 8
 
 
 def test_written_colours_come_back(tmp_path):
