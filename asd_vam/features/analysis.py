@@ -10,8 +10,9 @@ from asd_vam.core.errors import InputError
 from asd_vam.core.geometry import Rect
 from asd_vam.core.records import Floats, Record
 from asd_vam.features.cache import cached, entry_path
+from asd_vam.features.detectors import require_mediapipe
 from asd_vam.features.grid import grid_size
-from asd_vam.features.people import People, find_people
+from asd_vam.features.people import PeopleFound, find_people
 from asd_vam.features.scenes import Shot, confine_bodies, describe_shots
 from asd_vam.stimuli.media import LONGEST_MINUTES, Source
 from asd_vam.stimuli.motion import measure_motion
@@ -43,9 +44,9 @@ class Analysis:
         """Stands for the stimulus and its targets, in the keys of what is computed from this."""
         return self.entry.parent.name
 
-    def people(self) -> People:
+    def people(self) -> PeopleFound:
         with np.load(self.entry) as arrays:
-            return People(arrays["faces"], arrays["hands"], arrays["masks"])
+            return PeopleFound(arrays["faces"], arrays["hands"], arrays["masks"])
 
     def distance_moved(self) -> Floats:
         """(frame, y, x), in cells since the frame before."""
@@ -72,6 +73,7 @@ def analyse(source: Source, jobs: int, targets: Sequence[Target] = ()) -> Analys
 
 
 def _write(source: Source, targets: Spans, path: Path, jobs: int) -> None:
+    require_mediapipe()
     found = survey(source, jobs, targets)
     area = found.picture_area
     motion = measure_motion(source, area, grid_size(area), found.shots, len(found.thumbnails), jobs)

@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-import zipfile
+import shutil
 from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
@@ -10,12 +10,11 @@ from typing import TypeVar
 from filelock import FileLock
 from platformdirs import user_cache_path
 
-from asd_vam.core.files import replacing
+from asd_vam.core.files import file_sha256
 
 # Raise this whenever the same stimulus would give other results.
-VERSION = 4
+VERSION = 5
 Entry = TypeVar("Entry")
-_UNREADABLE = (FileNotFoundError, ValueError, EOFError, KeyError, zipfile.BadZipFile)
 
 
 def entry_path(content: str, kind: str, *choices: object) -> Path:
@@ -27,16 +26,27 @@ def entry_path(content: str, kind: str, *choices: object) -> Path:
 
 def cached(path: Path, read: Callable[[Path], Entry], write: Callable[[Path], None]) -> Entry:
     """Read the entry, writing it first if it is missing or damaged. A second process waits for the first."""
-    try:
-        return read(path)
-    except _UNREADABLE:
-        path.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(path.with_name("lock")):
-        try:
-            return read(path)
-        except _UNREADABLE:
-            for left_by_a_killed_run in path.parent.glob(".*.draft*"):
-                left_by_a_killed_run.unlink()
-        with replacing(path, remakeable=True) as draft:
-            write(draft)
+    if not _is_whole(path):
+        folder = path.parent
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(folder.with_suffix(".lock")):
+            if not _is_whole(path):
+                if folder.is_dir():
+                    shutil.rmtree(folder)
+                folder.unlink(missing_ok=True)
+                folder.mkdir()
+                write(path)
+                path.with_name("seal").write_bytes(_seal(path))
     return read(path)
+
+
+def _seal(path: Path) -> bytes:
+    """Written last. It fits only these bytes under this key."""
+    return f"{path.parent.name} {file_sha256(path)}".encode()
+
+
+def _is_whole(path: Path) -> bool:
+    try:
+        return path.with_name("seal").read_bytes() == _seal(path)
+    except OSError:
+        return False

@@ -16,6 +16,8 @@ Extractor = Callable[[NDArray[Any]], NDArray[Any]]
 @dataclass(frozen=True)
 class Feature:
     level: Level
+    family: str
+    """Features of one family say much the same and stand in for each other, so they are ranked together."""
     highest: float = 1
     """Built-in features lie between 0 and this."""
     extractor: Extractor | None = None
@@ -44,13 +46,25 @@ NEAREST_FACE_FEATURES = (
 )
 
 FEATURES: dict[str, Feature] = {
-    **dict.fromkeys(PYRAMID_BANDS, Feature("pixel", inf)),
-    **dict.fromkeys(("itti_colour", "itti_intensity", "itti_orientation", "red", "green", "blue"), Feature("pixel")),
-    "motion": Feature("object", inf),
-    **dict.fromkeys(("screen_centre", *SCENE_FEATURES, "horizon"), Feature("object")),
-    **dict.fromkeys(("skin", "face", "person", *FACE_PARTS), Feature("semantic")),
-    **dict.fromkeys(("expression", "gaze_direction", "hand_gesture"), Feature("semantic")),
-    **dict.fromkeys(("hands", *NEAREST_FACE_FEATURES), Feature("semantic")),
+    **dict.fromkeys(PYRAMID_BANDS, Feature("pixel", "texture", inf)),
+    "itti_colour": Feature("pixel", "colour"),
+    **dict.fromkeys(("itti_intensity", "itti_orientation"), Feature("pixel", "texture")),
+    **dict.fromkeys(("red", "green", "blue"), Feature("pixel", "colour")),
+    "motion": Feature("object", "motion", inf),
+    **dict.fromkeys(("screen_centre", "scene_centre"), Feature("object", "centre")),
+    **dict.fromkeys(("biological_scene", "geometric_scene"), Feature("object", "scene")),
+    "horizon": Feature("object", "centre"),
+    # Found by its colour, but it marks people: among the colours it would make looks at people pass for those.
+    "skin": Feature("semantic", "body"),
+    "face": Feature("semantic", "face"),
+    "person": Feature("semantic", "body"),
+    **dict.fromkeys(FACE_PARTS, Feature("semantic", "face parts")),
+    **dict.fromkeys(("expression", "gaze_direction"), Feature("semantic", "face")),
+    **dict.fromkeys(("hand_gesture", "hands"), Feature("semantic", "body")),
+    **{
+        name: Feature("semantic", "face parts" if name in ("eyes_distance", "mouth_distance") else "face")
+        for name in NEAREST_FACE_FEATURES
+    },
 }
 BUILT_IN_FEATURES = tuple(FEATURES)
 DEFAULT_FEATURES = BUILT_IN_FEATURES
@@ -61,12 +75,20 @@ def feature_level(name: str) -> Level:
     return FEATURES[name].level if name in FEATURES else "semantic"
 
 
-def register_feature(name: str, level: Level = "semantic") -> Callable[[Extractor], Extractor]:
+def feature_family(name: str) -> str:
+    """A study's mask is a family of its own."""
+    return FEATURES[name].family if name in FEATURES else name
+
+
+def register_feature(
+    name: str, level: Level = "semantic", family: str | None = None
+) -> Callable[[Extractor], Extractor]:
     """Add a feature. Decorates a function from an RGB frame, (y, x, 3) uint8, to a (y, x) map of any size.
 
     Args:
         name: What `features=[...]` calls it.
         level: The block that it is ranked with: "pixel", "object" or "semantic".
+        family: The features that it can stand in for, such as "colour". By default it is a family of its own.
 
     Example:
         >>> @asd_vam.register_feature("brightness", level="pixel")
@@ -79,7 +101,7 @@ def register_feature(name: str, level: Level = "semantic") -> Callable[[Extracto
         raise InputError(f"The feature '{name}' has the level '{level}'. Choose pixel, object or semantic.")
 
     def register(extractor: Extractor) -> Extractor:
-        FEATURES[name] = Feature(level, inf, extractor)
+        FEATURES[name] = Feature(level, family or name, inf, extractor)
         return extractor
 
     return register

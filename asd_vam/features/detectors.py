@@ -7,9 +7,9 @@ Points are (x, y) or (x, y, depth) in shares of the crop's side.
 import os
 import sys
 import threading
-import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib.util import find_spec
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -64,7 +64,11 @@ class Detectors:
     """For one thread at a time: see `borrowed_detectors`."""
 
     def __init__(self) -> None:
+        from google.protobuf import message_factory, symbol_database
         from mediapipe.modules.face_detection import face_detection_pb2  # noqa: F401 (declares the options' type)
+
+        # MediaPipe reads each result through this deprecated method, which warns and then calls its successor.
+        symbol_database.Default().GetPrototype = message_factory.GetMessageClass
 
         self._faces = _Graph("FaceDetectionFullRange", ["detections"], options=_FACE_OPTIONS)
         self._mesh = _Graph("FaceLandmarkCpu", ["landmarks"], whole_crop=True, with_attention=True)
@@ -133,8 +137,17 @@ def borrowed_detectors() -> Iterator[Detectors]:
     _idle.append(detectors)
 
 
+def require_mediapipe() -> None:
+    if find_spec("mediapipe") is None:
+        raise InputError(
+            "Finding the people in a stimulus needs MediaPipe 0.10.14, which is not installed. It exists for Python "
+            f"3.11 and 3.12, and this is {sys.version_info.major}.{sys.version_info.minor}. In asd-vam's folder, run "
+            "the command as `uv run --python 3.12 asd-vam ...`, or install asd-vam again under Python 3.12. "
+            "Screening with a trained model does not need it."
+        )
+
+
 def _load() -> Detectors:
-    warnings.filterwarnings("ignore", message="SymbolDatabase.GetPrototype")
     try:
         with _native_log_dropped():
             return Detectors()

@@ -34,7 +34,7 @@ _KNOWN_SHARE = 0.4
 
 
 @dataclass(frozen=True, eq=False)
-class People:
+class PeopleFound:
     """In grid cells. Records are in order of frame."""
 
     faces: Array
@@ -43,7 +43,7 @@ class People:
     """(frame, y, x), of 255."""
 
 
-def find_people(source: Source, survey: Survey, flow: Floats, jobs: int) -> People:
+def find_people(source: Source, survey: Survey, flow: Floats, jobs: int) -> PeopleFound:
     area, grid = survey.picture_area, grid_size(survey.picture_area)
     size = fitted(area.width, area.height, min(max(area.width, area.height), MAX_SIDE_PX))
     keys_by_shot = [key_frames(shot, survey.edges_ms) for shot in survey.shots]
@@ -53,7 +53,7 @@ def find_people(source: Source, survey: Survey, flow: Floats, jobs: int) -> Peop
     return follow_people(list(track(sighted, f"People in {source.path.name}", len(wanted))), keys_by_shot, flow)
 
 
-def follow_people(sightings: Sequence[Sighting], keys_by_shot: Sequence[Sequence[int]], flow: Floats) -> People:
+def follow_people(sightings: Sequence[Sighting], keys_by_shot: Sequence[Sequence[int]], flow: Floats) -> PeopleFound:
     _doubt_askew_faces(sightings)
     faces, hands, masks = [np.zeros(0, FACE)], [np.zeros(0, HAND)], np.zeros(flow.shape[:3], np.uint8)
     remaining = iter(sightings)
@@ -65,7 +65,7 @@ def follow_people(sightings: Sequence[Sighting], keys_by_shot: Sequence[Sequence
             hands.append(on_every_frame(_with_held_gestures(hand) if len(keys) > 1 else hand, keys, flow))
         for frame, mask in enumerate(carried_masks(_key_masks(seen, tracks), keys, flow), keys[0]):
             masks[frame] = np.round(mask)
-    return People(_in_order(faces), _in_order(hands), masks)
+    return PeopleFound(_in_order(faces), _in_order(hands), masks)
 
 
 def _doubt_askew_faces(sightings: Sequence[Sighting]) -> None:

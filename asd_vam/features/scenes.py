@@ -7,7 +7,7 @@ import numpy as np
 from asd_vam.core.geometry import Rect
 from asd_vam.core.records import Record
 from asd_vam.features.grid import distances
-from asd_vam.features.people import People
+from asd_vam.features.people import PeopleFound
 from asd_vam.stimuli.layout import CLEAR_SEAM, FAINT_SEAM, OPPOSITE, Side, Split
 from asd_vam.stimuli.media import cropped
 from asd_vam.stimuli.motion import Motion
@@ -46,7 +46,7 @@ class Shot(Record):
         return panes[biological], panes[OPPOSITE[biological]]
 
 
-def describe_shots(survey: Survey, motion: Motion, people: People) -> list[Shot]:
+def describe_shots(survey: Survey, motion: Motion, people: PeopleFound) -> list[Shot]:
     sides = _biological_sides(survey, motion, people)
     shots: list[Shot] = []
     looks = []
@@ -62,7 +62,7 @@ def describe_shots(survey: Survey, motion: Motion, people: People) -> list[Shot]
     return shots
 
 
-def _biological_sides(survey: Survey, motion: Motion, people: People) -> list[Side | None]:
+def _biological_sides(survey: Survey, motion: Motion, people: PeopleFound) -> list[Side | None]:
     """A door frame can divide one shot, so most of the stimulus must be clearly divided for any of it to count."""
     clear: list[Side | None] = []
     faint: list[Side | None] = []
@@ -84,7 +84,7 @@ def _biological_sides(survey: Survey, motion: Motion, people: People) -> list[Si
     return faint if divided else [None] * len(faint)
 
 
-def confine_bodies(people: People, shots: Sequence[Shot]) -> None:
+def confine_bodies(people: PeopleFound, shots: Sequence[Shot]) -> None:
     """Clear the masks outside the biological scene: the outlining models do not know where a scene ends."""
     for shot in shots:
         if shot.biological:
@@ -92,7 +92,7 @@ def confine_bodies(people: People, shots: Sequence[Shot]) -> None:
             people.masks[shot.first_frame : shot.stop_frame] *= inside > 0
 
 
-def _presence(people: People, frames: range) -> Array:
+def _presence(people: PeopleFound, frames: range) -> Array:
     """(y, x): where the shot's faces are, in cells, or else its bodies, whose masks can spill over."""
     presence = people.masks[frames.start : frames.stop].mean(axis=0, dtype=np.float32) / 255
     faces = people.faces[(people.faces["frame"] >= frames.start) & (people.faces["frame"] < frames.stop)]

@@ -11,7 +11,16 @@ from asd_vam.stimuli.recipe import Recipe
 
 @keeping_earlier()
 def compose(recipe: Path | str, out: Path | str) -> Composition:
-    """Write the video `out`, with NAME.stimulus.yaml and NAME.match.json beside it."""
+    """Build a preferential-looking video with targets. Returns its files, scenes, targets and measured match.
+
+    Args:
+        recipe: A recipe in YAML. Its clips are relative to it.
+        out: The video's file, ending in .mp4. NAME.stimulus.yaml and NAME.match.json go beside it.
+
+    Example:
+        >>> made = asd_vam.compose("stimuli/demo.yaml", "demo.mp4")
+        >>> print(len(made.targets), made.match.luminance.difference)
+    """
     recipe, out = Path(recipe), Path(out)
     if recipe.resolve() == (out.parent / f"{out.stem}.stimulus.yaml").resolve():
         raise InputError(f"{recipe}: the video's description would be written over it. Rename one of them.")

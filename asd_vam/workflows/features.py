@@ -9,10 +9,11 @@ import numpy as np
 from asd_vam.core.earlier import keeping_earlier
 from asd_vam.core.errors import InputError
 from asd_vam.core.files import write_csv, write_json
+from asd_vam.core.parallel import ALL_CORES
 from asd_vam.core.progress import track
 from asd_vam.core.settings import Settings
 from asd_vam.features.analysis import Analysis, analyse
-from asd_vam.features.catalogue import feature_level
+from asd_vam.features.catalogue import feature_family, feature_level
 from asd_vam.features.extract import extract_features
 from asd_vam.features.grid import grid_size
 from asd_vam.features.hands import GESTURES
@@ -28,11 +29,25 @@ FACE_COLUMNS = ("frame", "left", "top", "right", "bottom", "score")
 
 @keeping_earlier()
 def export_features(
-    media: Path | str, out: Path | str, settings: Settings | None = None, *, at_s: float | None = None, jobs: int = -1
+    media: Path | str,
+    out: Path | str,
+    settings: Settings | None = None,
+    *,
+    at_s: float | None = None,
+    jobs: int = ALL_CORES,
 ) -> StimulusFeatures:
-    """Write features.json, faces.csv, contact_sheet.png and overlay.mp4 (overlay.png for a picture) into `out`.
+    """Compute the features of a video or picture, and write them in forms that a person can check.
 
-    The contact sheet shows the segment at `at_s` seconds, or else one in which many features show.
+    Args:
+        media: A video or a picture.
+        out: The folder for features.json, faces.csv, contact_sheet.png and overlay.mp4 (overlay.png for a picture).
+        settings: Which features, and how segments are cut. By default, all features.
+        at_s: The moment that the contact sheet shows. By default, one in which many features show.
+        jobs: Cores to use; -1 for all. It never changes a result.
+
+    Example:
+        >>> found = asd_vam.export_features("demo.mp4", "features-out", at_s=9)
+        >>> faces = found.maps[..., found.names.index("face")]  # (segment, y, x)
     """
     media, out = Path(media), Path(out)
     if media.resolve() in [(out / name).resolve() for name in ("overlay.mp4", "overlay.png", "contact_sheet.png")]:
@@ -79,6 +94,7 @@ def _summary(found: StimulusFeatures, analysis: Analysis) -> dict[str, Any]:
         "picture_area": found.picture_area._asdict(),
         "features": list(found.names),
         "levels": {name: feature_level(name) for name in found.names},
+        "families": {name: feature_family(name) for name in found.names},
         "means": dict(zip(found.names, found.maps.mean(axis=(0, 1, 2), dtype=float).round(5).tolist(), strict=True)),
         "not_applicable": list(found.not_applicable),
         "shots": [time | {"scene": shot.scene, "biological": shot.biological} for time, shot in timed_shots],

@@ -1,6 +1,8 @@
+import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -8,7 +10,15 @@ import pytest
 from asd_vam.core.errors import InputError
 from asd_vam.core.settings import Settings
 from asd_vam.features import analysis, segment_maps
-from asd_vam.features.catalogue import BUILT_IN_FEATURES, FEATURES, SCENE_FEATURES, feature_level, register_feature
+from asd_vam.features.catalogue import (
+    BUILT_IN_FEATURES,
+    FEATURES,
+    PYRAMID_BANDS,
+    SCENE_FEATURES,
+    feature_family,
+    feature_level,
+    register_feature,
+)
 from asd_vam.features.extract import Request, extract_features, extract_many
 from asd_vam.features.feature_sets import read_feature_set
 from asd_vam.stimuli.records import Scene
@@ -97,6 +107,31 @@ def test_an_interrupted_or_damaged_entry_is_made_again(tmp_path, empty_cache, mo
     assert np.array_equal(extract_features(path, Settings()).maps, whole.maps)
 
 
+def test_without_mediapipe_only_new_features_are_refused(clip, tmp_path, monkeypatch):
+    before = extract_features(clip, Settings())
+    monkeypatch.setitem(sys.modules, "mediapipe", None)
+    assert np.array_equal(extract_features(clip, Settings()).maps, before.maps)
+    with pytest.raises(InputError, match=r"needs MediaPipe.*--python 3\.12"):
+        extract_features(save_picture(tmp_path / "new.png", texture(77)), Settings())
+
+
+def test_every_module_imports_without_mediapipe():
+    program = (
+        "import importlib, pkgutil, sys; sys.modules.update(dict.fromkeys(['mediapipe', 'google.protobuf'])); "
+        "import asd_vam; found = pkgutil.walk_packages(asd_vam.__path__, 'asd_vam.'); "
+        "[importlib.import_module(module.name) for module in found if '__main__' not in module.name]"
+    )
+    assert subprocess.run([sys.executable, "-c", program]).returncode == 0
+
+
+def test_the_families_are_those_of_the_docs():
+    page = (Path(__file__).parents[2] / "docs" / "features.md").read_text("utf-8")
+    rows = re.findall(r"^\| ([a-z ]+) \| (.*) \|$", page.partition("### Families")[2].partition("##")[0], re.MULTILINE)
+    listed = {name: family for family, names in rows for name in re.findall(r"`(\w+)`", names)}
+    assert listed | dict.fromkeys(PYRAMID_BANDS, "texture") == {n: feature_family(n) for n in BUILT_IN_FEATURES}
+    assert feature_family("toy") == "toy"
+
+
 def test_two_runs_at_once_do_the_work_once(tmp_path, empty_cache, monkeypatch):
     path, surveys, survey = save_picture(tmp_path / "picture.png", texture(5)), [], analysis.survey
     monkeypatch.setattr(analysis, "survey", lambda *arguments: surveys.append(1) or survey(*arguments))
@@ -176,10 +211,11 @@ def test_many_stimuli_come_in_order_with_the_same_names(clip, tmp_path):
 
 def test_a_registered_function_is_a_feature(clip, request):
     request.addfinalizer(lambda: [FEATURES.pop(name) for name in ("redness", "broken")])
-    register_feature("redness", "pixel")(lambda frame: frame[..., 0] / 255)
+    register_feature("redness", "pixel", "colour")(lambda frame: frame[..., 0] / 255)
     register_feature("broken")(lambda frame: frame)
     found = extract_features(clip, Settings(features=("redness", "red")))
     assert maps_of(found, "redness") == pytest.approx(maps_of(found, "red"), abs=2e-3)
+    assert (feature_family("redness"), feature_family("broken")) == ("colour", "broken")
     with pytest.raises(InputError, match="'broken' gave an array"):
         extract_features(clip, Settings(features=("broken",)))
     with pytest.raises(InputError, match="already"):
