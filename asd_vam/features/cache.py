@@ -10,7 +10,7 @@ from typing import TypeVar
 from filelock import FileLock
 from platformdirs import user_cache_path
 
-from asd_vam.core.files import file_sha256
+from asd_vam.core.files import file_sha256, replacing
 
 # Raise this whenever the same stimulus would give other results.
 VERSION = 5
@@ -34,8 +34,8 @@ def cached(path: Path, read: Callable[[Path], Entry], write: Callable[[Path], No
                 if folder.is_dir():
                     shutil.rmtree(folder)
                 folder.unlink(missing_ok=True)
-                folder.mkdir()
-                write(path)
+                with replacing(path) as draft:
+                    write(draft)
                 path.with_name("seal").write_bytes(_seal(path))
     return read(path)
 
