@@ -1,4 +1,4 @@
-# The clinic file of these examples. docs/clinic.md describes every entry.
+# The clinic file of these examples. docs/administration.md describes every entry.
 letterhead: |
   Example Clinic
   1 Example Street

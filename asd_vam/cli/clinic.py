@@ -33,7 +33,7 @@ def screen(
     participants: Annotated[
         Path | None, Option(metavar="FILE", help="A table: participant, then any of age_years, sex and name.")
     ] = None,
-    age_years: Annotated[float | None, Option(help="The child's age: 2.5 for 30 months.")] = None,
+    age_years: Annotated[str | None, Option(metavar="YEARS", help="The child's age: 2.5 for 30 months.")] = None,
     name: Annotated[str | None, Option(help="The child's name, for the report.")] = None,
     sex: Annotated[str | None, Option(help="F or M.")] = None,
     language: LanguageName = None,
@@ -43,20 +43,22 @@ def screen(
     overwrite: Annotated[bool, Option("--overwrite", help="Replace earlier reports of the same ids.")] = False,
 ) -> None:
     """Screen everyone in some exports: a PDF and a JSON each, and results.csv."""
+    from asd_vam.clinic.details import typed_age
     from asd_vam.core.language import translate
     from asd_vam.workflows import screen as workflow
 
     with _speaking(clinic, language) as spoken:
+        age = None if age_years is None else typed_age(age_years, "--age-years")
         done = workflow.screen(
-            model, recordings, out, participants=participants, age_years=age_years, name=name, sex=sex,
+            model, recordings, out, participants=participants, age_years=age, name=name, sex=sex,
             language=language, paper=paper, site=site, clinic=clinic, overwrite=overwrite,
         )  # fmt: skip
     for result, report in zip(done.results, done.reports, strict=True):
         print(f"{report.name}: {_in_brief(result, spoken)}")
+        for note in result.notes:
+            print(f"  {translate('clinic_note', spoken, text=note.text(spoken))}")
     if done.results:
         print(translate("clinic_written", spoken, folder=str(out), count=len(done.results)))
-    for warning in done.warnings:
-        print(translate("clinic_warning", spoken, text=warning.text(spoken)), file=sys.stderr)
     for failure in done.failures:
         print(translate("clinic_error", spoken, text=failure.text(spoken)), file=sys.stderr)
     if done.failures:
@@ -87,13 +89,14 @@ def serve(
 @contextmanager
 def _speaking(clinic: Path | None, language: str | None) -> Iterator[Language]:
     """Yield the clinician's language, and end the command with any input error put into it."""
-    from asd_vam.clinic.clinic_file import language_of, read_clinic
+    from asd_vam.clinic.clinic_file import language_of, stated_language
     from asd_vam.core.errors import InputError
     from asd_vam.core.language import translate
 
     spoken = language_of(language or "en")
     try:
-        spoken = read_clinic(clinic, language=language).language
+        if clinic and not language:
+            spoken = stated_language(clinic) or spoken
         yield spoken
     except InputError as error:
         sys.exit(translate("clinic_error", spoken, text=error.text(spoken)))

@@ -1,4 +1,4 @@
-"""The clinic file: a clinic's letterhead, language, paper, prevalence and screen (docs/clinic.md)."""
+"""The clinic file: a clinic's letterhead, language, paper, prevalence and screen (docs/administration.md)."""
 
 import io
 import re
@@ -11,15 +11,16 @@ from asd_vam.core.geometry import Screen
 from asd_vam.core.locales import LANGUAGES, Language, find_language
 from asd_vam.core.records import Record
 from asd_vam.core.text import folded
-from asd_vam.core.yaml_files import as_record, read_yaml
+from asd_vam.core.yaml_files import as_record, read_yaml, yaml_text
 from asd_vam.reports.clinic import Clinic
 from asd_vam.reports.pdf import Paper
 
 # What the first page has room for.
 MAX_PREVALENCES, MAX_LETTERHEAD_LINES, MAX_LINE_CHARACTERS = 3, 6, 200
 LOGO_PX = 500
+MAX_FILE_BYTES = 50_000
 _PAPERS: dict[str, Paper] = {"a4": "A4", "letter": "Letter", "us letter": "Letter", "carta": "Letter"}
-_PREVALENCE = re.compile(r"(\d*[.,]?\d+) ?(?:(%)|(?:in|em cada|em|/|:) ?([1-9]\d*))?")
+_PREVALENCE = re.compile(r"(\d+(?:[.,]\d+)?|[.,]\d+) ?(?:(%)|(?:in|em cada|em|/|:) ?([1-9]\d*))?")
 
 
 class _ClinicFile(Record):
@@ -36,7 +37,7 @@ def read_clinic(
     path: Path | None, *, language: str | None = None, paper: str | None = None, site: str | None = None
 ) -> Clinic:
     """The file's choices, or the defaults without a file. An argument overrides both."""
-    entries = as_record(_ClinicFile, read_yaml(path) or {}, path) if path else _ClinicFile()
+    entries = as_record(_ClinicFile, read_yaml(path, MAX_FILE_BYTES) or {}, path) if path else _ClinicFile()
     return Clinic(
         letterhead=_letterhead(entries.letterhead or "", str(path)),
         logo_png=_logo(path, entries.logo) if path and entries.logo else None,
@@ -46,6 +47,12 @@ def read_clinic(
         screen=entries.screen,
         site=site or entries.site,
     )
+
+
+def stated_language(path: Path) -> Language | None:
+    """Found in a file that is otherwise faulty too, so that its faults can be told in the clinic's language."""
+    line = re.search(r"^ *language *:([^#\n]*)", yaml_text(path, MAX_FILE_BYTES), re.MULTILINE | re.IGNORECASE)
+    return find_language(line[1]) if line else None
 
 
 def language_of(text: str) -> Language:

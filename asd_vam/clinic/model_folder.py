@@ -1,42 +1,53 @@
 """The models that the clinician's page offers."""
 
+from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
 from asd_vam.core.errors import CodedError
 from asd_vam.core.language import Message, message
-from asd_vam.model.file import load_model, read_model_info
+from asd_vam.model.file import load_model
 from asd_vam.model.model import Model, ModelInfo
 
 
-def list_models(folder: Path) -> tuple[dict[str, ModelInfo], list[Message]]:
-    """The models on offer by file name, and why each other one is not."""
-    offered, refusals = {}, []
-    for path in _model_files(folder).values():
+@dataclass(frozen=True)
+class Offer:
+    """A model without its maps."""
+
+    file_name: str
+    info: ModelInfo
+
+
+def list_models(folder: Path) -> tuple[dict[str, Offer], list[Message]]:
+    """The models on offer by their SHA-256, and why each other one is not."""
+    offered: dict[str, Offer] = {}
+    refusals = []
+    for path in sorted(folder.glob("[!.]*.[vV][aA][mM]")):
         try:
-            info = read_model_info(path)
-        except CodedError as error:
-            refusals.append(error.message)
-            continue
-        if info.research_only:
-            refusals.append(message("clinic_research_model", file=path.name))
+            found = _surveyed(path, path.stat().st_mtime_ns, path.stat().st_size)
+        except OSError as error:
+            found = message("clinic_cannot_use_file", file=path.name, problem=error.strerror or "")
+        if isinstance(found, Message):
+            refusals.append(found)
         else:
-            offered[path.name] = info
+            offered.setdefault(*found)
     return offered, refusals
 
 
-def offered_model(folder: Path, file_name: str) -> Model:
-    path = _model_files(folder).get(file_name)
-    if path is None or (model := _loaded(path, path.stat().st_mtime_ns)).info.research_only:
+def offered_model(folder: Path, sha256: str) -> Model:
+    offer = list_models(folder)[0].get(sha256)
+    if offer is None or (model := load_model(folder / offer.file_name)).file_sha256 != sha256:
         raise CodedError("clinic_model_not_offered")
     return model
 
 
-def _model_files(folder: Path) -> dict[str, Path]:
-    return {path.name: path for path in sorted(folder.glob("*.[vV][aA][mM]")) if not path.name.startswith(".")}
-
-
-@lru_cache(maxsize=2)
-def _loaded(path: Path, modified_ns: int) -> Model:
-    """`modified_ns` makes a replaced file load again."""
-    return load_model(path)
+@lru_cache(maxsize=256)
+def _surveyed(path: Path, modified_ns: int, size_bytes: int) -> tuple[str, Offer] | Message:
+    """Reads the whole model, so that damage shows before it is chosen. A replaced file is read again."""
+    try:
+        model = load_model(path)
+    except CodedError as error:
+        return error.message
+    if model.info.research_only:
+        return message("clinic_research_model", file=path.name)
+    return model.file_sha256, Offer(path.name, model.info)

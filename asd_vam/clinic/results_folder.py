@@ -1,80 +1,110 @@
-"""The folder that `screen` writes to: safe file names, and a results.csv that loses no earlier row."""
+"""The folder that `screen` writes to. Runs take turns in it, and each finishes what a stopped one left half done."""
 
-import csv
-import hashlib
-import re
-import unicodedata
-from collections.abc import Iterator, Mapping
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 
-from asd_vam.core.files import write_bytes, write_csv
-from asd_vam.reports.summary import recording_name
+from filelock import FileLock
+
+from asd_vam.clinic.file_names import file_stem, numbered
+from asd_vam.clinic.results_table import COLUMNS, TABLE, Cells, read_table, row_of, table_bytes
+from asd_vam.core.earlier import keep_if_wanted
+from asd_vam.core.errors import CodedError
+from asd_vam.core.files import write_bytes, write_json, write_text
+from asd_vam.core.language import Language
+from asd_vam.core.text import folded
 from asd_vam.screening.result import Result
 
-TABLE = "results.csv"
-COLUMNS = [
-    "participant", "label", "score", "reason", "tracking_ratio", "score_low", "score_high", "cutoff", "crosses_cutoff",
-    "marks", "age_years", "screened_on", "model", "recording", "report",
-]  # fmt: skip
-_SCORE, _REPORT = COLUMNS.index("score"), COLUMNS.index("report")
-# At four bytes a character, a name stays under the 255 bytes that file systems allow.
-_STEM_CHARACTERS = 55
-_WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d) *(\.|$)", re.IGNORECASE)
+LOCK = ".asd-vam.lock"
+_UNFINISHED = ".unfinished"
 
 
-def file_stem(participant: str) -> str:
-    """The id itself where every system takes it as a plain file name; else a tamed form that no other id shares."""
-    name = unicodedata.normalize("NFC", participant)
-    stem = re.sub(r"[^\w .-]", "_", name)[:_STEM_CHARACTERS].lstrip(" .-").rstrip(" .")
-    if stem and stem == name and not _WINDOWS_DEVICE.match(stem):
-        return stem
-    return f"{stem.replace('.', '_')}_{hashlib.sha256(name.encode(errors='replace')).hexdigest()[:6]}"
+class ResultsFolder:
+    def __init__(self, path: Path, language: Language, *, overwrite: bool) -> None:
+        self._path, self._language, self._overwrite = path, language, overwrite
+
+    def report_path(self, participant: str) -> Path:
+        """Refuses one that is taken. Names that differ in letter case are one file, as on Windows and macOS."""
+        stem = file_stem(participant)
+        names = {folded(f"{stem}{suffix}") for suffix in (".pdf", ".json")}
+        earlier = [path for path in self._path.glob("*") if folded(path.name) in names]
+        if earlier and not self._overwrite:
+            raise CodedError("clinic_report_exists", file=str(max(earlier)), participant=participant)
+        return max(earlier).with_suffix(".pdf") if earlier else self._path / f"{stem}.pdf"
+
+    def add(self, result: Result, pdf: bytes) -> Path:
+        """Write the PDF and the JSON, both or neither. The row is due until `update_table` has written it."""
+        with self._turn():
+            report = self.report_path(result.participant)
+            record = report.with_suffix(".json")
+            write_bytes(_unfinished(report), pdf)
+            write_json(_unfinished(record), result.model_dump(mode="json"))
+            write_text(_unfinished(report.with_suffix(".row")), "")
+            for path in (report, record):
+                keep_if_wanted(path, _unfinished(path))
+            _unfinished(report).replace(report)
+        return report
+
+    def update_table(self) -> Path | None:
+        """Give every report its row. A table in another form is kept under another name, which is returned."""
+        table, kept = self._path / TABLE, None
+        with self._turn():
+            rows = read_table(table) if table.exists() else []
+            due = list(self._path.glob(f".*.row{_UNFINISHED}"))
+            mended = self._mended(rows or [], {_finished(mark).with_suffix(".pdf").name for mark in due})
+            if mended and rows is None:
+                names = (self._path / f"{numbered('results earlier', number)}.csv" for number in count(1))
+                kept = table.rename(next(name for name in names if not name.exists()))
+            if mended and mended != rows:
+                write_bytes(_unfinished(table), table_bytes(mended))
+                keep_if_wanted(table, _unfinished(table))
+                _unfinished(table).replace(table)
+            for mark in due:
+                mark.unlink()
+        return kept
+
+    def _mended(self, rows: list[Cells], due: set[str]) -> list[Cells]:
+        """What someone typed into a row stays, unless its report was made again."""
+        rows = [row for row in rows if row["report"] not in due]
+        rows = [row if len(row) == len(COLUMNS) else (self._stored_row(row["report"]) or {}) | row for row in rows]
+        reports = {record.with_suffix(".pdf").name for record in self._path.glob("[!.]*.json")}
+        unlisted = sorted(reports - {row["report"] for row in rows})
+        return [*rows, *filter(None, map(self._stored_row, unlisted))]
+
+    def _stored_row(self, report: str) -> Cells | None:
+        try:
+            return row_of(json.loads((self._path / report).with_suffix(".json").read_bytes()), report, self._language)
+        except (FileNotFoundError, ValueError, LookupError, TypeError):  # moved away, or no result's JSON
+            return None
+
+    @contextmanager
+    def _turn(self) -> Iterator[None]:
+        self._path.mkdir(parents=True, exist_ok=True)
+        # Colleagues with logins of their own may share the folder.
+        with FileLock(self._path / LOCK, mode=0o666):
+            self._finish_reports()
+            try:
+                yield
+            finally:
+                self._finish_reports()
+
+    def _finish_reports(self) -> None:
+        """A report counts from the moment its PDF is in place: its JSON then follows. Any other draft goes."""
+        for draft in self._path.glob(f".*.json{_UNFINISHED}"):
+            if _unfinished(_finished(draft).with_suffix(".pdf")).exists():
+                draft.unlink()
+            else:
+                draft.replace(_finished(draft))
+        for draft in self._path.glob(f".*{_UNFINISHED}"):
+            if _finished(draft).suffix != ".row":
+                draft.unlink()
 
 
-def numbered(stem: str) -> Iterator[str]:
-    """The stem, then `stem (2)` and so on, which `file_stem` never gives."""
-    yield stem
-    yield from (f"{stem} ({number})" for number in count(2))
+def _unfinished(path: Path) -> Path:
+    return path.with_name(f".{path.name}{_UNFINISHED}")
 
 
-def update_table(folder: Path, results: Mapping[str, Result]) -> Path | None:
-    """Add `results`, by their report's file name, to the folder's table: highest score first, inconclusive last.
-
-    A table that this module did not write as it stands is kept under another name, which is returned.
-    """
-    path, kept = folder / TABLE, None
-    earlier = _earlier_rows(path) if path.exists() else []
-    if earlier is None:
-        kept = next(copy for stem in numbered("results earlier") if not (copy := folder / f"{stem}.csv").exists())
-        write_bytes(kept, path.read_bytes())
-    rows = [row for row in earlier or [] if row[_REPORT] not in results]
-    rows += [_row(result, report) for report, result in results.items()]
-    write_csv(path, COLUMNS, sorted(rows, key=lambda row: -float(row[_SCORE] or -1)))
-    return kept
-
-
-def _earlier_rows(path: Path) -> list[list[str]] | None:
-    try:
-        with path.open(encoding="utf-8-sig", newline="") as file:
-            header, *rows = filter(any, csv.reader(file))
-    except (csv.Error, ValueError):
-        return None
-    return rows if header == COLUMNS and all(map(_is_our_row, rows)) else None
-
-
-def _is_our_row(row: list[str]) -> bool:
-    has_our_cells = len(row) == len(COLUMNS) and row[_REPORT].endswith(".pdf")
-    return has_our_cells and re.fullmatch(r"(\d(\.\d+)?)?", row[_SCORE]) is not None
-
-
-def _row(result: Result, report: str) -> list[str]:
-    low, high = result.score_interval or (None, None)
-    cells = {"score_low": low, "score_high": high, "age_years": result.child.age_years, "model": result.model_name}
-    cells |= {
-        "marks": "; ".join(result.marks),
-        "recording": recording_name(result),
-        "report": report,
-    }
-    values = (cells[column] if column in cells else getattr(result, column) for column in COLUMNS)
-    return ["" if value is None else str(value) for value in values]
+def _finished(draft: Path) -> Path:
+    return draft.with_name(draft.stem.removeprefix("."))

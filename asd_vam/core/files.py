@@ -53,12 +53,16 @@ def write_json(path: Path, content: object) -> None:
 
 
 def write_csv(path: Path, header: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
+    write_bytes(path, csv_bytes(header, rows))
+
+
+def csv_bytes(header: Sequence[str], rows: Iterable[Iterable[object]]) -> bytes:
     """A table in which no text runs as a spreadsheet formula. None and NaN are empty cells."""
     table = io.StringIO()
     csv.writer(table).writerows([_cell(value) for value in row] for row in (header, *rows))
     text = table.getvalue()
     # Excel shows accents rightly only after a byte-order mark.
-    write_text(path, text if text.isascii() else "\ufeff" + text)
+    return text.encode("utf-8" if text.isascii() else "utf-8-sig")
 
 
 def _cell(value: object) -> object:

@@ -42,7 +42,7 @@ class Document:
 
 def read_bytes(path: Path, limit_bytes: int = MAX_EXPORT_BYTES) -> bytes:
     if not path.is_file():
-        raise CodedError("export_not_found", file=str(path))
+        raise CodedError("export_is_folder" if path.is_dir() else "export_not_found", file=str(path))
     check_size(path.name, path.stat().st_size, limit_bytes)
     return path.read_bytes()
 
@@ -60,6 +60,8 @@ def documents(
         data = _gunzip(file_name, data, limit_bytes)
     if not data or data.isspace():
         raise CodedError("export_empty", file=file_name)
+    if data.startswith(b"%PDF"):
+        raise CodedError("export_is_pdf", file=file_name)
     if data.startswith((_XLSX, _XLS)):
         yield from (Document(file_name, sheet, path) for sheet in _sheets(file_name, data, limit_bytes))
         return

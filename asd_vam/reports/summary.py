@@ -58,7 +58,9 @@ def summarise(result: Result, info: ModelInfo, clinic: Clinic) -> Summary:
     )
     return Summary(
         words=words,
-        source=words("report_made_from", recording=recording_name(result), model=info.name),
+        source=words(
+            "report_made_from", recording=recording_name(result), model=model_label(info, result.model_sha256)
+        ),
         headline=words(f"report_headline_{result.outcome}"),
         advice=words(f"report_advice_{result.outcome}"),
         borderline=words("report_borderline") if result.score is not None and result.crosses_cutoff else None,
@@ -70,6 +72,15 @@ def summarise(result: Result, info: ModelInfo, clinic: Clinic) -> Summary:
         quality=_quality(words, result),
         limits=limits(words),
     )
+
+
+def model_label(info: ModelInfo, sha256: str) -> str:
+    return f"{info.name} ({model_code(sha256)})"
+
+
+def model_code(sha256: str) -> str:
+    """Tells two models of one study apart. The letter keeps a spreadsheet from taking it for a number."""
+    return f"M-{sha256[:6]}"
 
 
 def recording_name(result: Result) -> str:

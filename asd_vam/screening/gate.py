@@ -60,7 +60,8 @@ def age_reasons(info: ModelInfo, age_years: float | None) -> tuple[Message, ...]
     if age_years is None or info.cohort.age_range_years is None:
         return ()
     youngest, oldest = info.cohort.age_range_years
-    # Rounded, so that exactly one year outside is not lost to binary fractions.
-    if round(max(youngest - age_years, age_years - oldest), 6) <= AGE_MARGIN_YEARS:
+    # To a tenth of a year, as a report prints ages: 6 years 11 months must fare as 6.9 years does.
+    age, youngest, oldest = (round(years, 1) for years in (age_years, youngest, oldest))
+    if round(max(youngest - age, age - oldest), 1) <= AGE_MARGIN_YEARS:
         return ()
     return (message("age_outside_cohort", age_years=age_years, youngest=youngest, oldest=oldest),)

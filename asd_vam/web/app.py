@@ -1,91 +1,213 @@
-"""The page's routes. No request leaves anything behind: the browser sends the export again when it is needed again."""
+"""The page's routes. Each change to the list is answered with the whole list as it then stands."""
 
+import mimetypes
+from collections.abc import Callable
 from dataclasses import replace
+from functools import wraps
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
-from flask import Flask, Response, abort, render_template, request
-from pydantic import Field, TypeAdapter, ValidationError
+from flask import Blueprint, Flask, Response, abort, current_app, render_template, request
+from pydantic import Field, ValidationError
 
+from asd_vam.clinic.day import Day, Entry
+from asd_vam.clinic.details import Details
+from asd_vam.clinic.download import zip_of
 from asd_vam.clinic.model_folder import list_models, offered_model
-from asd_vam.core.errors import CodedError, InputError
+from asd_vam.core.errors import CodedError
 from asd_vam.core.locales import LANGUAGES, language_name
 from asd_vam.core.records import Record
-from asd_vam.gaze.export import read_upload
-from asd_vam.gaze.recording import Recording
 from asd_vam.model.model import Model
-from asd_vam.reports.clinic import Clinic
-from asd_vam.screening.screen import choose_setup, screen_recording
-from asd_vam.study.setup import Setup
-from asd_vam.web import views
-from asd_vam.web.guards import asked_language, guard
-from asd_vam.workflows.screen import child_of
+from asd_vam.reports.screening_report import render_report
+from asd_vam.screening.result import Result
+from asd_vam.web import day_view, result_view
+from asd_vam.web.days import Days
+from asd_vam.web.guards import asked_language, guard, sent_file_name
+
+Sent = TypeVar("Sent", bound=Record)
+routes = Blueprint("page", __name__)
 
 
-class _Pick(Record):
-    """One of an export's recordings, with what the clinician typed about it."""
-
-    index: int = Field(ge=0)
-    name: str | None = None
-    age_years: float | None = None
-    sex: str | None = None
+class _Choice(Record):
+    model: str
+    site: str = ""
 
 
-def create_app(models: Path, clinic: Clinic) -> Flask:
+class _Move(Record):
+    part: int = Field(ge=1, le=1000)
+
+
+def create_app(models: Path, days: Days) -> Flask:
+    # On Windows these come from the registry, where .js can be text/plain; a browser then runs no script.
+    mimetypes.add_type("text/javascript", ".js")
+    mimetypes.add_type("text/css", ".css")
     app = Flask(__name__)
+    app.config.update(MODELS=models, DAYS=days)
+    app.register_blueprint(routes)
     guard(app)
-
-    def uploaded() -> tuple[Model, Setup, tuple[Recording, ...]]:
-        model, file = offered_model(models, request.form["model"]), request.files["file"]
-        setup = choose_setup(model, request.form.get("site") or clinic.site, clinic.screen)
-        return model, setup, read_upload(file.filename or "export", file.read(), setup.read_options, checked=False)
-
-    @app.get("/")
-    def page() -> str:
-        languages = {language: language_name(language) for language in LANGUAGES}
-        return render_template("page.html", language=clinic.language, languages=languages, clinic=clinic)
-
-    @app.get("/api/choices")
-    def choices() -> dict[str, Any]:
-        return views.choices(list_models(models)[0], replace(clinic, language=asked_language()))
-
-    @app.post("/api/recordings")
-    def recordings() -> list[dict[str, Any]]:
-        return [views.recording(found) for found in uploaded()[2]]
-
-    @app.post("/api/screen")
-    def screen() -> list[dict[str, Any]]:
-        model, setup, found = uploaded()
-        speaking = replace(clinic, language=asked_language())
-        return [_screened(model, setup, found[pick.index], pick, speaking) for pick in _picks(len(found))]
-
-    @app.get("/api/pictures/<int:stimulus>/<int:segment>")
-    def pictures(stimulus: int, segment: int) -> Response:
-        stimuli = offered_model(models, request.args["model"]).stimuli
-        if stimulus >= len(stimuli) or segment >= len(stimuli[stimulus].reference):
-            abort(404)
-        return Response(views.picture_strip(stimuli[stimulus], segment), mimetype="image/jpeg")
-
     return app
 
 
-def _picks(recordings: int) -> list[_Pick]:
+def _with_day(route: Callable[..., Any]) -> Callable[..., Any]:
+    """Hands the route the asking page's list. A route that returns nothing is answered with that list."""
+
+    @wraps(route)
+    def answer(**keys: Any) -> Any:
+        with _days().using(_token()) as day:
+            day.clinic = replace(day.clinic, language=asked_language())
+            return route(day, **keys) or day_view.whole_day(day, *list_models(current_app.config["MODELS"]))
+
+    return answer
+
+
+@routes.get("/")
+def page() -> str:
+    languages = {tag: language_name(tag) for tag in LANGUAGES}
+    return render_template("page.html", clinic=_days().clinic, languages=languages)
+
+
+@routes.post("/api/begin")
+def begin() -> dict[str, str]:
+    token, offered = _days().begin(), list_models(current_app.config["MODELS"])[0]
+    if len(offered) == 1:
+        with _days().using(token) as day:
+            day.choose(offered_model(current_app.config["MODELS"], *offered))
+    return {"token": token}
+
+
+@routes.post("/api/leave")
+def leave() -> dict[str, str]:
+    _days().leave(_token())
+    return {}
+
+
+@routes.get("/api/day")
+@_with_day
+def show(day: Day) -> None:
+    """Changes nothing."""
+
+
+@routes.delete("/api/day")
+@_with_day
+def clear(day: Day) -> None:
+    day.clear()
+
+
+@routes.put("/api/model")
+@_with_day
+def choose(day: Day) -> None:
+    choice = _sent(_Choice)
+    same = day.model if day.model and day.model.file_sha256 == choice.model else None
+    day.choose(same or offered_model(current_app.config["MODELS"], choice.model), choice.site)
+
+
+@routes.post("/api/files")
+@_with_day
+def add_file(day: Day) -> None:
+    # The file is the request's whole body: Werkzeug would put a form's upload into a temporary file.
+    day.uploads.add(sent_file_name(), request.get_data())
+
+
+@routes.delete("/api/files/<key>")
+@_with_day
+def remove_file(day: Day, key: str) -> None:
+    day.uploads.remove(key)
+
+
+@routes.post("/api/work")
+@_with_day
+def work(day: Day) -> None:
+    day.screen_next()
+
+
+@routes.put("/api/children/<key>/details")
+@_with_day
+def describe(day: Day, key: str) -> None:
+    day.describe(key, _sent(Details))
+
+
+@routes.post("/api/ask")
+@routes.post("/api/children/<key>/ask")
+@_with_day
+def ask(day: Day, key: str | None = None) -> None:
+    day.ask(key)
+
+
+@routes.post("/api/children/<key>/accept")
+@_with_day
+def accept(day: Day, key: str) -> None:
+    day.accept(key)
+
+
+@routes.put("/api/children/<key>/recordings/<recording>")
+@_with_day
+def move(day: Day, key: str, recording: str) -> None:
+    day.move(key, recording, _sent(_Move).part)
+
+
+@routes.delete("/api/children/<key>")
+@routes.delete("/api/children/<key>/recordings/<recording>")
+@_with_day
+def remove(day: Day, key: str, recording: str | None = None) -> None:
+    day.remove(key, recording)
+
+
+@routes.get("/api/children/<key>/result")
+@_with_day
+def result(day: Day, key: str) -> dict[str, Any]:
+    entry = day.entry(key)
+    return result_view.whole_result(_result(entry), _model(day), day.clinic) | {"key": day_view.result_key(entry, day)}
+
+
+@routes.post("/api/children/<key>/report")
+@_with_day
+def report(day: Day, key: str) -> Response:
+    entry = day.entry(key)
+    pdf = render_report(_result(entry), _model(day), day.clinic)
+    day.mark_saved(entry)
+    return Response(pdf, mimetype="application/pdf")
+
+
+@routes.post("/api/reports")
+@_with_day
+def reports(day: Day) -> Response:
+    done = [entry for entry in day.entries() if entry.result]
+    content = zip_of({entry.report_name: _result(entry) for entry in done}, _model(day), day.clinic)
+    for entry in done:
+        day.mark_saved(entry)
+    return Response(content, mimetype="application/zip")
+
+
+@routes.get("/api/pictures/<int:stimulus>/<int:segment>")
+@_with_day
+def pictures(day: Day, stimulus: int, segment: int) -> Response:
+    model = _model(day)
+    if stimulus >= len(model.stimuli) or segment >= len(model.info.timelines[stimulus].segments):
+        abort(404)
+    return Response(result_view.picture_strip(model.stimuli[stimulus], segment), mimetype="image/jpeg")
+
+
+def _days() -> Days:
+    days: Days = current_app.config["DAYS"]
+    return days
+
+
+def _token() -> str:
+    return request.headers.get("X-Day", "")
+
+
+def _sent(record: type[Sent]) -> Sent:
     try:
-        picks = TypeAdapter(list[_Pick]).validate_json(request.form["picks"])
+        return record.model_validate_json(request.get_data())
     except ValidationError:
         abort(400)
-    if len(picks) > recordings or any(pick.index >= recordings for pick in picks):
-        abort(400)
-    return picks
 
 
-def _screened(model: Model, setup: Setup, recording: Recording, pick: _Pick, clinic: Clinic) -> dict[str, Any]:
-    """One recording's error must not cost the others their results."""
-    try:
-        if pick.age_years is None:
-            raise CodedError("web_age_required", participant=recording.participant)
-        child = child_of(recording.participant, pick.name, pick.age_years, pick.sex)
-        result = screen_recording(model, recording, child=child, setup=setup, language=clinic.language)
-    except InputError as error:
-        return {"error": error.text(clinic.language)}
-    return views.result(result, model, clinic)
+def _model(day: Day) -> Model:
+    if day.model is None:
+        raise CodedError("clinic_model_not_offered")
+    return day.model
+
+
+def _result(entry: Entry) -> Result:
+    return entry.result or abort(404)

@@ -1,10 +1,9 @@
 """What keeps a child's data on this computer, in memory and out of logs."""
 
-import io
 import traceback
-from typing import IO
+from urllib.parse import unquote
 
-from flask import Flask, Request, Response, current_app, jsonify, request
+from flask import Flask, Response, current_app, jsonify, request
 from werkzeug.exceptions import Forbidden, HTTPException, RequestEntityTooLarge, SecurityError
 
 from asd_vam.core.errors import InputError
@@ -24,14 +23,7 @@ _HEADERS = {
 }
 
 
-class _InMemoryRequest(Request):
-    def _get_file_stream(self, *args: object, **kwargs: object) -> IO[bytes]:
-        """Werkzeug's own stream is a temporary file for any upload over 500 kB."""
-        return io.BytesIO()
-
-
 def guard(app: Flask) -> None:
-    app.request_class = _InMemoryRequest
     # Checking the host stops a site whose own name has been pointed at this computer.
     app.config.update(TRUSTED_HOSTS=["127.0.0.1", "localhost"], MAX_CONTENT_LENGTH=MAX_REQUEST_BYTES)
     app.before_request(_refuse_other_origins)
@@ -41,6 +33,11 @@ def guard(app: Flask) -> None:
 
 def asked_language() -> Language:
     return find_language(request.args.get("language", "")) or "en"
+
+
+def sent_file_name() -> str:
+    """In a header, since an address may end up in the browser's history."""
+    return unquote(request.headers.get("X-File-Name", "export"))
 
 
 def _refuse_other_origins() -> None:
@@ -59,7 +56,7 @@ def _in_plain_words(error: Exception) -> tuple[Response, int]:
     if isinstance(error, InputError):
         return jsonify(error=error.text(language)), 422
     if isinstance(error, RequestEntityTooLarge):
-        return jsonify(error=translate("web_too_large", language, limit_mb=MAX_UPLOAD_MB)), 413
+        return jsonify(error=translate("web_too_large", language, file=sent_file_name(), limit_mb=MAX_UPLOAD_MB)), 413
     if isinstance(error, Forbidden | SecurityError):
         return jsonify(error=translate("web_foreign", language)), 403
     if isinstance(error, HTTPException):

@@ -8,9 +8,11 @@ from pathlib import Path
 from waitress.server import TcpWSGIServer
 
 from asd_vam.clinic.model_folder import list_models
-from asd_vam.core.errors import CodedError
+from asd_vam.core.errors import CodedError, EntryProblems
+from asd_vam.core.language import message
 from asd_vam.reports.clinic import Clinic
 from asd_vam.web.app import create_app
+from asd_vam.web.days import Days
 from asd_vam.web.guards import MAX_REQUEST_BYTES
 
 LOOPBACK = "127.0.0.1"
@@ -21,10 +23,11 @@ class PageServer:
         """Takes the port (0: any free one). `refusals` says which of the folder's models are not offered."""
         offered, self.refusals = list_models(models)
         if not offered:
-            raise CodedError("clinic_no_models", folder=str(models))
+            raise EntryProblems(message("clinic_no_models", folder=str(models)), self.refusals)
+        self._days = Days(clinic)
         try:
             self._server = TcpWSGIServer(
-                create_app(models, clinic),
+                create_app(models, self._days),
                 host=LOOPBACK,
                 port=port,
                 max_request_body_size=MAX_REQUEST_BYTES,
@@ -42,4 +45,5 @@ class PageServer:
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)
         if open_browser:
             threading.Thread(target=webbrowser.open, args=[self.url], daemon=True).start()
+        threading.Thread(target=self._days.keep_forgetting, daemon=True).start()
         self._server.run()

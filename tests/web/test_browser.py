@@ -1,19 +1,21 @@
-"""The page in a real browser, served by the real command."""
+"""The page in a real browser, with real keys, wheel and drags, served by the real command."""
 
 import re
 import shutil
 import subprocess
 import sys
+import zipfile
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tests.clinic.folders import export
 from tests.pdfs import page_texts
-from tests.reports.records import export_text, make_model
 
 BROWSER = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
 pytestmark = pytest.mark.skipif(BROWSER is None, reason="no browser: install chromium to test the clinician's page")
 expect.set_options(timeout=30_000)
+IS_PAINTED = "canvas => canvas.getContext('2d').getImageData(0, 0, 1, 1).data[3] > 0"
 
 
 @pytest.fixture(scope="module")
@@ -35,22 +37,43 @@ def browser():
 
 @pytest.fixture
 def page(browser, url):
-    page, requests, faults = browser.new_page(), [], []
+    """An English browser on a tablet, with the second model chosen."""
+    page, requests, faults = browser.new_page(locale="en-US", viewport={"width": 768, "height": 1024}), [], []
     page.on("request", lambda request: requests.append(request.url))
     page.on("pageerror", lambda error: faults.append(error))
     page.goto(url)
-    expect(page.get_by_role("radio")).to_have_count(1)
+    expect(page.get_by_role("radio", checked=False)).to_have_count(2)
+    page.get_by_role("radio", name="newer.vam").check()
     yield page
     assert not faults and all(address.startswith((url, "data:", "blob:")) for address in requests)
-    assert page.evaluate("localStorage.length + sessionStorage.length + document.cookie.length") == 0
+    assert page.evaluate("localStorage.length + document.cookie.length") == 0
+    assert set(page.evaluate("Object.keys(sessionStorage)")) <= {"day", "language"}
     page.close()
 
 
-def export(name, people):
-    return {"name": name, "mimeType": "text/csv", "buffer": export_text(make_model(), people).encode()}
+def drop(page, *paths):
+    """From outside the browser, as a file manager does."""
+    session, files = page.context.new_cdp_session(page), {"items": [], "files": list(map(str, paths))}
+    for step in ("dragEnter", "dragOver", "drop"):
+        session.send(
+            "Input.dispatchDragEvent", {"type": step, "x": 99, "y": 99, "data": files | {"dragOperationsMask": 1}}
+        )
+
+
+def card(page, id):
+    return page.get_by_role("listitem", name=id, exact=True)
+
+
+def screened(page, id, years):
+    card(page, id).locator("[name=years]").click()
+    page.keyboard.type(years)
+    page.keyboard.press("Enter")
+    expect(card(page, id).get_by_role("article")).to_be_visible()
+    return card(page, id)
 
 
 def tab_to(page, target):
+    expect(target).to_be_attached()
     for _ in range(20):
         page.keyboard.press("Tab")
         if target.evaluate("element => element === document.activeElement"):
@@ -58,63 +81,105 @@ def tab_to(page, target):
     pytest.fail("the keyboard does not reach it")
 
 
-def test_from_upload_to_pdf_by_keyboard(page):
+def test_from_upload_to_pdf_by_keyboard(page, tmp_path):
     with page.expect_file_chooser() as chooser:
         tab_to(page, page.get_by_label("choose files"))
         page.keyboard.press("Space")
-    chooser.value.set_files(export("one.csv", {"P01": (0.9,)}))
-    years = page.get_by_label("Age: years")
-    expect(years).to_be_visible()
-    tab_to(page, years)
-    page.keyboard.press("Enter")
-    assert years.evaluate("input => input.validationMessage").startswith("Give the age")
-    for text, key in (("3", "Tab"), ("6", "Tab"), ("Sample <i>Name", "Enter")):
+    chooser.value.set_files(export(tmp_path, "one.csv", {"P01": (0.9,)}))
+    tab_to(page, page.get_by_label("Age: years"))
+    for text, key in (("3.5", "Tab"), ("6", "Tab"), ("Sample <i>Name", "Enter")):
         page.keyboard.type(text)
+        page.keyboard.press(key)
+    expect(card(page, "P01")).to_contain_text("“3.5 years and 6 months” is unclear")
+    for key in ("Shift+Tab", "Shift+Tab", "3", "Enter"):
         page.keyboard.press(key)
     expect(page.get_by_role("heading", name="Gaze differs")).to_be_visible()
     expect(page.get_by_role("article")).to_contain_text("SIMULATED")
-
-    tab_to(page, page.get_by_role("link", name="Download"))
+    tab_to(page, page.get_by_role("button", name="Download the report"))
     with page.expect_download() as download:
         page.keyboard.press("Enter")
     assert download.value.suggested_filename == "P01.pdf"
     assert "Sample <i>Name P01 3.5 years" in page_texts(download.value.path())[0]
-
-    tab_to(page, page.get_by_role("button", name="Play"))
-    page.keyboard.press("Space")
-    expect(page.get_by_role("slider")).not_to_have_value("0")
-    page.get_by_role("slider").press("End")
-    expect(page.locator(".now")).to_have_text("clip 0 · 11.5 to 12.0 s · differs from the typical range")
-    gaze_is_drawn_on_the_right = """canvas => {
-        const right = canvas.getContext("2d").getImageData(canvas.width / 2, 0, canvas.width / 2, canvas.height).data;
-        return right.some((red, at) => at % 4 === 0 && red === 0x1b && right[at + 1] === 0x27);
-    }"""
-    for _ in range(100):
-        if page.locator("canvas").first.evaluate(gaze_is_drawn_on_the_right):
-            return
-        page.wait_for_timeout(100)
-    pytest.fail("the replay shows no gaze")
+    expect(card(page, "P01")).to_contain_text("✓ Downloaded")
 
 
-def test_a_days_files_dropped_together_in_portuguese(page):
-    files = [["bad.csv", "nothing"], ["day.csv", export_text(make_model(), {"A": (0.1,), "B": (0.5, 0.1)})]]
-    drop = """files => {
-        const dataTransfer = new DataTransfer();
-        for (const [name, text] of files) dataTransfer.items.add(new File([text], name));
-        document.getElementById("drop").dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
-    }"""
-    page.evaluate(drop, files)
-    expect(page.get_by_role("alert").first).to_contain_text("bad.csv")
-    page.get_by_label("All recordings").check()
-    for participant in "AB":
-        page.get_by_role("group", name=participant, exact=True).get_by_label("Age: years").fill("4")
-    page.get_by_role("button", name="See the result").click()
-    expect(page.get_by_role("article")).to_have_count(2)
+def test_a_comma_the_wheel_and_a_drag_change_nothing(page, tmp_path):
     page.get_by_label("Language").select_option("pt-BR")
-    expect(page.get_by_role("heading", level=3)).to_contain_text(["dentro da faixa típica", "Inconclusivo"])
+    (tmp_path / "pasta").mkdir()
+    drop(page, export(tmp_path, "day.csv", {"A": (0.1,), "B": (0.9,)}), tmp_path / "pasta")
+    expect(page.locator("#file-problems p")).to_have_text([re.compile("pasta é uma pasta")])
+    expect(screened(page, "B", "0,5").get_by_role("article")).to_contain_text(re.compile("6 meses.*Inconclusivo", re.S))
+    first = screened(page, "A", "3,5")
+    first.get_by_label("Idade: anos").hover()
+    for _ in range(3):
+        page.mouse.wheel(0, 5)
+    first.locator("summary").click()
+    first.locator(".chart").drag_to(first.locator(".chart"), target_position={"x": 20, "y": 20}, steps=5)
+    page.get_by_label("Idioma").select_option("en")
+    expect(first.get_by_role("article")).to_contain_text("3.5 years")
+    expect(first.get_by_label("Age: years")).to_have_value("3,5")
+    expect(page.locator("#file-problems p")).to_have_text([re.compile("pasta is a folder")])
+    expect(page.get_by_role("article")).to_have_count(2)
 
-    # A result must not stay beside details that it was not made from.
-    page.get_by_label("Idade: anos").first.fill("5")
-    expect(page.get_by_role("article")).to_have_count(0)
-    page.get_by_role("button", name="Limpar").click()
-    expect(page.locator(".recording")).to_have_count(0)
+
+def test_a_day_outlasts_a_late_file_a_correction_and_a_reload(page, tmp_path):
+    drop(page, day := export(tmp_path, "day.csv", {"A": (0.1,), "B": (0.9,)}))
+    first, second = screened(page, "A", "3"), screened(page, "B", "4")
+    day.unlink()
+    with page.expect_download():
+        first.get_by_role("button", name="Download").click()
+    drop(page, export(tmp_path, "late.csv", {"B": (0.1,)}))
+    expect(second).to_contain_text("Check whose recording this is")
+    second.get_by_role("button", name="move to B (2)").last.click()
+    card(page, "B (2)").get_by_label("Age: years").press_sequentially("5")
+    page.get_by_role("button", name="See all results").click()
+    expect(page.get_by_role("article")).to_have_count(3)
+    second.get_by_label("Name").press("N")
+    expect(second.get_by_role("article")).to_have_count(0)
+    page.keyboard.type("ame\n")
+    expect(second.get_by_role("definition").first).to_have_text("Name")
+
+    warnings = []
+    page.on(
+        "dialog", lambda dialog: warnings.append(dialog.type) or (dialog.dismiss if dialog.message else dialog.accept)()
+    )
+    page.get_by_role("button", name="Clear").click()
+    page.reload()
+    assert warnings == ["confirm", "beforeunload"]
+    expect(page.get_by_role("status")).to_have_text("3 children · 3 results · 1 downloaded")
+    expect(page.get_by_role("radio", name="newer.vam")).to_be_checked()
+    expect(second.get_by_label("Name")).to_have_value("Name")
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download all").click()
+    with zipfile.ZipFile(download.value.path()) as archive:
+        assert archive.namelist() == ["A.pdf", "B.pdf", "B (2).pdf", "results.csv"]
+    expect(page.get_by_text("✓ Downloaded")).to_have_count(3)
+    page.get_by_role("button", name="Clear").click()
+    expect(page.get_by_role("heading", level=3)).to_have_count(0)
+    assert len(warnings) == 2
+
+
+def test_the_replay_fits_a_tablet_and_says_what_is_missing(page, tmp_path):
+    drop(page, export(tmp_path, "one.csv", {"A": (0.9, 0.9)}))
+    page.route("**/pictures/0/2?*", lambda route: route.abort())
+    screened(page, "A", "4").get_by_role("button", name="Replay").click()
+    replay = page.get_by_role("dialog")
+    picture = replay.locator("canvas").first
+    for part in (picture, replay.get_by_role("button", name="Play")):
+        expect(part).to_be_in_viewport(ratio=1)
+    assert picture.bounding_box()["width"] > 700 and picture.bounding_box()["height"] > 390
+
+    page.keyboard.press("Space")
+    expect(replay.get_by_role("alert")).to_contain_text("could not be loaded")
+    expect(replay.get_by_role("slider")).to_have_value("2")
+    assert not picture.evaluate(IS_PAINTED)
+    replay.get_by_role("button", name="Step back").click()
+    expect(replay).to_contain_text("clip 0 · 0.5 to 1.0 s")
+    assert picture.evaluate(IS_PAINTED)
+    gaze_on_the_left = """canvas => canvas.getContext("2d").getImageData(0, 0, canvas.width / 2, canvas.height).data
+        .some((red, at, all) => at % 4 === 0 && red === 0x1b && all[at + 1] === 0x27)"""
+    assert picture.evaluate(gaze_on_the_left)
+    replay.get_by_role("slider").press("End")
+    expect(replay).to_contain_text("No gaze here")
+    page.keyboard.press("Escape")
+    expect(replay).to_have_count(0)

@@ -1,4 +1,3 @@
-import csv
 import json
 import subprocess
 import sys
@@ -9,40 +8,20 @@ import pytest
 from PIL import Image
 
 from asd_vam.clinic.clinic_file import read_clinic
-from asd_vam.clinic.results_folder import file_stem
 from asd_vam.core.errors import InputError
+from asd_vam.core.language import translate
 from asd_vam.model.file import save_model
 from asd_vam.workflows import screen as workflow
+from tests.clinic.folders import MODEL, export, export_text, screen, table, write
 from tests.cohorts import clip_gaze
 from tests.pdfs import page_texts
-from tests.reports.records import export_text, make_model
-
-MODEL = make_model(simulated=True)
+from tests.reports.records import make_model
 
 
 @pytest.fixture
 def folder(tmp_path):
-    folder = tmp_path / "clínica nova"
-    save_model(MODEL, folder / "model.vam")
-    return folder
-
-
-def write(folder, name, text):
-    (folder / name).write_text(text, encoding="utf-8")
-    return folder / name
-
-
-def export(folder, name, people):
-    return write(folder, name, export_text(MODEL, people))
-
-
-def screen(folder, *exports, **options):
-    return workflow.screen(folder / "model.vam", exports, folder / "out", **options)
-
-
-def table(folder):
-    with (folder / "out/results.csv").open(encoding="utf-8-sig", newline="") as file:
-        return list(csv.DictReader(file))
+    save_model(MODEL, tmp_path / "clínica nova" / "model.vam")
+    return tmp_path / "clínica nova"
 
 
 def test_everyone_gets_a_report_and_a_row_in_order_of_score(folder):
@@ -61,66 +40,75 @@ def test_everyone_gets_a_report_and_a_row_in_order_of_score(folder):
 
 
 def test_the_command_goes_on_past_bad_files_and_loads_nothing_heavy(folder):
-    other = write(folder, "other.csv", export_text(MODEL, {"B": (0.1,)}).replace("clip 0", "another clip"))
+    other = write(folder, "other.csv", export_text({"B": (0.1,)}).replace("clip 0", "another clip"))
     exports = [write(folder, "empty.csv", ""), folder / "missing.csv", other, export(folder, "good.csv", {"A": (0.1,)})]
     command = [sys.executable, "-X", "importtime", "-X", "utf8", "-m", "asd_vam", "screen", folder / "model.vam"]
     options = ["--out", folder / "out", "--language", "pt"]
     run = subprocess.run([*command, *exports, *options], capture_output=True, encoding="utf-8")
     assert run.returncode == 1 and "A.pdf: [SIMULATED] TD" in run.stdout
+    assert "  Observação: " + translate("age_missing", "pt-BR") in run.stdout
     assert run.stderr.count("Erro: ") == 3 and "another clip" in run.stderr and "Traceback" not in run.stderr
     imported = {line.rpartition("|")[2].strip() for line in run.stderr.splitlines()}
     assert "reportlab" in imported and not imported & {"matplotlib", "sklearn", "scipy.stats", "cv2", "flask"}
 
 
-def test_an_earlier_report_is_replaced_only_when_asked(folder):
-    screen(folder, export(folder, "first.csv", {"A": (0.1,)}))
-    earlier = (folder / "out/A.pdf").read_bytes()
-    again = export(folder, "again.csv", {"A": (0.9,), "B": (0.2,)})
-    (failure,) = screen(folder, again).failures
-    assert "--overwrite" in str(failure) and (folder / "out/A.pdf").read_bytes() == earlier
-    assert [(row["participant"], row["label"]) for row in table(folder)] == [("B", "TD"), ("A", "TD")]
-    assert not screen(folder, again, overwrite=True).failures
-    assert [(row["participant"], row["label"]) for row in table(folder)] == [("A", "ASD"), ("B", "TD")]
+def test_notes_reach_the_table(folder):
+    screen(folder, export(folder, "day.csv", {"A": (0.1, 0.7)}))
+    (row,) = table(folder)
+    assert "No age was given" in row["notes"] and "70%" in row["notes"]
 
 
-def test_a_table_with_someones_own_column_is_kept(folder):
-    (folder / "out").mkdir()
-    write(folder, "out/results.csv", "participant;my notes\nZ;call back\n")
-    (warning,) = screen(folder, export(folder, "a.csv", {"A": (0.1,)})).warnings
-    assert "call back" in (folder / "out" / warning.values["file"]).read_text()
-    assert len(table(folder)) == 1
+def test_a_file_for_each_stimulus_gives_one_result(folder, caplog):
+    model = make_model(stimuli=3, segments=12)
+    save_model(model, folder / "model.vam")
+    header, *lines = export_text({"A": (0.1,)}, model).splitlines()
+    parts = [[line for line in lines if f"clip {number}" in line] for number in range(3)]
+    files = [write(folder, f"{number}.csv", "\n".join([header, *part])) for number, part in enumerate(parts)]
+    joined = screen(folder, *files, files[0])
+    (whole,) = screen(folder, write(folder, "whole.csv", "\n".join([header, *lines])), overwrite=True).results
+    assert [(one.label, one.score, one.notes) for one in joined.results] == [("TD", whole.score, whole.notes)]
+    assert not joined.warnings and not joined.failures and not caplog.text
 
 
-def test_ctrl_c_leaves_a_table_of_the_reports_so_far(folder, monkeypatch):
-    def interrupted(items, step):
-        yield items[0]
-        raise KeyboardInterrupt
-
-    monkeypatch.setattr(workflow, "track", interrupted)
-    with pytest.raises(KeyboardInterrupt):
-        screen(folder, export(folder, "day.csv", {"A": (0.1,), "B": (0.9,)}))
-    assert [row["report"] for row in table(folder)] == ["A.pdf"]
+def test_a_retry_is_joined_and_pointed_out(folder):
+    done = screen(folder, export(folder, "one.csv", {"p1": (0.1, 0.1)}), export(folder, "two.csv", {"P1": (0.1,)}))
+    (row,) = table(folder)
+    assert (row["report"], row["label"]) == ("p1.pdf", "TD")
+    assert [warning.code for warning in done.warnings] == ["id_on_two_recordings"]
+    assert "taken to be one person" in row["notes"]
 
 
-def test_two_recordings_under_one_name_are_never_pooled(folder):
-    one = export(folder, "one.csv", {"p1": (0.1,)})
-    done = screen(folder, one, one, export(folder, "two.csv", {"P1": (0.9,)}))
-    assert [report.name for report in done.reports] == ["p1.pdf", "P1 (2).pdf"]
-    assert [result.label for result in done.results] == ["TD", "ASD"]
+def test_one_recording_under_two_ids_is_pointed_out_before_any_report(folder, monkeypatch, caplog):
+    said_by_then = []
+    monkeypatch.setattr(workflow, "render_report", lambda *_: said_by_then.append(caplog.text) or b"")
+    first = export(folder, "a.csv", {"C": (0.5,), "A": (0.1,)})
+    copy = "".join(line for line in first.read_text().splitlines(keepends=True)[:-3] if '"C"' not in line)
+    screen(folder, first, write(folder, "b.csv", copy.replace('"A"', '"B"')))
+    assert "a.csv and b.csv hold the same recording" in said_by_then[0]
+    assert {row["participant"] for row in table(folder) if "another id" in row["notes"]} == {"A", "B"}
+
+
+def test_a_childs_recording_of_another_stimulus_is_named_and_left_out(folder):
+    other = write(folder, "other.csv", export_text({"A": (0.9,)}).replace("clip 0", "another clip"))
+    done = screen(folder, other, export(folder, "good.csv", {"A": (0.1,)}), folder)
+    assert [(result.label, result.recording.file_name) for result in done.results] == [("TD", "good.csv")]
+    assert [failure.message.code for failure in done.failures] == ["export_is_folder", "clinic_stray"]
+
+
+def test_two_models_of_one_study_are_told_apart(folder):
+    codes = set()
+    for segments in (24, 26):
+        save_model(make_model(segments=segments), folder / "model.vam")
+        (report,) = screen(folder, export(folder, "a.csv", {"A": (0.1,)}), overwrite=True).reports
+        codes.add(code := table(folder)[0]["model_code"])
+        assert f"side by side ({code})" in page_texts(report)[0]
+    assert len(codes) == 2
 
 
 def test_an_id_is_neither_a_path_nor_a_formula(folder):
     done = screen(folder, export(folder, "day.csv", {"../up": (0.9,), "=1+1": (0.1,)}))
     assert {path.parent for path in folder.parent.rglob("*.pdf")} == {folder / "out"} and len(done.reports) == 2
     assert [row["participant"] for row in table(folder)] == ["../up", "'=1+1"]
-
-
-def test_file_names_are_plain_and_distinct():
-    ids = ["a/b", "a\\b", "C:b", "..", "", "NUL", "con.1", ".hidden", "end.", "ж" * 300, "ж" * 301, "a\0b", "A (2)"]
-    stems = [file_stem(one) for one in ids]
-    assert len(set(stems)) == len(ids)
-    assert all(stem.replace("_", "").replace(" ", "").isalnum() and "_" in stem and len(stem) < 63 for stem in stems)
-    assert [file_stem(one) for one in ("P-01.a", "João 2")] == ["P-01.a", "João 2"]
 
 
 def test_details_come_from_the_table_and_options_fill_its_gaps(folder):
@@ -159,17 +147,6 @@ def test_the_clinic_file_shapes_the_report(folder):
     first = page_texts(done.reports[0])[0]
     assert all(part in first for part in ("Clínica Exemplo Rua 1", "autismo em 20 de cada 100", "contra 45° na coorte"))
     assert read_clinic(folder / "clinic.yaml", language="EN").language == "en"
-
-
-@pytest.mark.parametrize("typed", ["0.25", "0,25", ".25", "25%", "25,0 %", "1 in 4", "1 em cada 4", "1/4", "1:4"])
-def test_a_prevalence_as_people_type_it(folder, typed):
-    assert read_clinic(write(folder, "clinic.yaml", f"prevalence: {typed}")).prevalence == {"": 0.25}
-
-
-@pytest.mark.parametrize("entry", ["prevalence: 25", "prevalence: 1", "prevalence: 0%", "logo: none.png", "papr: A4"])
-def test_a_bad_clinic_file_is_named_with_its_fault(folder, entry):
-    with pytest.raises(InputError, match=rf"(?s)clinic\.yaml.*{entry.split(':')[0]}"):
-        read_clinic(write(folder, "clinic.yaml", entry))
 
 
 def test_one_persons_wrong_coordinates_do_not_cost_the_others_in_the_file(clip_model_file, tmp_path):

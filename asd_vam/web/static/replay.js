@@ -1,83 +1,139 @@
-// The gaze over the stimulus frame and over both groups' maps. The slider moves by segments.
+// One child's gaze over the stimulus and over both groups' maps. It fills the window, so no other child shows.
+import { byId, element, putText, say } from "./dom.js";
+import { request } from "./server.js";
+
 const TRAIL_MS = 400;
-const LOOK_AHEAD = 8;
+const LOOK_AHEAD = 6;
+const CANVAS_PX = 1200;
+const DOT_RINGS = [[0.019, "#1b2733"], [0.017, "#fff"], [0.01, "#1b2733"]]; // Radii, in the picture's longer side.
 
-export function attachReplay(root, segments, model) {
-  root.hidden = !segments.length;
-  if (root.hidden) return;
-  const canvases = [...root.querySelectorAll("canvas")];
-  const slider = root.querySelector("input");
-  const button = root.querySelector("button");
-  const strips = new Map();
-  let playingSince = null; // When the current segment began to play.
+const dialog = byId("replay");
+const slider = byId("replay-position");
+const canvases = [...dialog.querySelectorAll("canvas")];
+let segments = [];
+let strips = new Map(); // A segment's place -> {image}, {failed} or, while it loads, neither.
+let playedMs = null; // How far into the current segment; null while paused.
+let frameRequest;
 
-  function strip(index) {
-    if (!strips.has(index)) {
-      const { stimulus, segment } = segments[index];
-      const image = new Image();
-      image.onload = () => playingSince === null && draw();
-      image.src = `/api/pictures/${stimulus}/${segment}?model=${encodeURIComponent(model)}`;
-      strips.set(index, image);
-    }
-    return strips.get(index);
-  }
-
-  // While playing, a short trail up to `timeMs`; when paused, all of the segment's gaze.
-  function draw(timeMs) {
-    const index = slider.valueAsNumber;
-    const segment = segments[index];
-    root.querySelector(".now").textContent = segment.title;
-    slider.setAttribute("aria-valuetext", segment.title);
-    const image = strip(index);
-    if (!image.naturalWidth) return;
-    const recent = segments.slice(Math.max(index - 2, 0), index + 1).filter((one) => one.stimulus === segment.stimulus);
-    const trail = recent.flatMap((one) => one.gaze).filter(([time]) => time <= timeMs && time > timeMs - TRAIL_MS);
-    canvases.forEach((canvas, place) => paint(canvas, image, place, timeMs === undefined ? segment.gaze : trail));
-  }
-
-  function paint(canvas, image, place, gaze) {
-    const [width, height] = [image.naturalWidth / canvases.length, image.naturalHeight];
-    const pen = Object.assign(canvas, { width, height }).getContext("2d");
-    pen.drawImage(image, -place * width, 0);
-    for (const [radius, colour] of [[9, "#1b2733"], [8, "#fff"], [5, "#1b2733"]]) {
-      pen.fillStyle = colour;
-      for (const [, x, y] of gaze) {
-        pen.beginPath();
-        pen.arc(x * width, y * height, radius, 0, 2 * Math.PI);
-        pen.fill();
-      }
-    }
-  }
-
-  function advance() {
-    if (playingSince === null || !root.isConnected) return;
-    const index = slider.valueAsNumber;
-    const { start_ms: startMs, end_ms: endMs } = segments[index];
-    for (let ahead = index; ahead < Math.min(index + LOOK_AHEAD, segments.length); ahead++) strip(ahead);
-    const timeMs = startMs + performance.now() - playingSince;
-    draw(Math.min(timeMs, endMs));
-    if (timeMs >= endMs) {
-      if (index === segments.length - 1) return setPlaying(false);
-      slider.valueAsNumber = index + 1;
-      playingSince += endMs - startMs;
-    }
-    requestAnimationFrame(advance);
-  }
-
-  function setPlaying(playing) {
-    playingSince = playing ? performance.now() : null;
-    button.textContent = playing ? button.dataset.pause : button.dataset.play;
-    if (playing) advance();
-    else draw();
-  }
-
-  slider.max = segments.length - 1;
-  const marks = segments.map(({ vote }) => Object.assign(document.createElement("i"), { className: vote || "" }));
-  root.querySelector(".votes").replaceChildren(...marks);
-  slider.addEventListener("input", () => setPlaying(false));
-  button.addEventListener("click", () => {
-    if (playingSince === null && slider.value === slider.max) slider.value = 0;
-    setPlaying(playingSince === null);
+export function openReplay(replay) {
+  segments = replay.segments;
+  strips = new Map();
+  putText(byId("replay-who"), replay.who);
+  putText(dialog.querySelector(".mark"), replay.marks);
+  replay.titles.forEach((title, place) => {
+    putText(canvases[place].previousElementSibling, title);
+    canvases[place].setAttribute("aria-label", title);
   });
+  byId("replay-votes").replaceChildren(...segments.map(({ vote }) => element("i", { className: vote || "" })));
+  byId("replay-legend").hidden = !segments.some(({ vote }) => vote);
+  slider.max = segments.length - 1;
+  dialog.showModal();
+  stepTo(0);
+}
+
+function strip(index) {
+  if (!strips.has(index)) {
+    const loading = {};
+    strips.set(index, loading);
+    request("GET", `pictures/${segments[index].stimulus}/${segments[index].segment}`)
+      .then(async (response) => (loading.image = await createImageBitmap(await response.blob())))
+      .catch(() => (loading.failed = true))
+      .then(() => dialog.open && playedMs === null && draw());
+  }
+  return strips.get(index);
+}
+
+// While playing, a short trail of gaze; when paused, all of the segment's.
+function gazeNow(index) {
+  const segment = segments[index];
+  if (playedMs === null) return segment.gaze;
+  const nowMs = segment.start_ms + playedMs;
+  const recent = segments.slice(Math.max(index - 2, 0), index + 1).filter((one) => one.stimulus === segment.stimulus);
+  return recent.flatMap((one) => one.gaze).filter(([timeMs]) => timeMs <= nowMs && timeMs > nowMs - TRAIL_MS);
+}
+
+function draw() {
+  const index = slider.valueAsNumber;
+  const { image, failed } = strip(index);
+  const gaze = gazeNow(index).filter(([, x, y]) => Math.min(x, y) >= 0 && Math.max(x, y) <= 1);
+  // At a stimulus's very start, the first look is still to come.
+  const isLost = !gaze.length && (playedMs === null || segments[index].start_ms + playedMs > TRAIL_MS);
+  putText(byId("replay-now"), segments[index].title);
+  slider.setAttribute("aria-valuetext", segments[index].title);
+  putText(byId("replay-remark"), image && isLost ? say("gaze_lost") : "");
+  putText(byId("replay-error"), failed ? say("picture_failed") : "");
+  canvases.forEach((canvas, place) => paint(canvas, image, place, gaze));
+}
+
+// Without its picture a canvas is blank: an old frame must not stand under a new time.
+function paint(canvas, image, place, gaze) {
+  const pen = canvas.getContext("2d");
+  if (!image) return pen.clearRect(0, 0, canvas.width, canvas.height);
+  const partWidth = image.width / canvases.length;
+  const scale = CANVAS_PX / Math.max(partWidth, image.height);
+  const [width, height] = [Math.round(partWidth * scale), Math.round(image.height * scale)];
+  if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+  pen.drawImage(image, place * partWidth, 0, partWidth, image.height, 0, 0, width, height);
+  for (const [radius, colour] of DOT_RINGS) {
+    pen.fillStyle = colour;
+    for (const [, x, y] of gaze) {
+      pen.beginPath();
+      pen.arc(x * width, y * height, radius * CANVAS_PX, 0, 2 * Math.PI);
+      pen.fill();
+    }
+  }
+}
+
+function keepNear(index) {
+  for (const [place, { failed }] of strips) if (failed || Math.abs(place - index) > LOOK_AHEAD) strips.delete(place);
+  for (let ahead = index; ahead < Math.min(index + LOOK_AHEAD, segments.length); ahead++) strip(ahead);
+}
+
+// Time stands still while a picture loads.
+function advance(elapsedMs) {
+  const index = slider.valueAsNumber;
+  const lengthMs = segments[index].end_ms - segments[index].start_ms;
+  if (strip(index).failed) return pause();
+  if (strip(index).image) playedMs += Math.min(elapsedMs, lengthMs);
+  if (playedMs >= lengthMs) {
+    if (index === segments.length - 1) return pause();
+    playedMs -= lengthMs;
+    slider.valueAsNumber = index + 1;
+    keepNear(index + 1);
+  }
+  draw();
+  const drawnAtMs = performance.now();
+  frameRequest = requestAnimationFrame(() => advance(performance.now() - drawnAtMs));
+}
+
+function play() {
+  if (slider.value === slider.max) slider.value = 0;
+  playedMs = 0;
+  putText(byId("replay-play"), say("pause"));
+  keepNear(slider.valueAsNumber);
+  advance(0);
+}
+
+function pause() {
+  cancelAnimationFrame(frameRequest);
+  playedMs = null;
+  putText(byId("replay-play"), say("play"));
   draw();
 }
+
+function stepTo(index) {
+  slider.valueAsNumber = index;
+  keepNear(slider.valueAsNumber);
+  pause();
+}
+
+slider.addEventListener("input", () => stepTo(slider.valueAsNumber));
+byId("replay-back").addEventListener("click", () => stepTo(slider.valueAsNumber - 1));
+byId("replay-forward").addEventListener("click", () => stepTo(slider.valueAsNumber + 1));
+byId("replay-play").addEventListener("click", () => (playedMs === null ? play() : pause()));
+byId("replay-close").addEventListener("click", () => dialog.close());
+dialog.addEventListener("close", pause);
+dialog.addEventListener("keydown", (event) => {
+  const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+  if (step && event.target !== slider) stepTo(slider.valueAsNumber + step);
+});

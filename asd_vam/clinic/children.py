@@ -1,0 +1,64 @@
+"""Whose recordings are whose. All recordings under one id are one child's, and get one result."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from asd_vam.core.language import Language, Message, message
+from asd_vam.gaze.recording import Recording
+from asd_vam.maps.viewing import StimulusNames
+from asd_vam.model.model import Model
+from asd_vam.screening.result import Child, Result
+from asd_vam.screening.screen import screen_recording
+from asd_vam.study.duplicates import MixUp, find_mix_ups
+from asd_vam.study.participants import participant_key
+from asd_vam.study.setup import Setup
+
+
+def by_child(recordings: Iterable[Recording]) -> dict[str, list[Recording]]:
+    children: dict[str, list[Recording]] = {}
+    for recording in recordings:
+        children.setdefault(participant_key(recording.participant), []).append(recording)
+    return children
+
+
+def strays(model: Model, own: Sequence[Recording]) -> list[Recording]:
+    """A child's recordings of other stimuli, where the rest can be screened without them."""
+    others = [recording for recording in own if not _stimuli_shown(model, recording)]
+    return others if len(others) < len(own) else []
+
+
+def stray_message(recording: Recording) -> Message:
+    return message("clinic_stray", recording=place_of(recording), participant=recording.participant)
+
+
+def place_of(recording: Recording) -> str:
+    return f"{recording.file_name} ({recording.name})" if recording.name else recording.file_name
+
+
+def doubts(model: Model, recordings: Sequence[Recording]) -> list[MixUp]:
+    """The mix-ups among these recordings. A file for each stimulus is none."""
+
+    def is_doubtful(found: MixUp) -> bool:
+        shown = Counter(stimulus for at in found.positions for stimulus in _stimuli_shown(model, recordings[at]))
+        return found.message.code != "id_on_two_recordings" or max(shown.values(), default=0) > 1
+
+    return list(filter(is_doubtful, find_mix_ups(recordings)))
+
+
+def screen_child(
+    model: Model, own: Sequence[Recording], child: Child, setup: Setup, language: Language, mix_ups: Iterable[MixUp]
+) -> Result:
+    """The one way from `screen` and the page to a result. The child's `mix_ups` stay with it, as notes."""
+    unused = strays(model, own)
+    used = [recording for recording in own if recording not in unused]
+    joined = replace(used[0], showings=tuple(showing for recording in used for showing in recording.showings))
+    result = screen_recording(model, joined, child=child, setup=setup, language=language)
+    # A report names no other child.
+    notes = [message(code) for code in dict.fromkeys(f"clinic_note_{found.message.code}" for found in mix_ups)]
+    return result.model_copy(update={"notes": (*notes, *result.notes)})
+
+
+def _stimuli_shown(model: Model, recording: Recording) -> set[int]:
+    names = StimulusNames([(timeline.name, *timeline.aliases) for timeline in model.info.timelines])
+    return {stimulus for showing in recording.showings if (stimulus := names.find(showing)) is not None}

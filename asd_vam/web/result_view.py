@@ -1,0 +1,62 @@
+"""One result and its replay, as the page shows them."""
+
+from base64 import b64encode
+from typing import Any
+
+from flask import render_template
+from PIL import Image
+
+from asd_vam.model.model import Model, ModelStimulus
+from asd_vam.reports.clinic import Clinic
+from asd_vam.reports.evidence import picture_titles, segment_title
+from asd_vam.reports.first_page import identity_fields
+from asd_vam.reports.map_pictures import as_jpeg, segment_pictures
+from asd_vam.reports.pdf import mark_sentence
+from asd_vam.reports.score_chart import score_chart
+from asd_vam.reports.sketch import Sketch
+from asd_vam.reports.summary import hundred_people, summarise
+from asd_vam.screening.result import Result
+
+_CHART_WIDTH, _DOTS_WIDTH = 500, 200
+
+
+def whole_result(screened: Result, model: Model, clinic: Clinic) -> dict[str, Any]:
+    summary = summarise(screened, model.info, clinic)
+    words, timelines = summary.words, model.info.timelines
+    marks = [mark_sentence(mark, clinic.language) for mark in screened.marks]
+    html = render_template(
+        "result.html",
+        result=screened,
+        summary=summary,
+        words=words,
+        marks=marks,
+        identity=identity_fields(words, screened),
+        score_chart=_address(score_chart(words, model.info.validation, screened.cutoff, screened, _CHART_WIDTH)),
+        dots=[_address(hundred_people(meaning, _DOTS_WIDTH)) for meaning in summary.meanings],
+    )
+    segments = [
+        vote.model_dump(include={"stimulus", "segment", "start_ms", "end_ms", "gaze"})
+        | {"title": segment_title(words, screened, vote, timelines), "vote": screened.score is not None and vote.vote}
+        for vote in screened.votes
+    ]
+    replay = {
+        "who": screened.child.name or screened.participant,
+        "marks": " ".join(marks),
+        "titles": picture_titles(words),
+        "segments": segments,
+    }
+    return {"html": html, "replay": replay}
+
+
+def picture_strip(stimulus: ModelStimulus, segment: int) -> bytes:
+    """The frame and both maps side by side, so that the replay needs one request a segment."""
+    pictures = segment_pictures(stimulus, segment)
+    width, height = pictures[0].size
+    strip = Image.new("RGB", (width * len(pictures), height))
+    for place, picture in enumerate(pictures):
+        strip.paste(picture, (place * width, 0))
+    return as_jpeg(strip)
+
+
+def _address(sketch: Sketch) -> str:
+    return "data:image/svg+xml;base64," + b64encode(sketch.svg().encode()).decode()
