@@ -68,7 +68,8 @@ def could_be_thousands(cell: str) -> bool:
 def parse_number(cell: str, decimal: str = ".") -> float | None:
     """NaN for a missing value, None for anything else that is no number."""
     text = folded(cell_text(cell)).replace("−", "-")
-    if text in _MISSING:
+    # Programs built with Visual C++, such as E-Prime, write -1.#IND or 1.#QNAN.
+    if text in _MISSING or text.lstrip("-").startswith(("1.#", "1,#", "nan(")):
         return float("nan")
     thousands = "," if decimal == "." else "."
     if _GROUPED[thousands].fullmatch(text):

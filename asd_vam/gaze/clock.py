@@ -97,6 +97,26 @@ def _pass_numbers(time_ms: Floats, duration_ms: Floats | None) -> Integers:
     return numbers
 
 
+def of_either_eye(eyes: list[Floats]) -> Floats:
+    """The first eye's fixations, and the second's where the first has none. Rows begin with start and duration."""
+    first, *others = (own[np.argsort(own[:, 0], kind="stable")] for own in eyes)
+    for other in others:
+        ends_ms = np.append(-np.inf, first[:, 0] + first[:, 1])
+        is_alone = ends_ms[np.searchsorted(first[:, 0], other[:, 0] + other[:, 1])] <= other[:, 0]
+        first = np.concatenate([first, other[is_alone]])
+        first = first[np.argsort(first[:, 0], kind="stable")]
+    return first
+
+
+def rounded_time(time_ms: Floats) -> float | None:
+    """A time that shows many rows to have been rounded to tenths of a second or worse, if they were."""
+    steps = np.diff(time_ms)
+    if len(steps) < 10 or (steps == 0).mean() < 0.3:
+        return None
+    repeated_ms = time_ms[1:][steps == 0].round(3)
+    return float(repeated_ms[-1]) if not steps.any() or not (repeated_ms % 100).any() else None
+
+
 def runs(flags: Flags) -> tuple[Integers, Integers]:
     """The first row of each run of true flags, and the row after its last."""
     edges = np.flatnonzero(np.diff(flags, prepend=False, append=False))

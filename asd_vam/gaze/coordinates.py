@@ -11,6 +11,7 @@ from asd_vam.gaze.recording import Recording
 # Written in both x and y for lost gaze, by SMI (0), Tobii's SDKs and PyGaze (-1), EyeLink and lab scripts.
 _LOST_MARKS = (0, -1, -99, -999, -9999, 9999, -32768, 32767)
 _BEYOND_ANY_SCREEN = 1e5
+_CORNER_PX = 10
 # Without a screen only lost gaze and time matter, so any size serves.
 _ANY_SCREEN = Screen(width_px=1920, height_px=1080, width_cm=53, height_cm=30, distance_cm=65)
 # One glance can lie anywhere. With less gaze than this the result is inconclusive in any case.
@@ -27,6 +28,18 @@ def eye(x: Floats, y: Floats, is_valid: Flags | bool = True) -> Floats:
     return points
 
 
+def near_zero(eyes: Floats, is_smi: bool) -> Flags:
+    """(eye, row): SMI's smoothing lets lost gaze settle on 0,0 over several rows, such as 0.00, -8.53.
+
+    Such rows are looked for in any table, since labs convert SMI's, unless all the gaze is that small.
+    """
+    reach_px = np.abs(eyes).max(axis=-1)
+    has_zero = (eyes == 0).any(axis=-1)
+    is_near = (reach_px < _CORNER_PX) | (has_zero & (reach_px < 5 * _CORNER_PX))
+    is_other_unit = not is_smi and (reach_px > 5 * _CORNER_PX).sum() < (reach_px >= 0).sum() / 2
+    return np.asarray(is_near & ~np.bool_(is_other_unit))
+
+
 def average(eyes: Floats) -> Floats:
     """Tobii's "average" eye selection: the mean of both eyes, or the one that was found."""
     if len(eyes) == 1:
@@ -41,7 +54,8 @@ def to_pixels(points: Floats, unit: GazeUnit, origin: Origin, screen: Screen | N
     px_per_cm = size_px / (screen.width_cm, screen.height_cm)
     if unit == "deg":
         points, unit = screen.distance_cm * np.tan(np.radians(points)), "cm"
-    scale = {"px": 1.0, "normalised": size_px, "height": size_px[1], "cm": px_per_cm, "mm": px_per_cm / 10}[unit]
+    shares = {"normalised": size_px, "norm": size_px / 2, "height": size_px[1]}
+    scale = {"px": 1.0, **shares, "cm": px_per_cm, "mm": px_per_cm / 10}[unit]
     zero = {"top_left": (0, 0), "bottom_left": (0, 1)}.get(origin, (0.5, 0.5)) * size_px
     y_sign = 1 if origin in ("top_left", "centre_y_down") else -1
     return np.asarray(zero + points * scale * (1, y_sign))

@@ -1,25 +1,23 @@
 """A file's content as UTF-8 text, whether it came as text, gzip or a workbook."""
 
-import csv
 import gzip
 import io
 import re
-import zipfile
 import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import date
 from functools import cached_property
 from pathlib import Path, PurePath
 
 from asd_vam.core.errors import CodedError
 from asd_vam.core.text import as_utf8
+from asd_vam.gaze import workbook
 
 # An hour of Pro Lab at 600 Hz with every column is about 1.2 GB.
 MAX_EXPORT_BYTES = 2_000_000_000
 # Holds any preamble and header: the longest seen, with a column per area of interest, are a few kilobytes.
 _HEAD_BYTES = 500_000
-_GZIP, _XLSX, _XLS = b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_GZIP, _EDF, _HDF5 = b"\x1f\x8b", b"SR_RESEARCH", b"\x89HDF\r\n"
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,16 +58,25 @@ def documents(
         data = _gunzip(file_name, data, limit_bytes)
     if not data or data.isspace():
         raise CodedError("export_empty", file=file_name)
-    if data.startswith(b"%PDF"):
-        raise CodedError("export_is_pdf", file=file_name)
-    if data.startswith((_XLSX, _XLS)):
-        yield from (Document(file_name, sheet, path) for sheet in _sheets(file_name, data, limit_bytes))
+    if data.startswith((workbook.XLSX, workbook.XLS)):
+        check_size(file_name, workbook.unpacked_bytes(file_name, data), limit_bytes)
+        yield from (Document(file_name, sheet, path) for sheet in workbook.sheets(file_name, data))
         return
+    _check_not_native(file_name, data)
     text = as_utf8(data, file_name)
     # Old Macs end lines in CR, and Python's csv module on Windows in CR CR LF.
     if re.search(rb"\r[^\n]", text[:_HEAD_BYTES]):
         text = re.sub(rb"\r+\n|\r", b"\n", text)
     yield Document(file_name, text, path)
+
+
+def _check_not_native(file_name: str, data: bytes) -> None:
+    """A tracker's own binary file, or a report. SMI's file has no published signature, so it is known by its name."""
+    is_idf = file_name.casefold().endswith(".idf") and b"\0\0" in data[:_HEAD_BYTES]
+    kinds = {"export_is_edf": data.startswith(_EDF), "export_is_hdf5": data.startswith(_HDF5), "export_is_idf": is_idf}
+    kinds["export_is_pdf"] = data.startswith(b"%PDF")
+    if code := next(filter(kinds.__getitem__, kinds), None):
+        raise CodedError(code, file=file_name)
 
 
 def _gunzip(file_name: str, data: bytes, limit_bytes: int) -> bytes:
@@ -83,30 +90,6 @@ def _gunzip(file_name: str, data: bytes, limit_bytes: int) -> bytes:
     except (OSError, EOFError, zlib.error) as error:
         raise CodedError("export_damaged", file=file_name) from error
     return content.getvalue()
-
-
-def _sheets(file_name: str, data: bytes, limit_bytes: int) -> Iterator[bytes]:
-    from python_calamine import CalamineError, CalamineWorkbook
-
-    try:
-        if data.startswith(_XLSX):
-            members = zipfile.ZipFile(io.BytesIO(data)).infolist()
-            check_size(file_name, sum(member.file_size for member in members), limit_bytes)
-        workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        for name in workbook.sheet_names:
-            text = io.StringIO()
-            rows = workbook.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
-            csv.writer(text, delimiter="\t", lineterminator="\n").writerows(map(_cell_text, row) for row in rows)
-            yield text.getvalue().encode()
-    except (CalamineError, zipfile.BadZipFile, NotImplementedError, ValueError) as error:
-        raise CodedError("export_damaged", file=file_name) from error
-
-
-def _cell_text(value: object) -> str:
-    if isinstance(value, float):
-        # A fourth decimal keeps 1.025 from looking like a thousand and twenty-five.
-        return str(int(value)) if value.is_integer() else re.sub(r"(\.\d{3})$", r"\g<1>0", repr(value))
-    return value.isoformat() if isinstance(value, date) else " ".join(str(value).splitlines())
 
 
 def stated(preamble: str, key: str) -> str:

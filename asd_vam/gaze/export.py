@@ -2,17 +2,17 @@
 
 import hashlib
 import re
-from collections.abc import Sequence
 from pathlib import Path
 
-from asd_vam.core.errors import CodedError, listing
+from asd_vam.core.errors import CodedError
 from asd_vam.gaze.assembly import Provenance, assemble
 from asd_vam.gaze.coordinates import check_coordinates
 from asd_vam.gaze.document import documents, read_bytes
-from asd_vam.gaze.options import OnsetRule, ReadOptions
+from asd_vam.gaze.options import ColumnMapping, OnsetRule, ReadOptions
 from asd_vam.gaze.raw import RawRecording
-from asd_vam.gaze.readers.catalogue import read_document, unknown_format
+from asd_vam.gaze.readers.catalogue import GAZE_TABLE, MAPPED_TABLE, read_document, unknown_format
 from asd_vam.gaze.recording import Recording
+from asd_vam.gaze.rules import check_patterns, named_by_file, names_in
 
 _NO_OPTIONS = ReadOptions()
 
@@ -43,9 +43,9 @@ def _read(file_name: str, data: bytes, path: Path | None, options: ReadOptions, 
             continue
         reader, raws = found
         raws = [raw for raw in raws if any(len(part.time_ms) for part in raw.parts)]
-        _check_onset_found(file_name, raws, options.onset)
+        raws, ruled = _ruled(file_name, raws, reader.format, options) if raws else ([], options)
         source = Provenance(file_name, sha256, document.stem, reader.format, reader.tracker)
-        recordings += [assemble(raw, source, options) for raw in raws]
+        recordings += [assemble(raw, source, ruled) for raw in raws]
         refusal = CodedError("export_empty", file=file_name)
     if not recordings:
         raise refusal or CodedError("export_empty", file=file_name)
@@ -55,11 +55,20 @@ def _read(file_name: str, data: bytes, path: Path | None, options: ReadOptions, 
     return tuple(recordings)
 
 
-def _check_onset_found(file_name: str, raws: Sequence[RawRecording], rule: OnsetRule | None) -> None:
-    if rule is None:
-        return
-    texts = dict.fromkeys(mark.text for raw in raws for part in raw.parts for mark in part.marks)
-    for pattern in filter(None, (rule.pattern, rule.name_pattern)):
-        if texts and not any(re.search(pattern, text, re.IGNORECASE) for text in texts):
-            kinds = dict.fromkeys(re.sub(r"-?\d[\d.]*", "#", text)[:40] for text in texts)
-            raise CodedError("onset_not_found", file=file_name, pattern=pattern, found=listing(kinds, 20))
+def _ruled(
+    file_name: str, raws: list[RawRecording], format: str, options: ReadOptions
+) -> tuple[list[RawRecording], ReadOptions]:
+    """With the names that the study takes from the file's name."""
+    rule, mapping = options.onset or OnsetRule(), options.columns or ColumnMapping()
+    if format == GAZE_TABLE:
+        # Its time runs from the onset by definition, which lets a model of any tracker take it.
+        rule = rule.model_copy(update={"pattern": None, "name_pattern": None, "end_pattern": None})
+    check_patterns(file_name, raws, rule)
+    # A whole mapping may be for another kind of file, and the mapped table's reader has applied it already.
+    pattern = None if format == MAPPED_TABLE else mapping.file_name
+    if pattern and (not mapping.time or re.search(pattern, file_name, re.IGNORECASE)):
+        names = names_in(file_name, pattern)
+        raws = named_by_file(file_name, raws, names)
+        if all(span.is_unnamed for raw in raws for part in raw.parts for span in part.spans):
+            rule = rule.model_copy(update={"stimulus": names.get("stimulus", rule.stimulus)})
+    return raws, options.model_copy(update={"onset": rule})

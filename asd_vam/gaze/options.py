@@ -9,7 +9,7 @@ from asd_vam.core.geometry import Screen
 from asd_vam.core.records import Record
 
 TimeUnit = Literal["s", "ms", "us"]
-GazeUnit = Literal["px", "normalised", "height", "cm", "mm", "deg"]
+GazeUnit = Literal["px", "normalised", "norm", "height", "cm", "mm", "deg"]
 Origin = Literal["top_left", "bottom_left", "centre_y_up", "centre_y_down"]
 
 
@@ -28,7 +28,7 @@ OneOrMore = Annotated[
 
 
 class ColumnMapping(Record):
-    """How to read a table that no reader knows. Without gaze columns, it only names a Data Viewer report's own."""
+    """How to read a table that no reader knows. Without gaze columns, it only adds to what a reader knows."""
 
     time: str | None = None
     time_unit: TimeUnit | None = None
@@ -52,6 +52,7 @@ class ColumnMapping(Record):
     participant: str | None = None
     recording: str | None = None
     stimulus: str | None = None
+    trial: str | None = None
     message: str | None = None
     file_name: Pattern | None = None
     """Takes the groups `participant` and `stimulus` from the file's name."""

@@ -35,6 +35,13 @@ class Span:
     media_size_px: tuple[int, int] | None = None
     end_is_marked: bool = False
     onset_from: OnsetSource = "mark"
+    corner_px: tuple[float, float] | None = None
+    runs_to_next: bool = False
+    """It has no end of its own, and lasts until the next mark."""
+
+    @property
+    def is_unnamed(self) -> bool:
+        return not self.stimulus or self.stimulus.startswith("TRIALID")
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +61,8 @@ class RawGaze:
     """When the tracker was recording. Empty: from the first row to the last."""
     calibrations: tuple[Calibration, ...] = ()
     """In time order."""
+    videos: tuple[Span, ...] = ()
+    """Where the export places a video inside one of `spans`."""
 
     def take(self, rows: Integers | Flags) -> "RawGaze":
         return replace(
@@ -77,3 +86,5 @@ class RawRecording:
     """For exports that hold no samples to measure."""
     screen_px: tuple[int, int] | None = None
     recorded_on: date | None = None
+    screen_cm: tuple[float, float] | None = None
+    distance_cm: float | None = None

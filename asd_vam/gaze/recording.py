@@ -43,6 +43,10 @@ class Showing:
     """The rows are fixations, not samples."""
     calibration_accuracy_deg: float | None = None
     """Of the calibration in force at the onset."""
+    corner_px: tuple[float, float] | None = None
+    """The media's top left corner, where the export gives no size. `placement` then takes it to be centred."""
+    unmasked_px: Floats | None = None
+    """(row, xy) with the rows near 0,0 that count as lost, if there are any. A model's digests include them."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,3 +71,6 @@ class Recording:
     screen_px: tuple[int, int] | None = None
     """The resolution that the export states."""
     recorded_on: date | None = None
+    screen_cm: tuple[float, float] | None = None
+    """The size that the export states, as is the distance."""
+    distance_cm: float | None = None

@@ -105,6 +105,15 @@ class Table:
         named = {key: self._labels(texts[at], rows, keep_all=key == "participant") for key, at in label_at.items()}
         return Columns(rows + self.header_line + 1, loaded, named)
 
+    def sample_of(self, names: Sequence[str]) -> list[str]:
+        """Cells from all over the first of these columns that is there."""
+        return [
+            row[at].strip()
+            for at in self._positions({"": names}).values()
+            for row in self._sampled_rows
+            if at < len(row)
+        ]
+
     def _positions(self, wanted: Wanted) -> dict[str, int]:
         positions = {}
         for key, names in wanted.items():

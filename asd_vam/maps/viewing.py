@@ -11,6 +11,7 @@ from asd_vam.gaze.names import stimulus_key
 from asd_vam.gaze.onsets import check_onset
 from asd_vam.gaze.recording import Recording, Showing
 from asd_vam.maps.timeline import Timeline, picture_on_screen
+from asd_vam.study.placement import placement_of
 from asd_vam.study.setup import Setup
 
 # Enough gaze (ours; see docs/method.md).
@@ -94,7 +95,8 @@ def _first_adequate(index: int, timeline: Timeline, repeats: Sequence[tuple[Show
     adequate = (n for n, ms in enumerate(tracked) if ms >= needed_tracked_ms(timeline.duration_ms, shown[n]))
     chosen = next(adequate, int(np.argmax(tracked)))
     showing, setup = repeats[chosen]
-    area = picture_on_screen(timeline, showing.placement or setup.placement or timeline.placement, setup.screen)
+    placement = placement_of(showing, setup.placement or timeline.placement, setup.screen, timeline.media)
+    area = picture_on_screen(timeline, placement, setup.screen)
     px_per_degree_x, px_per_degree_y = setup.screen.px_per_degree
     # A video that started late runs on past its length; removing that lag brings these points back.
     time_ms, weight_ms, x_px, y_px = _points(showing, timeline.duration_ms + OVERRUN_MS * timeline.is_moving)

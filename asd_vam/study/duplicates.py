@@ -34,7 +34,8 @@ class MixUp:
 
 def gaze_digest(recording: Recording) -> str | None:
     """What a model keeps to recognise the very same gaze. None where there is too little to tell."""
-    points = np.concatenate([np.empty(0), *(showing.x_px + 1j * showing.y_px for showing in recording.showings)])
+    shown = ((own.x_px, own.y_px) if own.unmasked_px is None else own.unmasked_px.T for own in recording.showings)
+    points = np.concatenate([np.empty(0), *(x_px + 1j * y_px for x_px, y_px in shown)])
     points = np.unique(points[np.isfinite(points)].round()) + 0  # adding 0 turns -0.0 into 0.0
     return hashlib.sha256(points.tobytes()).hexdigest()[:16] if len(points) >= DISTINCTIVE_POINTS else None
 

@@ -1,6 +1,10 @@
 """Where on the screen a stimulus lies."""
 
+import math
+
 from asd_vam.core.geometry import Rect, Screen
+from asd_vam.gaze.recording import Showing
+from asd_vam.stimuli.records import Media
 from asd_vam.study.setup import Placement
 
 
@@ -12,3 +16,16 @@ def media_on_screen(placement: Placement, screen: Screen, width_px: float, heigh
     scale = min(screen.width_px / width_px, screen.height_px / height_px) if placement == "fit" else 1
     width, height = width_px * scale, height_px * scale
     return Rect((screen.width_px - width) / 2, (screen.height_px - height) / 2, width, height)
+
+
+def placement_of(showing: Showing, described: Placement, screen: Screen, media: Media | None) -> Placement:
+    """The export's, else the study's. A corner alone fits centred media, the study's, or media at their own size."""
+    if showing.corner_px is None or media is None:
+        return showing.placement or described
+    box, shape = showing.placement, media.width_px / media.height_px
+    if box and abs(box.width / box.height / shape - 1) < 0.02:
+        return box
+    box = media_on_screen(described, screen, media.width_px, media.height_px)
+    if math.dist(box[:2], showing.corner_px) < 2:
+        return box
+    return Rect(*showing.corner_px, media.width_px, media.height_px)

@@ -69,6 +69,8 @@ def _showing(showing: Showing, has_samples: bool) -> Summary:
         "media": showing.media_name,
         "duration_ms": round(showing.duration_ms, 1),
         "tracking_ratio": round(tracked_ms / showing.duration_ms, 4) if has_samples and showing.duration_ms else None,
+        "onset_from": showing.onset_from,
+        "calibration_accuracy_deg": _rounded(showing.calibration_accuracy_deg, 3),
         "placement": showing.placement and list(showing.placement),
     }
 

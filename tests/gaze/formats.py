@@ -305,3 +305,32 @@ def tx300(gaze):
             f"{side}Validity": 4 * rows.lost,
         }
     return text(table, na_rep="-1.0000")
+
+
+def sample_report_table(gaze):
+    rows = gaze.shown
+    table = {"RECORDING_SESSION_LABEL": "P01", "TRIAL_INDEX": 1, "TIMESTAMP": rows.clock, "SAMPLE_MESSAGE": "."}
+    table |= {"LEFT_GAZE_X": np.nan, "LEFT_GAZE_Y": np.nan, "RIGHT_GAZE_X": rows.x, "RIGHT_GAZE_Y": rows.y}
+    table |= {"RIGHT_IN_BLINK": 1 * rows.lost, "RIGHT_IN_SACCADE": 1 * (rows.fixation == 0)}
+    return pd.DataFrame(table | {"RIGHT_INTEREST_AREA_LABEL": "face", "video": "clip.xvd", "condition": "social"})
+
+
+def eprime_table(gaze):
+    rows = gaze.rows
+    table = {"Subject": "P01", "Session": 1, "ID": rows.index + 1, "TETTime": rows.clock + 1.7e12, "RTTime": rows.clock}
+    for side in ("Left", "Right"):
+        table |= {f"XGazePos{side}Eye": rows.x / 1600, f"YGazePos{side}Eye": rows.y / 900}
+        table |= {f"Validity{side}Eye": 4 * rows.lost}
+    return pd.DataFrame(table | {"TrialId": 1, "Movie": np.where(rows.on, "clip.wmv", "")}).fillna(-1)
+
+
+def psychopy_tobii(gaze, px_per_unit=(1, 1), embedded=False):
+    rows, table = gaze.rows, {"TimeStamp": gaze.rows.t + float(MARGIN_MS)}
+    # Off the exact centre, which reads as lost gaze when it is the origin.
+    x, y = (rows.x - 799.99) / px_per_unit[0], (450 - rows.y) / px_per_unit[1]
+    for side in ("Left", "Right"):
+        table |= {f"GazePointX{side}": x, f"GazePointY{side}": y, f"Pupil{side}": 3.5, f"Validity{side}": 1 - rows.lost}
+    samples = pd.DataFrame(table | {"GazePointX": x, "GazePointY": y})
+    events = {"TimeStamp": [MARGIN_MS, MARGIN_MS + gaze.duration_ms], "Event": ["clip.mp4", "end.png"]}
+    body = text(_with_events(samples, "TimeStamp", events)) if embedded else text(samples, na_rep="nan") + text(events)
+    return f"Recording date:\t2025/05/06\nRecording resolution:\t1600 x 900\n\nSession Start\n{body}Session End\n\n"

@@ -11,18 +11,22 @@ from asd_vam.gaze.raw import RawRecording
 from asd_vam.gaze.readers import (
     bids,
     data_viewer,
+    eprime,
     eyelink_asc,
     gazepoint,
     mapped,
     plain,
+    psychopy_tobii,
     smi_events,
     smi_raw,
     smi_samples,
     tobii_pro_lab,
     tobii_studio,
 )
+from asd_vam.gaze.rows import named_only
 from asd_vam.gaze.table import Table, candidate_tables
 
+GAZE_TABLE, MAPPED_TABLE = "gaze table", "mapped table"
 Content = TypeVar("Content", Document, Table)
 
 
@@ -40,15 +44,19 @@ DOCUMENT_READERS: tuple[Reader[Document], ...] = (
     Reader("SMI events", "SMI", smi_events.recognises, smi_events.read),
 )
 TABLE_READERS: tuple[Reader[Table], ...] = (
-    Reader("gaze table", None, plain.recognises, plain.read),
+    Reader(GAZE_TABLE, None, plain.recognises, plain.read),
+    Reader("EyeLink fixation report", "EyeLink", data_viewer.recognises_fixations, data_viewer.read_fixations),
+    Reader("EyeLink sample report", "EyeLink", data_viewer.recognises_samples, data_viewer.read_samples),
+    Reader("E-Prime gazedata", "Tobii", eprime.recognises, eprime.read),
     Reader("Tobii Studio", "Tobii", tobii_studio.recognises, tobii_studio.read),
     Reader("Tobii Pro Lab", "Tobii", tobii_pro_lab.recognises, tobii_pro_lab.read),
     Reader("SMI raw table", "SMI", smi_raw.recognises, smi_raw.read),
     Reader("SMI samples", "SMI", smi_samples.recognises, smi_samples.read),
-    Reader("EyeLink fixation report", "EyeLink", data_viewer.recognises, data_viewer.read),
     Reader("Gazepoint", "Gazepoint", gazepoint.recognises, gazepoint.read),
 )
 """Tried in this order on each line that could be a header, after the study's own mapping."""
+# Ahead of a mapping, which can name its columns but cannot follow its sessions.
+_PSYCHOPY_TOBII = Reader("psychopy_tobii_controller", "Tobii", psychopy_tobii.recognises, psychopy_tobii.read)
 
 
 def read_document(
@@ -56,10 +64,12 @@ def read_document(
 ) -> tuple[Reader[Document] | Reader[Table], list[RawRecording]] | None:
     for document_reader in DOCUMENT_READERS:
         if document_reader.recognises(document):
+            if name := named_only(options).participant:
+                raise CodedError("column_unusable", file=document.file_name, key="participant", column=name)
             return document_reader, document_reader.read(document, options)
-    own = Reader("mapped table", None, lambda table: mapped.fits(table, options.columns), mapped.read)
+    own = Reader(MAPPED_TABLE, None, lambda table: mapped.fits(table, options.columns), mapped.read)
     for table in candidate_tables(document):
-        for reader in (own, *TABLE_READERS):
+        for reader in (_PSYCHOPY_TOBII, own, *TABLE_READERS):
             if reader.recognises(table):
                 return reader, reader.read(table, options)
     return None

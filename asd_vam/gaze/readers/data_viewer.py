@@ -1,81 +1,154 @@
-"""EyeLink Data Viewer's fixation report. Time runs from each trial's start."""
+"""EyeLink Data Viewer's fixation report and sample report.
+
+Fixations are timed from the start of their trial. Samples, TRIAL_START_TIME and the interest period are on the
+tracker's clock (SR Research, sr-research.com/support/thread-151.html).
+"""
 
 from dataclasses import replace
 
 import numpy as np
 
 from asd_vam.core.errors import CodedError, listing
-from asd_vam.gaze.cells import is_missing, parse_number
-from asd_vam.gaze.clock import timed_rows
-from asd_vam.gaze.columns import Columns, Labels
+from asd_vam.core.records import Floats
+from asd_vam.gaze.clock import passes, runs
+from asd_vam.gaze.columns import Columns
 from asd_vam.gaze.coordinates import eye
-from asd_vam.gaze.names import is_media_file
-from asd_vam.gaze.options import ColumnMapping, ReadOptions
-from asd_vam.gaze.raw import RawRecording
-from asd_vam.gaze.readers.plain import recordings_from_onset
-from asd_vam.gaze.table import Table
+from asd_vam.gaze.names import is_stimulus
+from asd_vam.gaze.options import ReadOptions
+from asd_vam.gaze.raw import Mark, RawGaze, RawRecording, Span
+from asd_vam.gaze.readers.plain import check_filled, from_onset, recordings_from_onset
+from asd_vam.gaze.readers.trial_variables import variable_columns, with_stimulus
+from asd_vam.gaze.rows import load_rows, named_only
+from asd_vam.gaze.spans import marks_from_column, spans_from_column
+from asd_vam.gaze.table import Table, Wanted
+from asd_vam.gaze.videos import video_at_frames, videos_from_messages
 
-_NUMBERS = {
+_FIXATIONS = {
     "time": ["CURRENT_FIX_START"],
     "x": ["CURRENT_FIX_X"],
     "y": ["CURRENT_FIX_Y"],
     "duration": ["CURRENT_FIX_DURATION"],
     "end": ["CURRENT_FIX_END"],
 }
-# Any other column is one of the lab's trial variables.
-_DATA_VIEWERS_OWN = ("current", "next", "previous", "trial", "recording", "eyeused", "datafile", "ipl", "lastbutton")
+_TIMING = {
+    "trial_start": ["TRIAL_START_TIME"],
+    "period_start": ["IP_START_TIME"],
+    "period_end": ["IP_END_TIME"],
+    "frame": ["VIDEO_FRAME_INDEX_START", "VIDEO_FRAME_INDEX"],
+}
+_LABELS = {
+    "participant": ["RECORDING_SESSION_LABEL", "DATA_FILE"],
+    "stimulus": [],
+    "trial": ["TRIAL_INDEX", "TRIAL_LABEL"],
+    "period": ["IP_LABEL"],
+    "video": ["VIDEO_NAME_START", "VIDEO_NAME"],
+}
+# Any other column is one of the lab's trial variables. Labs use the second words too, but not in capitals.
+_OWN = ("current", "next", "previous", "trial", "recording", "eyeused", "datafile", "ipl", "lastbutton")
+_OWN_IN_CAPITALS = ("LEFT_", "RIGHT_", "AVERAGE_", "SAMPLE_", "TIMESTAMP", "IP_", "EYE_", "RESOLUTION_", "HTARGET_")
+_VIDEO_COLUMNS = ("videonamestart", "videonameend", "videoframeindex")
 
 
-def recognises(table: Table) -> bool:
+def recognises_fixations(table: Table) -> bool:
     return any(key.startswith("currentfix") for key in table.keys)
 
 
-def read(table: Table, options: ReadOptions) -> list[RawRecording]:
-    table.require(_NUMBERS["time"], _NUMBERS["x"], _NUMBERS["y"], _NUMBERS["duration"] + _NUMBERS["end"])
-    mapping = options.columns if options.columns and not options.columns.time else ColumnMapping()
-    table.require(*([name] for name in (mapping.stimulus, mapping.participant) if name))
-    variables = [mapping.stimulus] if mapping.stimulus else _trial_variables(table)
-    labels = {
-        "participant": [mapping.participant or "RECORDING_SESSION_LABEL"],
-        "recording": ["RECORDING_SESSION_LABEL"] if mapping.participant else [],
-        "trial": ["TRIAL_INDEX", "TRIAL_LABEL"],
-    }
-    columns = table.load(_NUMBERS, labels | {f"variable {name}": [name] for name in variables})
-    columns = timed_rows(columns, table.file_name, "x")
-    if not len(columns):
+def recognises_samples(table: Table) -> bool:
+    has_gaze = table.has("LEFT_GAZE_X", "RIGHT_GAZE_X", "AVERAGE_GAZE_X")
+    # PsychoPy's ioHub has columns of these names too, in other coordinates.
+    is_report = table.has("RECORDING_SESSION_LABEL", "TRIAL_INDEX", "TRIAL_LABEL", "SAMPLE_INDEX", "SAMPLE_MESSAGE")
+    return is_report and (has_gaze or (table.has("TIMESTAMP") and table.has("RECORDING_SESSION_LABEL")))
+
+
+def read_fixations(table: Table, options: ReadOptions) -> list[RawRecording]:
+    table.require(_FIXATIONS["time"], _FIXATIONS["x"], _FIXATIONS["y"], _FIXATIONS["duration"] + _FIXATIONS["end"])
+    if not len(columns := _load(table, options, _FIXATIONS, {}, "x")):
         return []
-    candidates = {name: columns.label(f"variable {name}") for name in variables}
-    stimulus = candidates[mapping.stimulus] if mapping.stimulus else _stimulus(columns, candidates, table)
+    if _has_period(columns) or ("period_start" in columns and "period" not in columns):
+        table.require(_TIMING["period_start"], _TIMING["trial_start"])
     duration_ms = columns.numbers.get("duration", columns.number("end") - columns.number("time"))
-    kept = {key: columns.labels[key] for key in labels if key in columns}
-    columns = replace(
-        columns, numbers=columns.numbers | {"duration": duration_ms}, labels=kept | {"stimulus": stimulus}
+
+    def trial_of(rows: Columns) -> RawGaze:
+        part = from_onset(rows, eye(rows.number("x"), rows.number("y"))[None])
+        return _placed(part, rows, zero_ms=rows.number("trial_start")[0])
+
+    columns = replace(columns, numbers=columns.numbers | {"duration": duration_ms})
+    return recordings_from_onset(columns, table.file_name, trial_of)
+
+
+def read_samples(table: Table, options: ReadOptions) -> list[RawRecording]:
+    sides = [side for side in ("LEFT", "RIGHT") if table.has(f"{side}_GAZE_X")]
+    sides = sides or ["AVERAGE" if table.has("AVERAGE_GAZE_X") else "RIGHT"]
+    gaze = {name: [name] for side in sides for name in (f"{side}_GAZE_X", f"{side}_GAZE_Y")}
+    table.require(["TIMESTAMP"], *gaze.values())
+    flags = {name: [name] for side in sides for name in (f"{side}_IN_BLINK", f"{side}_IN_SACCADE")}
+    columns = _load(table, options, {"time": ["TIMESTAMP"], **gaze, **flags}, {"message": ["SAMPLE_MESSAGE"]}, *gaze)
+    check_filled(columns, table.file_name, "participant")
+    recordings = []
+    for person in columns.groups("participant", "recording"):
+        trials = (rows for own in person.groups("trial") for rows, _ in passes(own, own.number("time")))
+        parts = tuple(_sampled_trial(rows, sides) for rows in trials)
+        counts = [len(runs(part.in_fixation)[0]) for part in parts if part.in_fixation is not None]
+        who = person.label("participant")[0], person.label("recording")[0]
+        recordings.append(RawRecording(parts, *who, vendor_fixations=sum(counts) if counts else None))
+    return recordings
+
+
+def _load(table: Table, options: ReadOptions, numbers: Wanted, labels: Wanted, *gaze_keys: str) -> Columns:
+    mapping = named_only(options)
+    variables = {} if mapping.stimulus else variable_columns(table, _is_own)
+    recording = {"recording": _LABELS["participant"] if mapping.participant else []}
+    columns = load_rows(
+        table, options, {**numbers, **_TIMING}, {**_LABELS, **labels, **recording, **variables}, *gaze_keys
     )
-    return recordings_from_onset(columns, table.file_name, lambda rows: eye(rows.number("x"), rows.number("y"))[None])
+    for trial in columns.groups("participant", "recording", "trial") if "trial" in columns else ():
+        if len(periods := np.unique(trial.label("period").codes)) > 1:
+            found = listing(trial.label("period").names[code] for code in periods)
+            raise CodedError("periods_several", file=table.file_name, found=found)
+    return with_stimulus(columns, table.file_name) if len(columns) else columns
 
 
-def _trial_variables(table: Table) -> list[str]:
-    pairs = zip(table.header, table.keys, strict=True)
-    return [name for name, key in pairs if table.keys.count(key) == 1 and key and not key.startswith(_DATA_VIEWERS_OWN)]
+def _is_own(name: str, key: str) -> bool:
+    return key.startswith(_OWN + _VIDEO_COLUMNS) or name.startswith(_OWN_IN_CAPITALS)
 
 
-def _stimulus(columns: Columns, variables: dict[str, Labels], table: Table) -> Labels:
-    """The one variable that holds media files or, failing any, the one that best tells the trials apart."""
-    trial, person = columns.label("trial"), columns.label("participant")
-    same_trial = (np.diff(trial.codes) == 0) & (np.diff(person.codes) == 0) & (np.diff(columns.number("time")) > 0)
-    words = {
-        name: [text for text in labels.names if not is_missing(text) and parse_number(text) is None]
-        for name, labels in variables.items()
-        if not np.diff(labels.codes)[same_trial].any()
-    }
-    most = max(map(len, words.values()), default=0)
-    found = (
-        [name for name in words if name.casefold() == "stimulus"]
-        or [name for name, texts in words.items() if any(map(is_media_file, texts))]
-        or [name for name, texts in words.items() if len(texts) == most > 0]
+def _has_period(rows: Columns) -> bool:
+    return bool(rows.label("period").where(lambda label: label not in ("", ".") and "full trial" not in label).any())
+
+
+def _sampled_trial(rows: Columns, sides: list[str]) -> RawGaze:
+    time_ms = rows.number("time")
+    eyes = np.stack(
+        [eye(rows.number(f"{s}_GAZE_X"), rows.number(f"{s}_GAZE_Y"), rows.number(f"{s}_IN_BLINK") != 1) for s in sides]
     )
-    if len({variables[name].names for name in found}) == 1:
-        return variables[found[0]]
-    if found or "trial" not in columns:
-        raise CodedError("stimulus_column_unknown", file=table.file_name, found=listing(found or variables))
-    return Labels(trial.codes, tuple(name and f"TRIALID {name}" for name in trial.names))
+    is_still = np.stack([rows.number(f"{side}_IN_SACCADE") == 0 for side in sides])
+    in_fixation = np.asarray((is_still & ~np.isnan(eyes[..., 0])).any(axis=0)) if is_still.any() else None
+    # Messages sent within one sample share its cell.
+    cells = marks_from_column(time_ms, rows.label("message"))
+    marks = tuple(Mark(at_ms, text.strip()) for at_ms, cell in cells if cell != "." for text in cell.split(";"))
+    spans = spans_from_column(time_ms, rows.label("stimulus"), onset_from="trial")
+    spans = tuple(span for span in spans if span.stimulus != ".")
+    return _placed(RawGaze(time_ms, eyes, spans, marks, in_fixation), rows, zero_ms=0)
+
+
+def _placed(part: RawGaze, rows: Columns, zero_ms: float) -> RawGaze:
+    """With what the trial says of its video: the frames, or else the interest period."""
+    videos = videos_from_messages(part.marks) or _videos_from_frames(rows, part.time_ms)
+    start_ms, end_ms = (rows.number(key)[0] - zero_ms for key in ("period_start", "period_end"))
+    is_later = rows.number("period_start")[0] > rows.number("trial_start")[0]
+    if len(part.spans) == 1 and end_ms > start_ms:
+        part = replace(part, spans=(replace(part.spans[0], end_ms=float(end_ms)),))
+    if not videos and (is_later or _has_period(rows)):
+        videos = (Span("", float(part.time_ms[0] if np.isnan(start_ms) else start_ms), np.inf),)
+    return replace(part, videos=videos)
+
+
+def _videos_from_frames(rows: Columns, time_ms: Floats) -> tuple[Span, ...]:
+    framed = np.flatnonzero(rows.number("frame") >= 0)
+    numbers, names = rows.number("frame")[framed], rows.label("video")
+    opens = (np.diff(numbers, prepend=np.inf) < 0) | (np.diff(names.codes[framed], prepend=-1) != 0)
+    videos = []
+    for own in np.split(framed, np.flatnonzero(opens))[1:]:
+        name = names[own[0]] if is_stimulus(names[own[0]]) and names[own[0]] != "." else ""
+        videos.append(video_at_frames(name, time_ms[own], rows.number("frame")[own]))
+    return tuple(videos)

@@ -1,4 +1,4 @@
-"""EyeLink's ASC files, as edf2asc writes them."""
+"""EyeLink's ASC files, as edf2asc writes them (EyeLink Portable Duo User Manual, section 4.9.3)."""
 
 import re
 from dataclasses import dataclass
@@ -10,21 +10,23 @@ import numpy as np
 from asd_vam.core.errors import CodedError
 from asd_vam.core.records import Floats
 from asd_vam.gaze.cells import parse_date
-from asd_vam.gaze.clock import inside
+from asd_vam.gaze.clock import inside, of_either_eye
 from asd_vam.gaze.coordinates import eye
 from asd_vam.gaze.document import Document
 from asd_vam.gaze.options import ReadOptions
 from asd_vam.gaze.raw import Calibration, Mark, RawGaze, RawRecording, Span
+from asd_vam.gaze.videos import videos_from_messages
 
 _TIME = rb"(\d{1,12}(?:\.\d+)?)"
-_VALUE = rb"[ \t]+(-?\d+(?:\.\d+)?(?:e[+-]?\d+)?|\.)"
+# edf2asc writes a dot for a missing value, or whatever follows its option -miss.
+_VALUE = rb"[ \t]+(?:(-?\d+(?:\.\d+)?(?:[eE][+-]?\d{1,2})?)(?!\S)|\S+)"
 # x, y and pupil per eye. Whatever follows varies, and is not always what the SAMPLES line promises.
-_SAMPLES = {n: re.compile(rb"\n" + _TIME + (_VALUE * 2 + rb"[ \t]+[-\d.]+") * n) for n in (1, 2)}
+_SAMPLES = {n: re.compile(rb"\n" + _TIME + (_VALUE * 2 + rb"[ \t]+\S+") * n) for n in (1, 2)}
 _START = re.compile(rb"\nSTART[ \t]+" + _TIME + rb"([^\n]*)")
 _END = re.compile(rb"\nEND[ \t]+" + _TIME)
 _FIXATION = re.compile(rb"\nEFIX[ \t]+([LR])" + (rb"[ \t]+" + _TIME) * 3 + _VALUE * 2)
 _FIXATION_START = re.compile(rb"\nSFIX[ \t]+[LR][ \t]+" + _TIME)
-_MESSAGE = re.compile(rb"\nMSG[ \t]+" + _TIME + rb"[ \t]+(?:(-?\d{1,5})[ \t]+(?=[^\s\d]))?([^\r\n]*)")
+_MESSAGE = re.compile(rb"\nMSG[ \t]+" + _TIME + rb"[ \t]+(?:(-?\d{1,7})[ \t]+(?=\d*[^\s\d.]))?([^\r\n]*)")
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 
 
@@ -38,7 +40,9 @@ class _Block:
     samples: Floats
     """(row, time and x, y of two eyes); the second is NaN in a monocular block."""
     fixations: Floats
-    """(row, start, end, duration, x, y), of one eye."""
+    """(row, start, duration, x, y), of the eye tracked longest and, in its gaps, of the other."""
+    counted: int
+    """The fixations of that one eye."""
     fixated_ms: Floats
     """(row, start and end), of both."""
 
@@ -64,7 +68,7 @@ def read(document: Document, options: ReadOptions) -> list[RawRecording]:
     # A message's own offset says how long before its timestamp the event was.
     marks = [Mark(float(at) - int(offset or 0), text.decode().strip()) for at, offset, text in _MESSAGE.findall(data)]
     corners = _corners(marks)
-    fixations = sum(len(block.fixations) for block in blocks)
+    fixations = sum(block.counted for block in blocks)
     return [
         RawRecording(
             (_raw_gaze(blocks, marks, corners),),
@@ -77,7 +81,7 @@ def read(document: Document, options: ReadOptions) -> list[RawRecording]:
 
 def _numbers(rows: list[tuple[bytes, ...]], width: int) -> Floats:
     cells = np.array(rows, "S24").reshape(-1, width)
-    cells[cells == b"."] = b"nan"
+    cells[cells == b""] = b"nan"
     return cells.astype(float)
 
 
@@ -94,8 +98,11 @@ def _block(start: re.Match[bytes], text: bytes) -> _Block:
     # A file that was cut off never closes its last fixation.
     if unclosed := [at for at in map(float, _FIXATION_START.findall(text)[-1:]) if at > fixated_ms.max(initial=-1)]:
         fixated_ms = np.append(fixated_ms, [(unclosed[0], last_ms)], axis=0)
-    fixations = max(by_eye, key=lambda own: own[:, 2].sum())
-    return _Block(float(start[1]), float(end[1]) if end else last_ms, sides, samples, fixations, fixated_ms)
+    by_eye.sort(key=lambda own: -own[:, 2].sum())
+    fixations = of_either_eye([own[:, [0, 2, 3, 4]] for own in by_eye])
+    return _Block(
+        float(start[1]), float(end[1]) if end else last_ms, sides, samples, fixations, len(by_eye[0]), fixated_ms
+    )
 
 
 def _raw_gaze(blocks: list[_Block], marks: list[Mark], corners: Floats | None) -> RawGaze:
@@ -108,7 +115,7 @@ def _raw_gaze(blocks: list[_Block], marks: list[Mark], corners: Floats | None) -
         if len(fixations):
             in_fixation = inside(time_ms, *np.concatenate([block.fixated_ms for block in blocks]).T)
     else:
-        time_ms, duration_ms, eyes = fixations[:, 0], fixations[:, 2], eye(*fixations[:, 3:].T)[None]
+        time_ms, duration_ms, eyes = fixations[:, 0], fixations[:, 1], eye(*fixations[:, 2:].T)[None]
     if corners is not None:
         eyes = (eyes - corners[0]) * np.sign(corners[1] - corners[0])
     periods = tuple((block.start_ms, block.end_ms) for block in blocks)
@@ -121,11 +128,12 @@ def _raw_gaze(blocks: list[_Block], marks: list[Mark], corners: Floats | None) -
         duration_ms,
         periods,
         _calibrations(marks, blocks),
+        videos_from_messages(marks),
     )
 
 
 def _trials(marks: list[Mark], blocks: list[_Block]) -> tuple[Span, ...]:
-    """What was recorded between each TRIALID and its TRIAL_RESULT, or the next TRIALID."""
+    """What was recorded between each TRIALID and its TRIAL_RESULT, or the next TRIALID. Without any, each block."""
     bounds = sorted((mark for mark in marks if mark.text.startswith(("TRIALID", "TRIAL_RESULT"))), key=lambda m: m[0])
     spans = []
     for mark, following in pairwise([*bounds, Mark(np.inf, "")]):
@@ -133,7 +141,7 @@ def _trials(marks: list[Mark], blocks: list[_Block]) -> tuple[Span, ...]:
         if own and mark.text.startswith("TRIALID"):
             start_ms, end_ms = max(mark.time_ms, own[0].start_ms), min(following.time_ms, own[-1].end_ms)
             spans.append(Span(" ".join(mark.text.split()), start_ms, end_ms, onset_from="trial"))
-    return tuple(spans)
+    return tuple(spans or (Span("", block.start_ms, block.end_ms, onset_from="trial") for block in blocks))
 
 
 def _corners(marks: list[Mark]) -> Floats | None:
@@ -157,11 +165,11 @@ def _calibrations(marks: list[Mark], blocks: list[_Block]) -> tuple[Calibration,
     )
     results = [(mark.time_ms, match) for mark in marks if (match := pattern.match(mark.text))]
     calibrations = []
-    for block in blocks:
+    for since_ms, block in zip([-np.inf, *(block.end_ms for block in blocks)], blocks, strict=False):
         by_eye = {match[1]: match[2] for at_ms, match in results if at_ms <= block.start_ms}
         errors_deg = [float(error) for side in block.sides if (error := by_eye.get(side))]
-        calibrations.append(Calibration(block.start_ms, float(np.mean(errors_deg)) if errors_deg else None))
-    return (calibrations[0]._replace(time_ms=-np.inf), *calibrations[1:])
+        calibrations.append(Calibration(since_ms, float(np.mean(errors_deg)) if errors_deg else None))
+    return tuple(calibrations)
 
 
 def _date(head: str) -> date | None:

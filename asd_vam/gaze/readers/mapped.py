@@ -9,19 +9,30 @@ from asd_vam.core.errors import CodedError
 from asd_vam.core.geometry import Screen
 from asd_vam.core.records import Flags, Floats
 from asd_vam.core.text import folded
-from asd_vam.gaze.cells import parse_number
-from asd_vam.gaze.clock import MS_PER_UNIT, passes, timed_rows
+from asd_vam.gaze.cells import column_key, parse_number
+from asd_vam.gaze.clock import MS_PER_UNIT, passes
 from asd_vam.gaze.columns import Columns, Labels
 from asd_vam.gaze.coordinates import eye, to_pixels
 from asd_vam.gaze.options import ColumnMapping, ReadOptions
 from asd_vam.gaze.raw import RawGaze, RawRecording
-from asd_vam.gaze.readers.plain import check_filled, recordings_from_onset, with_durations
+from asd_vam.gaze.readers.plain import check_filled, from_onset, recordings_from_onset, with_durations
+from asd_vam.gaze.recording import OnsetSource
+from asd_vam.gaze.rows import TRIAL_COLUMNS, load_rows
+from asd_vam.gaze.rules import names_in
 from asd_vam.gaze.spans import marks_from_column, spans_from_column
-from asd_vam.gaze.table import Table
+from asd_vam.gaze.table import Table, split_line
 
 
 def named_columns(mapping: ColumnMapping) -> list[str]:
-    single = (mapping.time, mapping.duration, mapping.participant, mapping.recording, mapping.stimulus, mapping.message)
+    single = (
+        mapping.time,
+        mapping.duration,
+        mapping.participant,
+        mapping.recording,
+        mapping.stimulus,
+        mapping.trial,
+        mapping.message,
+    )
     return [*filter(None, single), *mapping.x, *mapping.y, *mapping.point, *mapping.validity]
 
 
@@ -39,7 +50,7 @@ def read(table: Table, options: ReadOptions) -> list[RawRecording]:
         return _eyes_px(rows, mapping, options.screen, table.file_name)
 
     if mapping.time_from == "onset":
-        return recordings_from_onset(columns, table.file_name, eyes_of)
+        return recordings_from_onset(columns, table.file_name, lambda rows: from_onset(rows, eyes_of(rows)))
     recordings = []
     for person in columns.groups("participant", "recording"):
         parts = list(passes(person, person.number("time"), _sample_rows(person), person.numbers.get("duration")))
@@ -63,18 +74,41 @@ def _load(table: Table, mapping: ColumnMapping, options: ReadOptions) -> Columns
         return {key: [getattr(mapping, key)] for key in keys if getattr(mapping, key)}
 
     labels = single("participant", "recording", "stimulus", "message") | per_eye("point", "validity")
-    columns = table.load(single("time", "duration") | per_eye("x", "y"), labels, mapping.lost)
-    columns = timed_rows(columns, table.file_name, "x")
+    labels["trial"] = [mapping.trial] if mapping.trial else TRIAL_COLUMNS if mapping.time_from == "recording" else []
+    table = _with_own_message_rows(table, mapping)
+    columns = load_rows(table, options, single("time", "duration") | per_eye("x", "y"), labels, "x", lost=mapping.lost)
+    if "participant" in columns and not mapping.participant:
+        columns = replace(columns, labels=columns.labels | {"participant": columns.label("participant").carried()})
     check_filled(columns.take(_sample_rows(columns)), table.file_name, "participant")
     units = {"time": mapping.time_unit, "duration": mapping.duration_unit or mapping.time_unit}
     in_ms = {key: columns.number(key) * MS_PER_UNIT[unit] for key, unit in units.items() if unit and key in columns}
     names = {"stimulus": options.onset.stimulus} if options.onset and mapping.time_from == "onset" else {}
     if mapping.file_name:
-        if not (match := re.search(mapping.file_name, table.file_name, re.IGNORECASE)):
-            raise CodedError("file_name_differs", file=table.file_name, pattern=mapping.file_name)
-        names |= match.groupdict()
+        names |= names_in(table.file_name, mapping.file_name)
     fixed = {key: Labels(np.ones(len(columns), np.int32), ("", name)) for key, name in names.items() if name}
     return replace(columns, numbers=columns.numbers | in_ms, labels=fixed | columns.labels)
+
+
+def _with_own_message_rows(table: Table, mapping: ColumnMapping) -> Table:
+    """PyGaze writes samples and messages from two threads, so a message can land on the end of a sample's row.
+
+    It gets a row of its own, at that sample's time. The sample, whose last number is spoilt, is dropped.
+    """
+    if not (mapping.message and mapping.time):
+        return table
+    data, mark = table.document.data, table.delimiter.encode()
+    time_at, message_at = (table.keys.index(column_key(name)) for name in (mapping.time, mapping.message))
+    lines = data[table.start :].split(b"\n")
+    for number in [number for number, line in enumerate(lines) if line.count(mark) >= len(table.header)]:
+        cells = split_line(lines[number].decode(), table.delimiter)
+        if not (text := " ".join(cells[len(table.header) :]).strip()):
+            continue
+        if len(cells) > len(table.header) + 1 or parse_number(text) is not None or cells[message_at]:
+            raise CodedError("row_too_wide", file=table.file_name, row=table.header_line + number)
+        row = {time_at: cells[time_at], message_at: text}
+        quoted = ('"{}"'.format(row.get(at, "").replace('"', '""')) for at in range(len(table.header)))
+        lines[number] = table.delimiter.join(quoted).encode()
+    return replace(table, document=replace(table.document, data=data[: table.start] + b"\n".join(lines)))
 
 
 def _sample_rows(rows: Columns) -> Flags:
@@ -85,7 +119,9 @@ def _sample_rows(rows: Columns) -> Flags:
 
 def _raw_gaze(rows: Columns, samples: Columns, eyes: Floats) -> RawGaze:
     time_ms, duration_ms = samples.number("time"), samples.numbers.get("duration")
-    spans = spans_from_column(time_ms, samples.label("stimulus")) if "stimulus" in samples else ()
+    opens = np.diff(samples.label("trial").carried().codes, prepend=-1) != 0
+    onset_from: OnsetSource = "trial" if duration_ms is None else "first_look"
+    spans = spans_from_column(time_ms, samples.label("stimulus"), opens, onset_from) if "stimulus" in samples else ()
     if duration_ms is not None:
         lasts = np.searchsorted(time_ms, [span.end_ms for span in spans]).clip(min=1) - 1
         ends_ms = (time_ms + duration_ms)[lasts]

@@ -6,16 +6,17 @@ import numpy as np
 
 from asd_vam.core.errors import CodedError
 from asd_vam.core.records import Floats
-from asd_vam.gaze.clock import LONGEST_SAMPLE_MS, passes, timed_rows
+from asd_vam.gaze.clock import LONGEST_SAMPLE_MS, passes, rounded_time
 from asd_vam.gaze.columns import Columns
 from asd_vam.gaze.coordinates import eye
 from asd_vam.gaze.options import ReadOptions
 from asd_vam.gaze.rate import sample_interval
 from asd_vam.gaze.raw import RawGaze, RawRecording, Span
+from asd_vam.gaze.rows import load_rows
 from asd_vam.gaze.table import Table
 
 _NUMBERS = {"time": ["time_ms"], "x": ["x_px"], "y": ["y_px"], "duration": ["duration_ms"]}
-_LABELS = {"participant": ["participant"], "stimulus": ["stimulus"], "recording": ["recording", "session"]}
+_LABELS = {"participant": ["participant"], "stimulus": ["stimulus"], "recording": ["recording", "session"], "trial": []}
 # No stimulus runs for ten minutes before its first row.
 _LATEST_FIRST_ROW_MS = 600_000
 
@@ -26,11 +27,15 @@ def recognises(table: Table) -> bool:
 
 def read(table: Table, options: ReadOptions) -> list[RawRecording]:
     table.require(_LABELS["stimulus"], _NUMBERS["time"], _NUMBERS["x"], _NUMBERS["y"])
-    columns = timed_rows(table.load(_NUMBERS, _LABELS), table.file_name, "x")
-    return recordings_from_onset(columns, table.file_name, lambda rows: eye(rows.number("x"), rows.number("y"))[None])
+    columns = load_rows(table, options, _NUMBERS, _LABELS, "x")
+    return recordings_from_onset(
+        columns, table.file_name, lambda rows: from_onset(rows, eye(rows.number("x"), rows.number("y"))[None])
+    )
 
 
-def recordings_from_onset(columns: Columns, file_name: str, eyes_of: Callable[[Columns], Floats]) -> list[RawRecording]:
+def recordings_from_onset(
+    columns: Columns, file_name: str, part_of: Callable[[Columns], RawGaze]
+) -> list[RawRecording]:
     """`columns` has `time` and any `duration` in ms, `stimulus`, and any of `participant`, `recording` and `trial`."""
     check_filled(columns, file_name, "participant")
     if columns.label("stimulus").filled.sum() < len(columns) / 2:
@@ -50,7 +55,7 @@ def recordings_from_onset(columns: Columns, file_name: str, eyes_of: Callable[[C
         _check_times(showings, file_name)
         recordings.append(
             RawRecording(
-                tuple(_raw_gaze(rows, eyes_of(rows)) for rows in showings),
+                tuple(map(part_of, showings)),
                 person.label("participant")[0],
                 person.label("recording")[0],
                 vendor_fixations=len(person) if "duration" in person else None,
@@ -73,7 +78,7 @@ def with_durations(columns: Columns, file_name: str) -> Columns:
     return columns.take(has_duration)
 
 
-def _raw_gaze(rows: Columns, eyes: Floats) -> RawGaze:
+def from_onset(rows: Columns, eyes: Floats) -> RawGaze:
     time_ms, duration_ms = rows.number("time"), rows.numbers.get("duration")
     if duration_ms is None:
         end_ms = time_ms[-1] + min(sample_interval(np.unique(time_ms)) or 0, LONGEST_SAMPLE_MS)
@@ -92,6 +97,8 @@ def _check_times(showings: list[Columns], file_name: str) -> None:
         late = showings[firsts_ms.argmax()]
         raise CodedError("time_not_from_onset", file=file_name, row=int(late.lines[0]), ms=float(firsts_ms.max()))
     for rows in showings:
+        if (value_ms := rounded_time(rows.number("time"))) is not None:
+            raise CodedError("times_rounded", file=file_name, value=f"{value_ms:.0f} ms")
         steps_ms, duration_ms = np.diff(rows.number("time")), rows.numbers.get("duration")
         moves = np.diff(np.nan_to_num(rows.number("x"))) != 0
         clashes = moves & (steps_ms == 0) if duration_ms is None else steps_ms < duration_ms[:-1] / 2

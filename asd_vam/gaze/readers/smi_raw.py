@@ -3,12 +3,13 @@
 import numpy as np
 
 from asd_vam.core.records import Flags, Floats
-from asd_vam.gaze.clock import passes, runs, timed_rows
+from asd_vam.gaze.clock import passes, runs
 from asd_vam.gaze.columns import Columns
 from asd_vam.gaze.coordinates import eye
 from asd_vam.gaze.options import ReadOptions
 from asd_vam.gaze.raw import RawGaze, RawRecording
 from asd_vam.gaze.readers.plain import check_filled
+from asd_vam.gaze.rows import load_rows
 from asd_vam.gaze.spans import marks_from_column, spans_from_column
 from asd_vam.gaze.table import Table
 
@@ -32,7 +33,7 @@ def read(table: Table, options: ReadOptions) -> list[RawRecording]:
     gaze = {f"{side}_{axis}": [_gaze(side, axis)] for side in sides for axis in "XY"}
     table.require(_TIME, *gaze.values())
     categories = {side: [f"Category {side}", "Category Binocular", "Category"] for side in sides}
-    columns = timed_rows(table.load({"time": _TIME, **gaze}, _LABELS | categories), table.file_name, *gaze)
+    columns = load_rows(table, options, {"time": _TIME, **gaze}, _LABELS | categories, *gaze)
     check_filled(columns, table.file_name, "participant")
     recordings = []
     for person in columns.groups("participant"):

@@ -8,10 +8,11 @@ import numpy as np
 
 from asd_vam.core.errors import CodedError
 from asd_vam.gaze.cells import parse_date
-from asd_vam.gaze.clock import passes, runs, timed_rows
+from asd_vam.gaze.clock import passes, runs
 from asd_vam.gaze.coordinates import eye
 from asd_vam.gaze.options import ReadOptions
 from asd_vam.gaze.raw import Mark, RawGaze, RawRecording, Span
+from asd_vam.gaze.rows import load_rows
 from asd_vam.gaze.spans import spans_from_marks
 from asd_vam.gaze.table import Table
 
@@ -31,22 +32,29 @@ def read(table: Table, options: ReadOptions) -> list[RawRecording]:
     marks = tuple(Mark(int(time_us) / 1000, message_text(text.decode())) for time_us, text in found)
     table = replace(table, document=replace(table.document, data=_MESSAGE_ROW.sub(b"", table.document.data)))
     labels = {side: [f"{side} Event Info", "B Event Info"] for side in sides}
-    columns = timed_rows(table.load({"time": ["Time"], **gaze}, labels), table.file_name, *gaze)
+    columns = load_rows(table, options, {"time": ["Time"], **gaze}, labels, *gaze)
     (rows, time_ms), *others = passes(columns, columns.number("time") / 1000)
-    if others:
-        raise CodedError("clock_restarts", file=table.file_name, row=int(others[0][0].lines.min()))
+    people = columns.label("participant").carried().codes
+    if others or np.diff(people).any():
+        row = others[0][0].lines.min() if others else columns.lines[(people != people[0]).argmax()]
+        raise CodedError("clock_restarts", file=table.file_name, row=int(row))
     eyes = [eye(rows.number(f"{s}_X"), rows.number(f"{s}_Y"), ~rows.label(s).among("blink")) for s in sides]
     is_fixation = np.stack([rows.label(side).among("fixation") for side in sides])
     fixations = max(len(runs(flags)[0]) for flags in is_fixation)
     in_fixation = np.asarray(is_fixation.any(axis=0)) if fixations else None
     size = re.findall(r"\d+", table.stated("Calibration Area"))
+    size_mm, distance_mm = (
+        re.findall(r"\d+", table.stated(f"{key} [mm]")) for key in ("Stimulus Dimension", "Head Distance")
+    )
     return [
         RawRecording(
             (RawGaze(time_ms, np.stack(eyes), message_spans(marks), marks, in_fixation),),
-            table.stated("Subject"),
+            rows.label("participant").first or table.stated("Subject"),
             vendor_fixations=fixations if sides[0] in rows else None,
             screen_px=(int(size[0]), int(size[1])) if len(size) == 2 else None,
             recorded_on=parse_date(table.stated("Date")),
+            screen_cm=(int(size_mm[0]) / 10, int(size_mm[1]) / 10) if len(size_mm) == 2 else None,
+            distance_cm=int(distance_mm[0]) / 10 if distance_mm else None,
         )
     ]
 

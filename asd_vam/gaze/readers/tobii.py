@@ -13,21 +13,31 @@ from asd_vam.core.text import folded
 from asd_vam.gaze.clock import passes, runs
 from asd_vam.gaze.columns import Columns
 from asd_vam.gaze.coordinates import eye
+from asd_vam.gaze.rate import sample_interval
 from asd_vam.gaze.raw import Mark, RawGaze, Span
 from asd_vam.gaze.spans import spans_from_column
 
 _MEDIA_EVENT = re.compile(r"(?:videostimulus|imagestimulus|movie|image)(start|end)")
+# Validity runs from 0 to 4, and Tobii's own filter takes 0 and 1 (Olsen, "The Tobii I-VT Fixation Filter", 2012).
+WORST_VALIDITY = 1
+# Samples are at most 100 ms and at least 400 μs apart, so a step of 200 tells the units apart.
+_MICROSECOND_STEP = 200
+
+
+def ms_per_unit(sample_times: Floats) -> float:
+    """The same header can hold milliseconds or microseconds."""
+    return 0.001 if (sample_interval(np.unique(sample_times[:5000])) or 0) > _MICROSECOND_STEP else 1
 
 
 def recordings(
-    columns: Columns, ms_per_unit: float, sample_rows: Callable[[Columns], Flags]
+    columns: Columns, unit_ms: float, sample_rows: Callable[[Columns], Flags]
 ) -> Iterator[tuple[str, Columns, Floats]]:
     """Each recording's name, rows and times. Where time restarts, another recording begins, even under one name."""
     keys = ("participant", "recording", "started")
     columns = replace(columns, labels=columns.labels | {key: columns.label(key).carried() for key in keys})
     for group in columns.groups(*keys):
         name = group.label("recording")[0]
-        parts = list(passes(group, group.number("time") * ms_per_unit, sample_rows(group)))
+        parts = list(passes(group, group.number("time") * unit_ms, sample_rows(group)))
         for number, (rows, time_ms) in enumerate(parts, 1):
             yield (f"{name} ({number})".strip() if len(parts) > 1 else name), rows, time_ms
 

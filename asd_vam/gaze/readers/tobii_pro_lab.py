@@ -9,12 +9,11 @@ from asd_vam.core.errors import CodedError
 from asd_vam.core.geometry import Rect, Screen
 from asd_vam.core.records import Flags, Floats
 from asd_vam.gaze.cells import could_be_thousands, parse_date, parse_number
-from asd_vam.gaze.clock import timed_rows
 from asd_vam.gaze.columns import Columns
 from asd_vam.gaze.options import ReadOptions
-from asd_vam.gaze.rate import sample_interval
 from asd_vam.gaze.raw import Calibration, RawGaze, RawRecording
 from asd_vam.gaze.readers import tobii
+from asd_vam.gaze.rows import load_rows
 from asd_vam.gaze.table import Table, Wanted
 
 _SCREEN_PX = ("", " [DACS px]", " [RCS px]", " [px]")
@@ -50,8 +49,6 @@ _LABELS = {
 }
 # The gaze columns' units, the best first.
 _UNITS = {"screen": _SCREEN_PX, "media_px": (" [MCS px]",), "media_share": (" [MCS norm]",)}
-# Samples are at most 100 ms and at least 400 μs apart, so a step of 200 tells the units apart.
-_MICROSECOND_STEP = 200
 
 
 def recognises(table: Table) -> bool:
@@ -62,10 +59,10 @@ def recognises(table: Table) -> bool:
 def read(table: Table, options: ReadOptions) -> list[RawRecording]:
     unit, gaze_columns = _gaze_columns(table)
     table.require(_TIME)
-    columns = timed_rows(table.load({**_NUMBERS, **gaze_columns}, _LABELS), table.file_name, "x")
-    step = sample_interval(np.unique(columns.number("time")[_sample_rows(columns)][:5000])) or 0
+    columns = load_rows(table, options, {**_NUMBERS, **gaze_columns}, _LABELS, "x")
+    unit_ms = tobii.ms_per_unit(columns.number("time")[_sample_rows(columns)])
     recordings = []
-    for name, rows, time_ms in tobii.recordings(columns, 0.001 if step > _MICROSECOND_STEP else 1, _sample_rows):
+    for name, rows, time_ms in tobii.recordings(columns, unit_ms, _sample_rows):
         is_sample = _sample_rows(rows)
         samples = rows.take(is_sample)
         is_fixation = samples.label("movement").among("fixation")

@@ -7,11 +7,11 @@ import numpy as np
 
 from asd_vam.core.records import Flags
 from asd_vam.gaze.cells import parse_date
-from asd_vam.gaze.clock import timed_rows
 from asd_vam.gaze.columns import Columns
 from asd_vam.gaze.options import ReadOptions
 from asd_vam.gaze.raw import RawRecording
 from asd_vam.gaze.readers import tobii
+from asd_vam.gaze.rows import load_rows
 from asd_vam.gaze.spans import marks_from_column
 from asd_vam.gaze.table import Table
 
@@ -47,10 +47,9 @@ _LABELS = {
     "mouse": ["MouseEvent"],
     "key": ["KeyPressEvent"],
     "media": ["MediaName", "StimuliName"],
+    "stimulus": [],
     "movement": ["GazeEventType"],
 }
-# Validity runs from 0 to 4, and Tobii's own filter takes 0 and 1.
-_WORST_VALIDITY = 1
 
 
 def recognises(table: Table) -> bool:
@@ -67,7 +66,7 @@ def read(table: Table, options: ReadOptions) -> list[RawRecording]:
     else:
         side = next((side for side in ("", "left_", "right_") if table.has(*_GAZE[f"{side}x"])), "")
         table.require(_NUMBERS["time"], _GAZE[f"{side}x"], _GAZE[f"{side}y"])
-    columns = timed_rows(table.load(_NUMBERS | (_MEDIA_GAZE if on_media else _GAZE), _LABELS), table.file_name, "x")
+    columns = load_rows(table, options, _NUMBERS | (_MEDIA_GAZE if on_media else _GAZE), _LABELS, "x")
     recordings = []
     for name, rows, time_ms in tobii.recordings(columns, 1, _sample_rows):
         is_sample = _sample_rows(rows)
@@ -102,5 +101,5 @@ def _sample_rows(rows: Columns) -> Flags:
 
 
 def _validity(samples: Columns) -> tuple[Flags, Flags]:
-    left, right = (~(samples.number(f"{side}_validity") > _WORST_VALIDITY) for side in ("left", "right"))
+    left, right = (~(samples.number(f"{side}_validity") > tobii.WORST_VALIDITY) for side in ("left", "right"))
     return left, right
