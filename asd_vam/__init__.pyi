@@ -16,6 +16,7 @@ from .workflows.import_data import import_data as import_data
 from .workflows.importance import importance as importance
 from .workflows.init import init as init
 from .workflows.inspect import inspect as inspect
+from .workflows.kit import kit as kit
 from .workflows.saliency import saliency as saliency
 from .workflows.screen import screen as screen
 from .workflows.train import train as train

@@ -7,7 +7,7 @@ import pytest
 
 COMMAND = [sys.executable, "-m", "asd_vam"]
 COMMANDS = (
-    "demo init inspect check features train screen evaluate importance saliency cohort compare import compose serve"
+    "demo init inspect check features train screen evaluate importance saliency cohort compare import compose serve kit"
 )
 
 

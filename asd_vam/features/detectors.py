@@ -142,7 +142,7 @@ def require_mediapipe() -> None:
         raise InputError(
             "Finding the people in a stimulus needs MediaPipe 0.10.14, which is not installed. It exists for Python "
             f"3.11 and 3.12, and this is {sys.version_info.major}.{sys.version_info.minor}. In asd-vam's folder, run "
-            "the command as `uv run --python 3.12 asd-vam ...`, or install asd-vam again under Python 3.12. "
+            "the command as `python3 run.py asd-vam ...`, or install asd-vam again under Python 3.12. "
             "Screening with a trained model does not need it."
         )
 

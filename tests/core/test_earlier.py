@@ -34,8 +34,8 @@ def test_a_file_that_cannot_be_kept_is_not_replaced(tmp_path):
 def test_every_command_that_writes_keeps_what_was_there():
     functions = {name: getattr(asd_vam, name) for name in asd_vam.__all__ if name.islower()}
     writers = {name for name, one in functions.items() if {"out", "folder"} & set(inspect.signature(one).parameters)}
-    # These two refuse to replace a file.
-    assert {name for name in writers if not hasattr(functions[name], "__wrapped__")} == {"screen", "init"}
+    # These refuse to replace a file.
+    assert {name for name in writers if not hasattr(functions[name], "__wrapped__")} == {"screen", "init", "kit"}
 
 
 def test_training_again_keeps_the_earlier_model_with_its_card(clip_study, clip_model_file, tmp_path):

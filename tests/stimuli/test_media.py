@@ -105,5 +105,5 @@ def test_pictures_of_every_depth_give_the_same_levels(tmp_path, name, picture, e
 
 def test_an_animated_gif_is_a_video(tmp_path):
     first, *rest = map(Image.fromarray, panning(texture(0), 5))
-    first.save(tmp_path / "moving.gif", append_images=rest, duration=100)
+    first.save(tmp_path / "moving.gif", save_all=True, append_images=rest, duration=100)
     assert probe(tmp_path / "moving.gif").duration_ms == 500

@@ -1,0 +1,1 @@
+"""The parts of the folder that `kit` writes for a clinic."""

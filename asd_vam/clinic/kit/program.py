@@ -1,0 +1,44 @@
+"""The launchers, and the `program` folder from which they install."""
+
+import hashlib
+import re
+import shlex
+from collections.abc import Callable
+from importlib.resources import files
+from pathlib import Path
+
+from asd_vam.clinic.kit.wheel import WHEEL_NAME, requirements, screening_requirements, wheel_bytes
+from asd_vam.core.files import write_bytes, write_text
+from asd_vam.core.language import Language, translate
+
+LAUNCHERS = {"windows": "start-windows.cmd", "macos": "start-macos.command", "linux": "start-linux.sh"}
+
+
+def write_program(kit: Path, language: Language) -> None:
+    wheel = wheel_bytes()
+    write_bytes(kit / "program" / WHEEL_NAME, wheel)
+    write_text(kit / "program" / "requirements.txt", "\n".join(screening_requirements()) + "\n")
+    values = {
+        "wheel": WHEEL_NAME,
+        "pythons": requirements()[0],
+        # Kits with the same code share one set-up, and no kit runs another's code.
+        "build": hashlib.sha256(wheel).hexdigest()[:12],
+        **{name: translate(f"kit_{name}", language) for name in ("setting_up", "setup_failed", "press_enter")},
+    }
+    for name in (LAUNCHERS["macos"], LAUNCHERS["linux"]):
+        write_text(kit / name, _filled("start.sh", values, shlex.quote))
+        (kit / name).chmod(0o755)
+    # Windows PowerShell reads UTF-8 only after a byte-order mark, and cmd needs CRLF.
+    script = "\ufeff" + _filled("start.ps1", values, _powershell_text)
+    write_text(kit / "program" / "start.ps1", script.replace("\n", "\r\n"))
+    write_text(kit / LAUNCHERS["windows"], _filled("start.cmd", {}, str).replace("\n", "\r\n"))
+
+
+def _filled(template: str, values: dict[str, str], quoted: Callable[[str], str]) -> str:
+    text = (files(__package__) / "launchers" / template).read_text(encoding="utf-8")
+    return re.sub(r"\{\{(\w+)\}\}", lambda field: quoted(values[field[1]]), text)
+
+
+def _powershell_text(text: str) -> str:
+    """PowerShell takes curly quotes for straight ones."""
+    return "'" + re.sub("['‘’‚‛]", r"\g<0>\g<0>", text) + "'"

@@ -1,0 +1,54 @@
+"""A kit's one page: how a clinician starts it, records and screens."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from asd_vam.core.errors import listing
+from asd_vam.model.model import ModelInfo
+from asd_vam.reports import blocks, sections
+from asd_vam.reports.blocks import Story, heading, paragraph
+from asd_vam.reports.clinic import Clinic
+from asd_vam.reports.pdf import write_pdf
+from asd_vam.reports.style import CASE_COLOUR, CASE_TINT
+from asd_vam.reports.wording import Wording
+from asd_vam.screening.gate import model_reasons
+
+_SYSTEMS = {"windows": "Windows", "macos": "macOS", "linux": "Linux"}
+
+
+def write_kit_guide(path: Path, info: ModelInfo, clinic: Clinic, names: Mapping[str, str]) -> None:
+    """`names` are the kit's files: `card`, `clinic`, `stimuli`, and each system's launcher."""
+    words = Wording.of(clinic.language, info.groups, info.cohort)
+    title = words("kit_title", name=info.name)
+    page = blocks.OnePage(lambda: _guide(words, info, title, names))
+    write_pdf(path, [page], title=title, marks=info.marks, language=clinic.language, paper=clinic.paper)
+
+
+def _guide(words: Wording, info: ModelInfo, title: str, names: Mapping[str, str]) -> Story:
+    def steps(*codes: str) -> Story:
+        return blocks.bullets(words(f"kit_{code}", **names) for code in codes)
+
+    ages = info.cohort.age_range_years
+    for_whom = words("card_use_ages", span=words.span(*map(words.brief, ages))) if ages else words("card_use_no_ages")
+    story = [*blocks.title(title, words("report_subtitle")), paragraph(for_whom)]
+    if model_reasons(info):
+        story.append(blocks.callout([paragraph(words("card_gives_no_labels"), "lead")], CASE_COLOUR, CASE_TINT))
+    files = listing((timeline.media.file_name for timeline in info.timelines if timeline.media), 4)
+    others = [timeline.name for timeline in info.timelines if not timeline.media]
+    show = [words("kit_show", files=files, **names)] if len(others) < len(info.timelines) else []
+    show += [words("kit_show_others", others=listing(others, 4))] if others else []
+    return [
+        *story,
+        heading(words("kit_start_heading")),
+        paragraph(words("kit_copy")),
+        blocks.facts(((name, words(f"kit_{system}", **names)) for system, name in _SYSTEMS.items()), 0.13),
+        *steps("first_start", "window"),
+        heading(words("kit_prepare_heading")),
+        *blocks.bullets(show),
+        *steps("match_card", "clinic_file"),
+        heading(words("kit_screen_heading")),
+        *steps("record", "add_export", "save"),
+        heading(words("kit_read_heading")),
+        *steps("read", "inconclusive"),
+        blocks.callout(blocks.bullets(sections.limits(words), "cell")),
+    ]

@@ -1,0 +1,62 @@
+"""`kit`: one folder with all that a clinic needs to screen with a model."""
+
+import shutil
+import tempfile
+from pathlib import Path
+
+from asd_vam.clinic.clinic_file import read_clinic
+from asd_vam.clinic.kit.contents import CLINIC_FILE, STIMULI, copy_stimuli, find_stimuli, write_clinic_file
+from asd_vam.clinic.kit.program import LAUNCHERS, write_program
+from asd_vam.core.errors import InputError
+from asd_vam.core.files import check_writable
+from asd_vam.model.file import load_model
+from asd_vam.reports.kit_guide import write_kit_guide
+from asd_vam.reports.model_card import write_model_card
+
+CARD, GUIDE = "model-card.pdf", "guide.pdf"
+
+
+def kit(
+    model: Path | str,
+    out: Path | str = "kit",
+    *,
+    stimuli: Path | str | None = None,
+    clinic: Path | str | None = None,
+    language: str | None = None,
+    paper: str | None = None,
+) -> Path:
+    """Write a folder for a clinic: the model, its stimuli and card, a guide, and launchers. Returns the folder.
+
+    Args:
+        model: A .vam file.
+        out: A new or empty folder.
+        stimuli: The folder that holds the stimulus files, at any depth, or the one video. By default, the model's.
+        clinic: A clinic file to include, with its logo. Without it, the kit gets one to fill in.
+        language: Of the guide, the card, the page and the reports. It overrides the clinic file's.
+        paper: "A4" or "Letter". It overrides the clinic file's.
+
+    Example:
+        >>> asd_vam.kit("demo/model.vam", "kit", clinic="clinic.yaml")
+    """
+    model, out, clinic_file = Path(model), Path(out), Path(clinic) if clinic else None
+    if out.exists() and (out.is_file() or any(out.iterdir())):
+        raise InputError(f"{out} exists already, and a kit holds nothing but its own files. Name a new folder.")
+    choices, loaded = read_clinic(clinic_file, language=language, paper=paper), load_model(model)
+    if loaded.info.research_only:
+        raise InputError(f"{model} is for research only, so a clinic's page does not offer it. Give another model.")
+    media = [timeline.media for timeline in loaded.info.timelines if timeline.media]
+    found = find_stimuli(media, Path(stimuli or model.parent))
+    check_writable(out)
+    # Written aside, so that a run which fails leaves no half kit to hand over.
+    with tempfile.TemporaryDirectory(prefix=".draft-", dir=out) as scratch:
+        draft = Path(scratch)
+        shutil.copyfile(model, draft / f"{model.stem.lstrip('.')}.vam")
+        copy_stimuli(found, draft)
+        write_clinic_file(choices, clinic_file, draft)
+        write_model_card(loaded, draft / CARD, choices.language, choices.paper)
+        names = {"card": CARD, "clinic": CLINIC_FILE, "stimuli": STIMULI, **LAUNCHERS}
+        write_kit_guide(draft / GUIDE, loaded.info, choices, names)
+        write_program(draft, choices.language)
+        for part in list(draft.iterdir()):
+            part.rename(out / part.name)
+    return out
