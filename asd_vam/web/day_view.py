@@ -8,7 +8,7 @@ from asd_vam.clinic.day import Day, Entry
 from asd_vam.clinic.file_names import numbered
 from asd_vam.clinic.model_folder import Offer
 from asd_vam.core.errors import listing
-from asd_vam.core.language import Message, catalogue, format_day, translate
+from asd_vam.core.language import Language, Message, catalogue, format_day, translate
 from asd_vam.core.text import folded
 from asd_vam.reports.summary import model_label
 from asd_vam.reports.wording import Wording
@@ -83,20 +83,23 @@ def _child(entry: Entry, day: Day) -> dict[str, Any]:
     language = day.clinic.language
     unused = strays(day.model, list(entry.recordings.values())) if day.model else []
     problems = [stray_message(recording).text(language) for recording in unused]
-    # A recording can go to the id's next child if others stay behind, and always back to the one before.
-    parts = [entry.part - 1] * (entry.part > 1) + [entry.part + 1] * (len(entry.recordings) > 1)
     return {
         "key": entry.key,
         "id": numbered(entry.participant, entry.part),
         "stage": entry.stage,
         "details": entry.details.model_dump(),
-        "recordings": [
-            {"key": key, "text": place_of(one) + (f" · {format_day(on, language)}" if (on := one.recorded_on) else "")}
-            for key, one in entry.recordings.items()
-        ],
-        "moves": [{"part": part, "id": numbered(entry.participant, part)} for part in parts],
+        "recordings": [_recording(entry, key, language) for key in entry.recordings],
         "mix_ups": [found.message.text(language) for found in entry.mix_ups if entry.is_mix_up_open],
         "problems": [*problems, entry.problem.text(language)] if entry.problem else problems,
         "result": result_key(entry, day),
         "report_name": entry.report_name,
     }
+
+
+def _recording(entry: Entry, key: str, language: Language) -> dict[str, Any]:
+    recording = entry.recordings[key]
+    day = f" · {format_day(recording.recorded_on, language)}" if recording.recorded_on else ""
+    # The first recording stays when children are parted: the details that were typed before are its child's.
+    parts = [entry.part - 1] * (entry.part > 1) + [entry.part + 1] * (key != next(iter(entry.recordings)))
+    moves = [{"part": part, "id": numbered(entry.participant, part)} for part in parts]
+    return {"key": key, "text": place_of(recording) + day, "moves": moves}

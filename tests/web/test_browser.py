@@ -130,7 +130,7 @@ def test_a_day_outlasts_a_late_file_a_correction_and_a_reload(page, tmp_path):
         first.get_by_role("button", name="Download").click()
     drop(page, export(tmp_path, "late.csv", {"B": (0.1,)}))
     expect(second).to_contain_text("Check whose recording this is")
-    second.get_by_role("button", name="move to B (2)").last.click()
+    second.get_by_role("button", name="Move to B (2)").click()
     card(page, "B (2)").get_by_label("Age: years").press_sequentially("5")
     page.get_by_role("button", name="See all results").click()
     expect(page.get_by_role("article")).to_have_count(3)

@@ -45,8 +45,7 @@ class Card {
     for (const [name, value] of Object.entries(isCurrent ? child.details : {})) {
       if (this.form.elements[name].value !== value) this.form.elements[name].value = value;
     }
-    const recordings = [child.recordings, child.moves];
-    rebuild(part(".recordings"), recordings, () => child.recordings.map((one) => this.recordingRow(one)));
+    rebuild(part(".recordings"), child.recordings, (all) => all.map((one) => this.recordingRow(one)));
     part(".mix-up").hidden = !child.mix_ups.length;
     rebuild(part(".mix-up div"), child.mix_ups, (texts) => texts.map((textContent) => element("p", { textContent })));
     rebuild(part(".problems"), child.problems, (texts) =>
@@ -54,16 +53,17 @@ class Card {
     this.showResult(isCurrent ? child.result : null);
   }
 
-  recordingRow({ key, text }) {
+  recordingRow({ key, text, moves }) {
     const path = `${this.path}/recordings/${key}`;
     const button = (textContent, onclick) => element("button", { type: "button", className: "link", textContent, onclick });
     const row = element("li");
+    const isOnly = this.child.recordings.length === 1;
+    row.dataset.key = key;
     row.append(element("span", { textContent: text }));
-    for (const { part, id } of this.child.moves) {
-      const isLast = this.child.recordings.length === 1;
-      row.append(button(say("move_to", { child: id }), () => (!isLast || this.mayGo()) && change("PUT", path, { part })));
+    for (const { part, id } of moves) {
+      row.append(button(say("move_to", { child: id }), () => (!isOnly || this.mayGo()) && change("PUT", path, { part })));
     }
-    if (this.child.recordings.length > 1) row.append(button(say("remove_recording"), () => change("DELETE", path)));
+    if (!isOnly) row.append(button(say("remove_recording"), () => change("DELETE", path)));
     return row;
   }
 

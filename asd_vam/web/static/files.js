@@ -43,10 +43,15 @@ async function upload(file, isFolder) {
 }
 
 function add(files, folders = []) {
-  const problems = () => byId("file-problems").children.length;
-  const earlier = problems();
-  files.forEach((file, place) => inTurn(() => upload(file, folders[place])));
-  change("GET", "day").then(() => problems() > earlier && byId("file-problems").scrollIntoView({ block: "nearest" }));
+  const places = () => [...document.querySelectorAll("#file-problems > *, .recordings li")];
+  const earlier = new Set(places().map((place) => place.dataset.key));
+  let hasTyped = false; // The page must not scroll away from someone who has gone on with another child.
+  window.addEventListener("keydown", () => (hasTyped = true), { once: true });
+  files.forEach((file, at) => inTurn(() => upload(file, folders[at])));
+  change("GET", "day").then(() => {
+    const first = places().find((place) => !earlier.has(place.dataset.key));
+    if (!hasTyped) first?.scrollIntoView({ block: "center" });
+  });
 }
 
 byId("files").addEventListener("change", (event) => {
