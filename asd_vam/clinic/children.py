@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from asd_vam.core.language import Language, Message, message
+from asd_vam.core.errors import CodedError
+from asd_vam.core.language import Language, message
 from asd_vam.gaze.recording import Recording
 from asd_vam.maps.viewing import StimulusNames
 from asd_vam.model.model import Model
@@ -28,8 +29,8 @@ def strays(model: Model, own: Sequence[Recording]) -> list[Recording]:
     return others if len(others) < len(own) else []
 
 
-def stray_message(recording: Recording) -> Message:
-    return message("clinic_stray", recording=place_of(recording), participant=recording.participant)
+def stray_error(recording: Recording) -> CodedError:
+    return CodedError("clinic_stray", recording=place_of(recording), participant=recording.participant)
 
 
 def place_of(recording: Recording) -> str:

@@ -51,8 +51,8 @@ def read_clinic(
 
 def stated_language(path: Path) -> Language | None:
     """Found in a file that is otherwise faulty too, so that its faults can be told in the clinic's language."""
-    line = re.search(r"^ *language *:([^#\n]*)", yaml_text(path, MAX_FILE_BYTES), re.MULTILINE | re.IGNORECASE)
-    return find_language(line[1]) if line else None
+    entries = (line.partition("#")[0].partition(":") for line in yaml_text(path, MAX_FILE_BYTES).splitlines())
+    return next((find_language(value) for key, _, value in entries if folded(key).strip("'\"") == "language"), None)
 
 
 def language_of(text: str) -> Language:

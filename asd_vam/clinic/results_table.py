@@ -64,5 +64,5 @@ def _is_our_row(row: Cells) -> bool:
 def _in_words(note: Message, language: Language) -> str:
     try:
         return note.text(language)
-    except KeyError:  # a note that only another version has
+    except (KeyError, ValueError):  # a note that only another version has
         return note.code

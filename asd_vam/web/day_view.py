@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from asd_vam.clinic.children import place_of, stray_message, strays
+from asd_vam.clinic.children import place_of, stray_error, strays
 from asd_vam.clinic.day import Day, Entry
 from asd_vam.clinic.file_names import numbered
 from asd_vam.clinic.model_folder import Offer
@@ -82,7 +82,7 @@ def _site_choice(day: Day) -> dict[str, Any]:
 def _child(entry: Entry, day: Day) -> dict[str, Any]:
     language = day.clinic.language
     unused = strays(day.model, list(entry.recordings.values())) if day.model else []
-    problems = [stray_message(recording).text(language) for recording in unused]
+    problems = [stray_error(recording).text(language) for recording in unused]
     return {
         "key": entry.key,
         "id": numbered(entry.participant, entry.part),

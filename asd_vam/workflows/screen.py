@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from asd_vam.clinic.children import by_child, doubts, screen_child, stray_message, strays
+from asd_vam.clinic.children import by_child, doubts, screen_child, stray_error, strays
 from asd_vam.clinic.clinic_file import read_clinic
 from asd_vam.clinic.details import child_of
 from asd_vam.clinic.results_folder import ResultsFolder
@@ -98,7 +98,7 @@ def screen(
     _warn(done, (mix_up.message for mix_up in mix_ups), spoken)
     folder = ResultsFolder(out, spoken, overwrite=overwrite)
     for key, own in track(children.items(), translate("clinic_screening", spoken), len(children)):
-        done.failures += [CodedError(stray.code, **stray.values) for stray in map(stray_message, strays(loaded, own))]
+        done.failures += map(stray_error, strays(loaded, own))
         with _noting_failure(done, out):
             folder.report_path(own[0].participant)
             child = _child(table.get(key), given, alone=len(children) == 1)
