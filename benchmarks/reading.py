@@ -1,6 +1,7 @@
-"""The readers on real exports: agreement with their manifest, our I-VT against Tobii's labels, and speed.
+"""The readers on real exports: agreement with their manifest, our I-VT against Tobii's labels, speed,
+and how alike different people's recordings are.
 
-ASD_VAM_DATA=... python -m benchmarks.reading [manifest] [ivt] [speed]
+ASD_VAM_DATA=... python -m benchmarks.reading [manifest] [ivt] [speed] [copies]
 """
 
 import json
@@ -25,6 +26,9 @@ from asd_vam.gaze.options import ReadOptions
 from asd_vam.gaze.rate import sample_interval
 from asd_vam.gaze.readers.catalogue import read_document
 from asd_vam.gaze.table import candidate_tables
+from asd_vam.study.cohort import enrol
+from asd_vam.study.duplicates import overlaps
+from asd_vam.study.study import read_study
 
 PRO_LAB = "tobii_prolab/v24_300hz_default_ivt_units_comma.tsv"
 # A file, its gaze point in pixels and in millimetres, and its eye's distance: they give the screen.
@@ -121,6 +125,15 @@ def speed(exports: Path) -> None:
         print(f"{ours / plain:.2f} of pandas.read_csv ({ours:.2f} s against {plain:.2f} s)  100 MB of {name}")
 
 
+def copies(exports: Path) -> None:
+    """The margin of the search for copies: different people must stay far below COPY_SHARE."""
+    for name in ("sitcom-adults", "cartoon-children", "smi-children", "toy-children"):
+        people = enrol(read_study(exports.parent / name)).participants
+        ids, recordings = zip(*((person.id, own) for person in people for own, _ in person.recordings), strict=True)
+        most = max((share for first, second, share in overlaps(recordings) if ids[first] != ids[second]), default=0)
+        print(f"{most:.1%} at most between two people, of {len(recordings)} recordings  {name}")
+
+
 def _seconds(work, *arguments, **options) -> float:
     start = time.perf_counter()
     work(*arguments, **options)
@@ -128,7 +141,7 @@ def _seconds(work, *arguments, **options) -> float:
 
 
 if __name__ == "__main__":
-    parts = {"manifest": manifest, "ivt": ivt_agreement, "speed": speed}
+    parts = {"manifest": manifest, "ivt": ivt_agreement, "speed": speed, "copies": copies}
     for part in sys.argv[1:] or parts:
         print(f"\n{part}")
         parts[part](Path(os.environ["ASD_VAM_DATA"]) / "exports")

@@ -43,7 +43,7 @@ def init(
 ) -> None:
     """Draft study.yaml and participants.csv from the files in a folder.
 
-    Never overwrites. What no export holds, the groups and the screen's measures, is left for you to fill in.
+    Never overwrites. The groups, and any measure of the screen that the exports lack, are left for you to fill in.
     """
     from asd_vam.workflows import init as workflow
 

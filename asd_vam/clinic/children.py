@@ -12,7 +12,7 @@ from asd_vam.model.model import Model
 from asd_vam.screening.result import Child, Result
 from asd_vam.screening.screen import screen_recording
 from asd_vam.study.duplicates import MixUp, find_mix_ups
-from asd_vam.study.participants import participant_key
+from asd_vam.study.participant_identity import participant_key
 from asd_vam.study.setup import Setup
 
 

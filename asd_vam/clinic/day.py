@@ -14,7 +14,7 @@ from asd_vam.reports.clinic import Clinic
 from asd_vam.screening.result import Child, Result
 from asd_vam.screening.screen import choose_setup
 from asd_vam.study.duplicates import MixUp
-from asd_vam.study.participants import participant_key
+from asd_vam.study.participant_identity import participant_key
 from asd_vam.study.setup import Setup
 
 Stage = Literal["working", "refused", "mix_up", "details", "result", "saved"]

@@ -113,6 +113,7 @@ def _weigh(
     part: RawGaze, beat: Beat | None, can_classify: bool, screen: Screen | None, source: Provenance
 ) -> WeighedGaze:
     interval_ms, pauses_ms = beat.interval if beat else 0, np.empty((0, 2))
+    has_lost_rows = bool(np.isnan(part.eyes[..., 0]).all(axis=0).any())
     if beat:
         before = np.flatnonzero(np.diff(part.time_ms) > max(PAUSE_MS, beat.longest_step))
         pauses_ms = np.stack([part.time_ms[before] + interval_ms, part.time_ms[before + 1]], axis=-1)
@@ -129,7 +130,7 @@ def _weigh(
     elif can_classify and screen:
         is_gaze_point &= ivt.in_fixation(part.time_ms, part.eyes, screen, interval_ms)
     weight_ms = quality.sample_weights_ms(part.time_ms, interval_ms)
-    return WeighedGaze(part, points_px, weight_ms, is_gaze_point, pauses_ms, unmasked_px)
+    return WeighedGaze(part, points_px, weight_ms, is_gaze_point, pauses_ms, unmasked_px, has_lost_rows)
 
 
 def _spans(gaze: WeighedGaze, rule: OnsetRule, screen_px: tuple[int, int] | None, source: Provenance) -> list[Span]:

@@ -8,7 +8,7 @@ from asd_vam.core.geometry import Rect
 from asd_vam.core.records import Flags, Floats
 
 OnsetSource = Literal["mark", "trial", "first_look"]
-"""What gave a showing's onset: a mark of the stimulus itself, the start of its trial, or merely the first fixation."""
+"""What gave a showing's onset: a mark of the stimulus itself, the start of its trial, or merely the first look."""
 
 
 @dataclass(frozen=True, eq=False)

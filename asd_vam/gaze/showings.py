@@ -20,6 +20,7 @@ class WeighedGaze:
     pauses_ms: Floats
     """(pause, start and end): where the export has no rows for long."""
     unmasked_px: Floats | None
+    has_own_lost_rows: bool = True
 
     @property
     def periods_ms(self) -> Floats:
@@ -54,6 +55,14 @@ class WeighedGaze:
             recorded_ms -= np.diff(self.pauses_ms[between_trials]).sum()
         return float(tracked_ms), float(recorded_ms)
 
+    def _opens_on_a_look(self, span: Span, rows: slice) -> bool:
+        """In a table that leaves lost gaze out, a trial's first row is only the child's first look."""
+        is_lost = np.isnan(self.points_px[rows, 0])
+        if span.onset_from != "trial" or self.has_own_lost_rows or not is_lost.any():
+            return False
+        follows_gap = rows.start == 0 or np.isnan(self.points_px[rows.start - 1, 0])
+        return bool(follows_gap and self.part.time_ms[rows.start] == span.start_ms)
+
     def showing(self, span: Span) -> Showing:
         if span.runs_to_next:
             # A pause before the next mark is time between trials.
@@ -80,7 +89,7 @@ class WeighedGaze:
             placement=span.placement,
             media_size_px=span.media_size_px,
             end_is_marked=span.end_is_marked,
-            onset_from=span.onset_from,
+            onset_from="first_look" if self._opens_on_a_look(span, rows) else span.onset_from,
             is_fixation_list=self.part.duration_ms is not None,
             calibration_accuracy_deg=self.accuracy_deg(span.start_ms),
             corner_px=span.corner_px,

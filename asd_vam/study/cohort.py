@@ -11,10 +11,11 @@ from asd_vam.core.text import folded
 from asd_vam.gaze.coordinates import check_coordinates
 from asd_vam.gaze.export import read_export
 from asd_vam.gaze.options import ReadOptions
-from asd_vam.gaze.recording import Recording
 from asd_vam.study.duplicates import copies
+from asd_vam.study.owners import Filing, Owners
 from asd_vam.study.participant import Participant
-from asd_vam.study.participants import participant_key, read_participants
+from asd_vam.study.participant_identity import participant_key
+from asd_vam.study.participants import read_participants
 from asd_vam.study.setup import Setup
 from asd_vam.study.study import Study
 
@@ -24,7 +25,7 @@ _log = logging.getLogger(__name__)
 @dataclass(frozen=True, eq=False)
 class Enrolment:
     participants: tuple[Participant, ...]
-    """Every row of the table, by id; some have no recording."""
+    """Every person and visit of the table, by id; some have no recording."""
     unlisted: tuple[str, ...]
     """Ids in the recordings that the table lacks."""
     problems: tuple[InputError, ...]
@@ -42,23 +43,23 @@ def enrol(study: Study, table: tuple[Participant, ...] | None = None) -> Enrolme
     """Read every recording of the study. What is wrong with them is gathered, not raised."""
     if table is None:
         table = read_participants(study.file(study.participants), study.groups)
-    listed = {participant_key(participant.id): participant for participant in table}
-    found: dict[str, list[tuple[Recording, Setup]]] = {key: [] for key in listed}
+    owners = Owners(study, table)
+    found: dict[Participant, list[tuple[Filing, Setup]]] = {person: [] for person in table}
     unlisted: dict[str, None] = {}
     problems: list[InputError] = []
     files = _files(study, problems)
     for path, site_name in track(files.items(), "Reading recordings", len(files)):
         try:
-            for recording, setup in _read(study, path, site_name, listed):
-                if setup is None:
-                    unlisted[recording.participant] = None
+            for filing, owned in _read(study, path, site_name, owners):
+                if owned is None:
+                    unlisted[filing.recording.participant] = None
                 else:
-                    found[participant_key(recording.participant)].append((recording, setup))
+                    found[owned[0]].append((filing, owned[1]))
         except InputError as error:
             problems.append(error)
-    participants = tuple(
-        replace(_with_site(listed[key], found[key]), recordings=tuple(found[key])) for key in sorted(listed)
-    )
+    for person, own in found.items():
+        problems += owners.namesakes(person, [filing for filing, _ in own])
+    participants = tuple(_with_recordings(person, found[person]) for person in _in_order(table))
     problems.extend(_shared_recordings(study, participants))
     if not problems and not any(found.values()):
         problems.append(
@@ -89,9 +90,9 @@ def _files(study: Study, problems: list[InputError]) -> dict[Path, str | None]:
 
 
 def _read(
-    study: Study, path: Path, site_name: str | None, listed: dict[str, Participant]
-) -> Iterator[tuple[Recording, Setup | None]]:
-    """Each recording with its set-up, which is None for an unlisted person."""
+    study: Study, path: Path, site_name: str | None, owners: Owners
+) -> Iterator[tuple[Filing, tuple[Participant, Setup] | None]]:
+    """Each recording with its row and set-up, or None for an unlisted person."""
     by_table = {} if site_name else {folded(name): name for name in study.sites}
     file_setup = study.setup(site_name)
     # Where the table's site column chooses the screen, the file must first say who is in it.
@@ -99,10 +100,10 @@ def _read(
     if file_setup and not by_table:
         first = file_setup.read_options
     read = {first.model_dump_json(): read_export(path, first, checked=False)}
+    place = path.relative_to(study.path.parent) if path.is_relative_to(study.path.parent) else path
     for index, recording in enumerate(read[first.model_dump_json()]):
-        participant = listed.get(participant_key(recording.participant))
-        if participant is None:
-            yield recording, None
+        if (participant := owners.find(filing := Filing(recording, place, site_name))) is None:
+            yield filing, None
             continue
         setup = study.setup(by_table.get(folded(participant.site or ""), site_name))
         if setup is None:
@@ -115,12 +116,19 @@ def _read(
             read[key] = read_export(path, setup.read_options, checked=False)
         if not participant.exclude:
             check_coordinates(read[key][index], setup.screen)
-        yield read[key][index], setup
+        yield replace(filing, recording=read[key][index]), (participant, setup)
 
 
-def _with_site(participant: Participant, recordings: list[tuple[Recording, Setup]]) -> Participant:
-    site = participant.site or next((setup.site for _, setup in recordings if setup.site), None)
-    return replace(participant, site=site, columns=participant.columns | {"site": site}) if site else participant
+def _in_order(table: tuple[Participant, ...]) -> list[Participant]:
+    """By id. A person's visits go by age where all have one, and else as the table lists them."""
+    ageless = {person.id for person in table if person.age_years is None}
+    return sorted(table, key=lambda one: (participant_key(one.id), 0 if one.id in ageless else one.age_years, one.row))
+
+
+def _with_recordings(person: Participant, own: list[tuple[Filing, Setup]]) -> Participant:
+    site = person.site or next((setup.site for _, setup in own if setup.site), None)
+    person = replace(person, recordings=tuple((filing.recording, setup) for filing, setup in own))
+    return replace(person, site=site, columns=person.columns | {"site": site}) if site else person
 
 
 def _shared_recordings(study: Study, participants: tuple[Participant, ...]) -> Iterator[InputError]:
@@ -129,6 +137,6 @@ def _shared_recordings(study: Study, participants: tuple[Participant, ...]) -> I
         if first is not second:
             yield InputError(
                 f"{study.participants}, rows {first.row} and {second.row}: one recording is filed under two "
-                f"people, {first.id} ({one.file_name}) and {second.id} ({other.file_name}). "
-                f"Remove the copy, or exclude one of them."
+                f"{'visits' if first.id == second.id else 'people'}, {first.id} ({one.file_name}) and "
+                f"{second.id} ({other.file_name}). Remove the copy, or exclude one of them."
             )

@@ -75,7 +75,7 @@ class _Table:
 
     def __init__(self, participants: Sequence[Participant], groups: Groups) -> None:
         self._groups = groups
-        self._rows = {person.id: _cells(person) for person in participants}
+        self._rows = {person: _cells(person) for person in participants}
         self._columns = list(dict.fromkeys(column for row in self._rows.values() for column in row))
         self._words = {cell for row in self._rows.values() for cell in row.values() if isinstance(cell, str)}
 
@@ -122,7 +122,7 @@ class _Table:
     def _value(self, node: ast.expr, person: Participant) -> Cell:
         match node:
             case ast.Name(id=name) if name in self._columns:
-                return self._rows[person.id].get(name)
+                return self._rows[person].get(name)
             case ast.Name(id=name) if self._meant(name) in self._words:
                 return self._meant(name)
             case ast.Name(id=name):

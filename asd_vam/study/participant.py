@@ -9,6 +9,7 @@ from asd_vam.study.setup import Setup
 @dataclass(frozen=True)
 class Participant:
     id: str
+    """As in the table; `SITE-ID` where two sites use the same."""
     group: str
     """The study's own spelling of the label; empty in a table without groups."""
     age_years: float | None = None
@@ -16,6 +17,7 @@ class Participant:
     """`F` or `M` where the cell says so in any usual way, else as typed."""
     site: str | None = None
     family: str | None = None
+    """People with the same value stay in one fold. Someone with several visits and no family has their own id."""
     exclude: str | None = None
     """Why this person is left out."""
     columns: dict[str, float | str | None] = field(default_factory=dict, hash=False)
@@ -24,5 +26,7 @@ class Participant:
     """The row in the table, as a spreadsheet counts."""
     visit: str | None = None
     """Tells apart the rows of a person who came more than once. They share `id` and `group`."""
+    export_id: str | None = None
+    """The id that the exports have, where `id` has the site in front."""
     recordings: tuple[tuple[Recording, Setup], ...] = field(default=(), compare=False, repr=False)
     """Filled in by `enrol`."""

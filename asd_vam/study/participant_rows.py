@@ -21,6 +21,9 @@ class Row:
     number: int
     cells: dict[str, str]
     is_too_wide: bool = False
+    study_id: str = ""
+    """The id with its site in front, where another site uses it too."""
+    has_visits: bool = False
 
 
 def read_rows(path: Path) -> tuple[dict[str, str], list[Row]]:

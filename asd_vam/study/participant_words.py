@@ -1,5 +1,7 @@
 """The words that people use in participants tables, in English, Portuguese and Spanish, as `column_key` gives them."""
 
+from collections.abc import Iterable
+
 from asd_vam.core.text import folded
 from asd_vam.gaze.cells import column_key
 from asd_vam.study.setup import Groups
@@ -26,6 +28,11 @@ COLUMNS = {
 """A column's own name -> the headers taken for it, the preferred first."""
 REDCAP_ROW_KINDS = _words("redcap_event_name, redcap_repeat_instrument, event name, repeat instrument")
 """With one of these columns, a person has several rows."""
+VISIT_COLUMNS = _words("visit, visita, visit_id, visit number, timepoint")
+RECORDING_COLUMNS = _words("recording, recordings, recording name, file, files, file name, gravação, arquivo, archivo")
+DATE_COLUMNS = _words("visit_date, recording date, date, data da visita, data, fecha")
+VISIT_WORDS = "visit|visita|v|session|sessão|sesión|ses|timepoint|time|t|wave"
+"""What comes before a visit's number in a file's name, as a regular expression."""
 NO = _words("no, n, false, 0, não, falso, unchecked")
 _SEXES = {
     "F": _words("f, female, girl, woman, fem, feminino, femenino, menina, mulher"),
@@ -38,6 +45,11 @@ _SAME_GROUP = (
         "typically developing, desenvolvimento típico"
     ),
 )
+
+
+def column_among(names: Iterable[str], words: tuple[str, ...]) -> str | None:
+    by_key = {column_key(name): name for name in names}
+    return next((by_key[word] for word in words if word in by_key), None)
 
 
 def sex_of(cell: str) -> str:

@@ -8,11 +8,11 @@ from pathlib import Path
 
 from asd_vam.core.errors import CodedError, EntryProblems, listing
 from asd_vam.core.language import Message, message
-from asd_vam.core.text import folded
-from asd_vam.gaze.cells import cell_text, column_key, is_missing, parse_number, without_point_zero
+from asd_vam.gaze.cells import column_key, is_missing, parse_number, without_point_zero
 from asd_vam.study.participant import Participant
+from asd_vam.study.participant_identity import one_row_each, participant_key
 from asd_vam.study.participant_rows import Row, read_rows
-from asd_vam.study.participant_words import NO, REDCAP_ROW_KINDS, group_of, sex_of
+from asd_vam.study.participant_words import NO, VISIT_COLUMNS, column_among, group_of, sex_of
 from asd_vam.study.setup import Groups
 
 MAX_PARTICIPANTS = 10_000
@@ -20,11 +20,6 @@ _OLDEST_YEARS = 120
 _UNITS_PER_YEAR = {"age_years": 1, "age_months": 12}
 # Codes, which stay as typed even when they are all digits.
 _TEXT_COLUMNS = ("participant", "group", "sex", "site", "family", "exclude", "name")
-
-
-def participant_key(id: str) -> str:
-    """Equal for ids that differ only in case, spacing or Unicode form. `007` is not `7`, but pandas's `7.0` is."""
-    return without_point_zero(folded(cell_text(id)))
 
 
 _log = logging.getLogger(__name__)
@@ -45,18 +40,16 @@ def survey_participants(path: Path, groups: Groups | None) -> tuple[tuple[Partic
         found, labels = listing(headers.values(), 20), listing(groups.labels)
         raise CodedError("participants_no_group", file=path.name, found=found, labels=labels)
     rows = _without_footnotes(rows, groups)
-    by_person = _by_person(rows)
-    if len(by_person) > MAX_PARTICIPANTS:
-        raise CodedError("participants_too_many", file=path.name, limit=MAX_PARTICIPANTS)
     if not rows:
         raise CodedError("participants_none", file=path.name)
-    is_redcap = any(column_key(name) in REDCAP_ROW_KINDS for name in headers)
-    merged = [_merged(own) for own in by_person]
+    if len({row.cells["participant"] for row in rows}) > MAX_PARTICIPANTS:
+        raise CodedError("participants_too_many", file=path.name, limit=MAX_PARTICIPANTS)
+    merged, repeats = one_row_each(rows, groups)
     _unify_spellings(merged)
     problems = [
         *(message("participant_row_too_wide", row=row.number) for row in rows if row.is_too_wide),
         *(message("participant_id_missing", row=row.number) for row in rows if not row.cells["participant"]),
-        *(_repeated(own) for own in by_person if len(own) > 1 and not (is_redcap and _agree(own))),
+        *repeats,
         *(_group_problems(merged, groups) if groups else ()),
         *_age_problems(merged, headers),
     ]
@@ -64,7 +57,8 @@ def survey_participants(path: Path, groups: Groups | None) -> tuple[tuple[Partic
     for name in headers if groups else ():
         if name not in _TEXT_COLUMNS:
             _warn_of_text_among_numbers(merged, name, path.name)
-    return tuple(_participant(row, groups, numeric) for row in merged), tuple(problems)
+    visit = column_among(headers, VISIT_COLUMNS)
+    return tuple(_participant(row, groups, numeric, visit) for row in merged), tuple(problems)
 
 
 def _without_footnotes(rows: list[Row], groups: Groups | None) -> list[Row]:
@@ -80,36 +74,12 @@ def _without_footnotes(rows: list[Row], groups: Groups | None) -> list[Row]:
     return rows[:end]
 
 
-def _by_person(rows: list[Row]) -> list[list[Row]]:
-    by_key = defaultdict(list)
-    for row in rows:
-        by_key[participant_key(row.cells["participant"])].append(row)
-    return [own for key, own in by_key.items() if key]
-
-
-def _merged(rows: list[Row]) -> Row:
-    """The first value of each column."""
-    return Row(
-        rows[0].number, {name: next((r.cells[name] for r in rows if r.cells[name]), "") for name in rows[0].cells}
-    )
-
-
 def _unify_spellings(rows: list[Row]) -> None:
     """`Campinas` and `campinas ` are one site, and must share a fold or a stratum."""
     for name in {"site", "family"}.intersection(*(row.cells for row in rows)):
         first: dict[str, str] = {}
         for row in rows:
             row.cells[name] = first.setdefault(participant_key(row.cells[name]), row.cells[name])
-
-
-def _agree(rows: list[Row]) -> bool:
-    """REDCap writes a row per event or form. They are one person unless they disagree on who that is."""
-    names = ("group", "sex", "family", *_UNITS_PER_YEAR)
-    return all(len({folded(row.cells.get(name, "")) for row in rows} - {""}) < 2 for name in names)
-
-
-def _repeated(rows: list[Row]) -> Message:
-    return message("participant_repeated", rows=listing(row.number for row in rows), id=rows[0].cells["participant"])
 
 
 def _group_problems(rows: list[Row], groups: Groups) -> Iterator[Message]:
@@ -162,8 +132,8 @@ def _warn_of_text_among_numbers(rows: list[Row], name: str, file_name: str) -> N
         _log.warning("%s: %s is not used as a number, since it holds text (%s).", file_name, name, listing(texts, 3))
 
 
-def _participant(row: Row, groups: Groups | None, numeric: set[str]) -> Participant:
-    id, sex = row.cells["participant"], _text(row, "sex")
+def _participant(row: Row, groups: Groups | None, numeric: set[str], visit_column: str | None) -> Participant:
+    id, sex = row.study_id, _text(row, "sex")
     group = (group_of(row.cells["group"], groups) or "") if groups else ""
     age_years = _age_years(row, "age_years") or _age_years(row, "age_months")
     sex, exclude = sex and sex_of(sex), _unless_no(row, "exclude")
@@ -172,6 +142,17 @@ def _participant(row: Row, groups: Groups | None, numeric: set[str]) -> Particip
     columns |= {name: value for name, value in cleaned.items() if name in columns}
     if columns.keys() & _UNITS_PER_YEAR:
         columns["age_years"] = age_years
+    visit = _text(row, visit_column or "")
     return Participant(
-        id, group, age_years, sex, _text(row, "site"), _unless_no(row, "family"), exclude, columns, row.number
+        id,
+        group,
+        age_years,
+        sex,
+        site=_text(row, "site"),
+        family=_unless_no(row, "family") or (id if row.has_visits else None),
+        exclude=exclude,
+        columns=columns,
+        row=row.number,
+        visit=visit and without_point_zero(visit),
+        export_id=None if id == row.cells["participant"] else row.cells["participant"],
     )

@@ -6,6 +6,7 @@ from asd_vam.checking.alignment import check_alignment, panels
 from asd_vam.checking.confounds import check_confounds
 from asd_vam.checking.findings import PersonQuality, Problem, StudyCheck, error
 from asd_vam.checking.media import check_stimuli
+from asd_vam.checking.screens import check_screens
 from asd_vam.checking.viewers import check_viewers
 from asd_vam.core.earlier import keeping_earlier
 from asd_vam.core.errors import InputError
@@ -36,6 +37,7 @@ def check(study: Path | str, out: Path | str | None = None) -> StudyCheck:
     if out is not None:
         check_writable(Path(out))
     table, problems = _table(described)
+    problems += check_screens(described)
     enrolment = enrol(described, table)
     problems += map(error, enrolment.problems)
     showings = [

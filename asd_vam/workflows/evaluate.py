@@ -14,7 +14,7 @@ from asd_vam.core.parallel import ALL_CORES
 from asd_vam.core.tables import write_table
 from asd_vam.model.file import load_model
 from asd_vam.reports.evaluation import write_evaluation_report
-from asd_vam.study.participants import participant_key
+from asd_vam.study.participant_identity import participant_key
 from asd_vam.study.study import Study, read_study
 from asd_vam.training.choices import Choices, resolve
 from asd_vam.training.evaluation import Evaluation, evaluate_experiment, split_name

@@ -21,7 +21,8 @@ from asd_vam.reports.screening_report import render_report
 from asd_vam.screening.result import Child, Result
 from asd_vam.screening.screen import choose_setup
 from asd_vam.study.participant import Participant
-from asd_vam.study.participants import participant_key, read_participants
+from asd_vam.study.participant_identity import participant_key
+from asd_vam.study.participants import read_participants
 
 _log = logging.getLogger(__name__)
 

@@ -130,6 +130,13 @@ def test_a_video_that_nothing_places_is_refused(gaze):
         check_onset(looks, looks.showings[0], video_ms=9000, slack_ms=500)
 
 
+def test_a_table_without_lost_rows_opens_on_the_first_look(gaze):
+    table = pd.DataFrame({"t": gaze.shown.clock, "x": gaze.shown.x, "y": gaze.shown.y, "file": "clip"})
+    columns = LOG | {"message": None, "stimulus": "file"}
+    found = [clip_of(read(text(own), columns=columns)).onset_from for own in (table, table.dropna())]
+    assert found == ["trial", "first_look"]
+
+
 def log(name_at_ms, names=("a", "b", "c")):
     """Trials of 800 ms, 2 s apart, with no rows between them."""
     rows = []

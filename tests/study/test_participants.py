@@ -2,7 +2,8 @@ import pandas as pd
 import pytest
 
 from asd_vam.core.errors import InputError
-from asd_vam.study.participants import MAX_PARTICIPANTS, participant_key, read_participants
+from asd_vam.study.participant_identity import participant_key
+from asd_vam.study.participants import MAX_PARTICIPANTS, read_participants
 from asd_vam.study.setup import Groups
 from tests.gaze.formats import workbook
 

@@ -5,8 +5,10 @@ from typer.testing import CliRunner
 
 import asd_vam
 from asd_vam.cli.main import app
+from asd_vam.core.geometry import Screen
 from asd_vam.study.study import read_study
-from tests.gaze.formats import plain_table, pro_lab_table, simulate, text
+from tests.cohorts import SCREEN
+from tests.gaze.formats import plain_table, pro_lab_table, simulate, smi_samples, text
 
 GAZE = simulate()
 SCREEN_OPTIONS = ["--screen-px", "1600x900", "--screen-cm", "48,0 x 27", "--distance-cm", "60"]
@@ -62,3 +64,25 @@ def test_a_folder_without_exports_is_left_empty(tmp_path):
     with pytest.raises(asd_vam.InputError, match="no export"):
         asd_vam.init(tmp_path)
     assert not list(tmp_path.iterdir())
+
+
+def test_a_composed_video_s_description_is_taken_up(folder):
+    target = {"start_ms": 0, "end_ms": 900, "x": 0.5, "y": 0.25}
+    scene = {"start_ms": 900, "end_ms": 2400, "biological": "left"}
+    description = {"name": "made", "file": "CLIP.png", "placement": "fit", "scenes": [scene], "targets": [target]}
+    (folder / "mídia" / "CLIP.stimulus.yaml").write_text(yaml.safe_dump(description))
+    (folder / "mídia" / "spare.stimulus.yaml").write_text("scenes: 3")
+    assert "description of mídia/spare.png" in "".join(asd_vam.init(folder, Screen(**SCREEN)).to_do)
+    (stimulus,) = read_study(folder).stimuli
+    assert (stimulus.name, stimulus.file) == ("clip", "mídia/CLIP.png")
+    assert (stimulus.scenes[0].model_dump(), stimulus.targets[0].model_dump()) == (scene, target)
+
+
+def test_the_screen_that_the_exports_state_is_taken_up(tmp_path):
+    geometry = "## Stimulus Dimension [mm]:\t480\t270\n## Head Distance [mm]:\t600\n"
+    (tmp_path / "P01.txt").write_text(geometry + smi_samples(GAZE))
+    (tmp_path / "P02.edf").write_bytes(b"SR_RESEARCH_1000FILE")
+    to_do = "".join(asd_vam.init(tmp_path).to_do)
+    assert read_study(tmp_path).screen == Screen(**SCREEN)
+    assert "edf2asc" in to_do
+    assert "Check the screen's size" in to_do

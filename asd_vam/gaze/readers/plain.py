@@ -16,7 +16,13 @@ from asd_vam.gaze.rows import load_rows
 from asd_vam.gaze.table import Table
 
 _NUMBERS = {"time": ["time_ms"], "x": ["x_px"], "y": ["y_px"], "duration": ["duration_ms"]}
-_LABELS = {"participant": ["participant"], "stimulus": ["stimulus"], "recording": ["recording", "session"], "trial": []}
+_LABELS = {
+    "participant": ["participant"],
+    "stimulus": ["stimulus"],
+    "recording": ["recording", "session", "visit"],
+    "site": ["site"],
+    "trial": [],
+}
 # No stimulus runs for ten minutes before its first row.
 _LATEST_FIRST_ROW_MS = 600_000
 
@@ -45,7 +51,7 @@ def recordings_from_onset(
     if "duration" in columns:
         columns = with_durations(columns, file_name)
     recordings = []
-    for person in columns.groups("participant", "recording"):
+    for person in columns.groups("participant", "site", "recording"):
         showings = [
             rows
             for trial in person.groups("stimulus", "trial")
@@ -57,7 +63,7 @@ def recordings_from_onset(
             RawRecording(
                 tuple(map(part_of, showings)),
                 person.label("participant")[0],
-                person.label("recording")[0],
+                " ".join(filter(None, (person.label("site")[0], person.label("recording")[0]))),
                 vendor_fixations=len(person) if "duration" in person else None,
             )
         )
