@@ -12,7 +12,7 @@ import asd_vam
 from asd_vam.core.settings import Settings
 
 FUNCTIONS = [name for name in asd_vam.__all__ if name.islower()]
-NOT_YET_DESCRIBED = {"init", "inspect"}
+NOT_YET_DESCRIBED = {"inspect"}
 
 
 def test_choices_are_the_settings():
