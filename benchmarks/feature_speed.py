@@ -2,7 +2,8 @@
 
 ASD_VAM_DATA=... python -m benchmarks.feature_speed [ratio] [1080p] [tenfold]
 
-`ratio` takes a minute or two, `1080p` a few, and `tenfold` (which includes `1080p`) about a quarter of an hour.
+`ratio`, the default, prints the median of three runs in a minute or two. `1080p` takes a few minutes, and `tenfold`
+(which includes `1080p`) about a quarter of an hour.
 Each job runs in a process of its own, whose start and model loading count for the product only.
 """
 
@@ -12,11 +13,13 @@ import tempfile
 import time
 from itertools import islice, pairwise
 from pathlib import Path
+from statistics import median
 
 from benchmarks.processes import in_processes
 
 # The plain implementation is timed on one frame in this many, and scaled. It does the same work on every frame.
-SAMPLE_STEP = 5
+SAMPLE_STEP = 10
+RUNS = 3
 THESIS_SIZE, FULL_HD, STIMULUS_S, FPS = (350, 200), (1920, 1080), 41, 30
 
 
@@ -45,8 +48,9 @@ def plain_frame(before, frame):
     bands = SteerablePyramidFreq(intensity, height=3, order=3).pyr_coeffs
     maps = [cv2.GaussianBlur(cv2.resize(np.abs(band), THESIS_SIZE), (0, 0), 2) for band in list(bands.values())[:13]]
     maps = [band / band.mean() for band in maps]
-    maps += [itti.colour_conspicuity(red, green, blue, intensity), itti.orientation_conspicuity(intensity)]
-    maps += [itti.conspicuity(intensity), itti.conspicuity(appearance.skin_likelihood(red, green, intensity))]
+    skin = appearance.skin_likelihood(red, green, intensity)
+    salient = itti.conspicuity(cv2.merge([*itti.opponent_colours(red, green, blue, intensity), intensity, skin]))
+    maps += [salient[..., :2].mean(axis=2), salient[..., 2], salient[..., 3], itti.orientation_conspicuity(intensity)]
     greys = [cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY) for pixels in (earlier, small)]
     flow = cv2.calcOpticalFlowFarneback(*greys, None, 0.5, 3, 15, 3, 5, 1.2, 0)
     maps += [np.linalg.norm(flow, axis=2), appearance.horizon_band(small), red, green, blue]
@@ -77,6 +81,16 @@ def time_product(name: str, video: Path, length_s: float) -> float:
     _, seconds, peak_gb = in_processes(product, [(video,)])
     print(f"{name}: {seconds:.1f} s, {seconds / length_s:.2f} x its length, peak {peak_gb:.2f} GB", flush=True)
     return seconds
+
+
+def ratio_to_plain(clip) -> float:
+    """Both sides back to back, so that they meet the same load."""
+    product_s = time_product("sitcom", clip.path, clip.media.duration_ms / 1000)
+    cores = min(os.cpu_count(), 4)
+    shares_s, _, peak_gb = in_processes(plain_share, [(clip.path, worker, cores) for worker in range(cores)])
+    plain_s = sum(shares_s) / cores
+    print(f"plain, from 1 frame in {SAMPLE_STEP} on {cores} cores: {plain_s:.1f} s, peak {peak_gb:.2f} GB", flush=True)
+    return plain_s / product_s
 
 
 def looped_in_full_hd(clip, path: Path, seconds: float) -> Path:
@@ -112,12 +126,9 @@ def main(parts: list[str]) -> None:
 
     clip, _ = sitcom()
     if "ratio" in parts:
-        product_s = time_product("sitcom", clip.path, clip.media.duration_ms / 1000)
-        cores = min(os.cpu_count(), 4)
-        shares_s, _, peak_gb = in_processes(plain_share, [(clip.path, worker, cores) for worker in range(cores)])
-        plain_s = sum(shares_s) / cores
-        print(f"plain, from 1 frame in {SAMPLE_STEP} on {cores} cores: {plain_s:.1f} s, peak {peak_gb:.2f} GB")
-        print(f"the product is {plain_s / product_s:.1f} x faster", flush=True)
+        ratios = [ratio_to_plain(clip) for _ in range(RUNS)]
+        listed = ", ".join(f"{ratio:.1f}" for ratio in ratios)
+        print(f"the product is {median(ratios):.1f} x faster: the median of {listed}", flush=True)
     if {"1080p", "tenfold"} & set(parts):
         with tempfile.TemporaryDirectory() as folder:
             video = looped_in_full_hd(clip, Path(folder) / "once.mp4", STIMULUS_S)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from asd_vam.features.catalogue import PYRAMID_BANDS
-from asd_vam.features.itti import colour_conspicuity, conspicuity, orientation_conspicuity
+from asd_vam.features.itti import conspicuity, opponent_colours, orientation_conspicuity
 from asd_vam.features.pyramid import pyramid_maps
 from asd_vam.stimuli.media import resized
 from asd_vam.stimuli.opencv import Array, cv2
@@ -19,14 +19,16 @@ _DARKEST_SKIN = 0.1
 def appearance_maps(frame: Pixels, grid: Size) -> dict[str, Array]:
     red, green, blue = (channel.astype(np.float32) / 255 for channel in cv2.split(frame))
     intensity = (red + green + blue) / 3
+    channels = [*opponent_colours(red, green, blue, intensity), intensity, skin_likelihood(red, green, intensity)]
+    red_green, blue_yellow, light, skin = cv2.split(conspicuity(cv2.merge(channels)))
     maps = {
-        "itti_colour": colour_conspicuity(red, green, blue, intensity),
-        "itti_intensity": conspicuity(intensity),
+        "itti_colour": (red_green + blue_yellow) / 2,
+        "itti_intensity": light,
         "itti_orientation": orientation_conspicuity(intensity),
         "red": red,
         "green": green,
         "blue": blue,
-        "skin": conspicuity(skin_likelihood(red, green, intensity)),
+        "skin": skin,
     }
     maps = {name: resized(values, grid) for name, values in maps.items()}
     maps["horizon"] = horizon_band(np.dstack([maps["red"], maps["green"], maps["blue"]]))

@@ -32,11 +32,11 @@ class FoundFace(NamedTuple):
     mesh: Array | None
 
 
-def find_faces(frame: Frame, detectors: Detectors) -> list[FoundFace]:
-    """The surest first, doubtful ones included, in the frame's pixels."""
+def find_faces(frame: Frame, detectors: Detectors, way_up: float | None = None) -> list[FoundFace]:
+    """The surest first, doubtful ones included, in the frame's pixels. With `way_up`, only that angle is searched."""
     candidates = [
         (found, _upright_angle(found))
-        for window in _search_windows(frame)
+        for window in _search_windows(frame, way_up)
         for found in map(window.placed, detectors.faces(frame.view(window, FACE_PX)))
         if frame.holds(found.centre)
     ]
@@ -59,13 +59,13 @@ def find_faces(frame: Frame, detectors: Detectors) -> list[FoundFace]:
     return kept
 
 
-def _search_windows(frame: Frame) -> Iterator[Window]:
+def _search_windows(frame: Frame, way_up: float | None) -> Iterator[Window]:
     whole = frame.whole
-    for quarter in range(4):
-        yield Window(whole.centre, whole.side, quarter * np.pi / 2)
+    for angle in np.arange(4) * np.pi / 2 if way_up is None else [way_up]:
+        yield Window(whole.centre, whole.side, angle)
     for centre, side in [(whole.centre, whole.side * _PADDED), *_tiles(frame.size)]:
-        yield Window(centre, side)
-        yield Window(centre, side, np.pi)
+        for angle in (0, np.pi) if way_up is None else (way_up,):
+            yield Window(centre, side, angle)
 
 
 def _tiles(size: Array) -> Iterator[tuple[Array, float]]:

@@ -1,6 +1,7 @@
 """The conspicuity maps of Itti, Koch & Niebur (IEEE PAMI 20:1254, 1998).
 
 Their pictures were 640 px wide, so our working frame is their scale 1, and lists of scales start at scale 2.
+Up to four channels go through each step as one picture, since threads lose most of their time on many small calls.
 """
 
 from collections.abc import Sequence
@@ -16,51 +17,55 @@ _CENTRE_SURROUND = [(centre, centre + step) for centre in range(3) for step in (
 _SUM_SCALE, _SCALES = 2, 7
 # Ours: a map that never reaches this is rounding noise, and a peak under this share of the highest is no rival.
 _FAINTEST, _LOWEST_PEAK = 2e-3, 0.1
+_NEIGHBOURS = np.ones((3, 3), np.uint8)
 
 
-def _scales(channel: Array) -> list[Array]:
+def _scales(channels: Array) -> list[Array]:
     """A Gaussian pyramid. Its even kernel keeps the scales centred on each other, which `pyrDown` does not."""
     kernel, scales = np.array([1, 2, 1], np.float32) / 4, []
     for _ in range(_SCALES):
-        height, width = channel.shape
-        channel = resized(cv2.sepFilter2D(channel, -1, kernel, kernel), ((width + 1) // 2, (height + 1) // 2))
-        scales.append(channel)
+        height, width = channels.shape[:2]
+        channels = resized(cv2.sepFilter2D(channels, -1, kernel, kernel), ((width + 1) // 2, (height + 1) // 2))
+        scales.append(channels)
     return scales
 
 
-def normalised(feature_map: Array) -> Array:
-    """The paper's N: scale to 0..1, then weigh by (1 - the mean of the other local maxima) squared."""
-    lowest, highest, _, _ = cv2.minMaxLoc(feature_map)
-    if highest - lowest < _FAINTEST:
-        return np.zeros_like(feature_map)
-    scaled = (feature_map - lowest) / (highest - lowest)
-    peaks = scaled[scaled >= np.maximum(cv2.dilate(scaled, np.ones((3, 3), np.uint8)), _LOWEST_PEAK)]
-    others = (float(peaks.sum()) - 1) / max(len(peaks) - 1, 1)
-    return np.asarray(scaled * (1 - others) ** 2)
+def normalised(maps: Array) -> Array:
+    """The paper's N, by channel: scale to 0..1, then weigh by (1 - the mean of the other local maxima) squared."""
+    rows, count = maps.reshape(len(maps), -1), maps.size // (maps.shape[0] * maps.shape[1])
+    lowest, highest = rows.min(axis=0).reshape(-1, count).min(axis=0), rows.max(axis=0).reshape(-1, count).max(axis=0)
+    spread = np.where(highest - lowest < _FAINTEST, np.inf, highest - lowest)
+    scaled = (rows - np.tile(lowest, maps.shape[1])) / np.tile(spread, maps.shape[1])
+    around = cv2.dilate(scaled.reshape(maps.shape), _NEIGHBOURS).reshape(rows.shape)
+    peaks = np.flatnonzero(scaled >= np.maximum(around, _LOWEST_PEAK))
+    summed, found = (np.bincount(peaks % count, weights, count) for weights in (scaled.ravel()[peaks], None))
+    others = (summed - 1) / np.maximum(found - 1, 1)
+    return np.asarray(scaled * np.tile(((1 - others) ** 2).astype(np.float32), maps.shape[1])).reshape(maps.shape)
 
 
 def _across_scales(scales: Sequence[Array]) -> Array:
     """The mean of the six normalised centre-surround differences."""
     total = np.zeros_like(scales[_SUM_SCALE])
     for centre, surround in _CENTRE_SURROUND:
-        height, width = scales[centre].shape
+        height, width = scales[centre].shape[:2]
         contrast = cv2.absdiff(scales[centre], resized(scales[surround], (width, height)))
         total += resized(normalised(contrast), (total.shape[1], total.shape[0]))
     return total / len(_CENTRE_SURROUND)
 
 
-def conspicuity(channel: Array) -> Array:
-    """Of any one channel in 0..1, such as intensity."""
-    return _across_scales(_scales(channel))
+def conspicuity(channels: Array) -> Array:
+    """Of any channels in 0..1, such as intensity, each on its own."""
+    return _across_scales(_scales(channels))
 
 
-def colour_conspicuity(red: Array, green: Array, blue: Array, intensity: Array) -> Array:
+def opponent_colours(red: Array, green: Array, blue: Array, intensity: Array) -> tuple[Array, Array]:
+    """Red against green, and blue against yellow. Colour's conspicuity is the mean of theirs."""
     # Hue is not seen below a tenth of the highest intensity.
     weight = (intensity > intensity.max() / 10) / np.maximum(intensity, 1e-6)
     r, g, b = red * weight, green * weight, blue * weight
     tuned = r - (g + b) / 2, g - (r + b) / 2, b - (r + g) / 2, np.minimum(r, g) - b
     reds, greens, blues, yellows = (np.maximum(channel, 0) for channel in tuned)
-    return np.asarray((conspicuity(reds - greens) + conspicuity(blues - yellows)) / 2)
+    return reds - greens, blues - yellows
 
 
 @cache
@@ -75,10 +80,12 @@ def _gabor_pairs() -> list[list[Array]]:
 
 
 def orientation_conspicuity(intensity: Array) -> Array:
-    scales = _scales(intensity)
-    by_angle = []
-    for even, odd in _gabor_pairs():
+    energy = []
+    for scale in _scales(intensity):
+        even, odd = (
+            cv2.merge([cv2.filter2D(scale, -1, kernel) for kernel in phase])
+            for phase in zip(*_gabor_pairs(), strict=True)
+        )
         # Not cv2.magnitude, whose last digit depends on where an array lies in memory.
-        energy = [np.sqrt(cv2.filter2D(scale, -1, even) ** 2 + cv2.filter2D(scale, -1, odd) ** 2) for scale in scales]
-        by_angle.append(normalised(_across_scales(energy)))
-    return np.asarray(np.mean(by_angle, axis=0))
+        energy.append(np.sqrt(even * even + odd * odd))
+    return np.asarray(normalised(_across_scales(energy)).mean(axis=2))

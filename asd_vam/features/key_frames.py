@@ -1,13 +1,14 @@
 """Choosing key frames, and running every detector on one."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
 from asd_vam.core.records import Floats
 from asd_vam.features.bodies import bodies_under, faceless_bodies, foreground
-from asd_vam.features.detectors import borrowed_detectors
-from asd_vam.features.face_search import find_faces
+from asd_vam.features.detectors import Detectors, borrowed_detectors
+from asd_vam.features.face_search import FoundFace, find_faces
 from asd_vam.features.face_shape import FACE, describe_face
 from asd_vam.features.grid import working_size
 from asd_vam.features.hands import find_hands
@@ -18,6 +19,10 @@ from asd_vam.stimuli.picture import Pixels, Size
 
 # Ours: the detectors take most of the time, and flow carries a face this far without loss of recall.
 KEY_FRAME_MS = 334
+# Ours: the first of this many key frames is searched in full, for someone who comes in lying, inverted or turned away.
+KEY_FRAMES_IN_RUN = 4
+# Ours: a find is likely a face from the second score, and may prove one from the first.
+_BORDERLINE_SCORE, LIKELY_SCORE = 0.55, 0.68
 # Ours: what a body under a face adds to its score.
 _BODY_BONUS = 0.08
 # Ours: below this, the face under a hand may be the hand itself.
@@ -45,12 +50,38 @@ def key_frames(shot: range, edges_ms: Floats) -> list[int]:
     return sorted({shot[0], *frames.tolist(), shot[-1]})
 
 
-def sight(pixels: Pixels, index: int, grid: Size) -> Sighting:
+def sight_run(frames: Iterable[tuple[int, Pixels]], grid: Size) -> list[Sighting]:
+    """Consecutive key frames of one shot. The first is searched in full, and each guides the search of the next."""
+    sightings: list[Sighting] = []
+    for index, pixels in frames:
+        sightings.append(sight(pixels, index, grid, sightings[-1] if sightings else None))
+    return sightings
+
+
+def _way_up(faces: Array) -> float | None:
+    """Upright or inverted, if all the likely faces are within 45° of it."""
+    angles = faces["angle"][faces["score"] >= LIKELY_SCORE]
+    return next((way for way in (0, np.pi) if len(angles) and (np.cos(angles - way) > np.sqrt(0.5)).all()), None)
+
+
+def _guided_faces(frame: Frame, before: Sighting, detectors: Detectors) -> list[FoundFace] | None:
+    """Sought only the way up that they were before. None where that will not do, as when someone has turned away."""
+    way_up = _way_up(before.faces)
+    if way_up is None or before.faceless.any():
+        return None
+    found = find_faces(frame, detectors, way_up)
+    lost = len(found) < np.count_nonzero(before.faces["score"] >= LIKELY_SCORE)
+    # A face in profile may be seen better from another angle.
+    return None if lost or any(_BORDERLINE_SCORE <= face.score < LIKELY_SCORE for face in found) else found
+
+
+def sight(pixels: Pixels, index: int, grid: Size, before: Sighting | None = None) -> Sighting:
     frame, size = Frame(pixels), working_size(grid)
     with borrowed_detectors() as detectors:
-        found = find_faces(frame, detectors)
+        guided = _guided_faces(frame, before, detectors) if before else None
+        found = guided or find_faces(frame, detectors)
         bodies = bodies_under(frame, found, detectors, size)
-        faceless = list(faceless_bodies(frame, found, detectors, size))
+        faceless = [] if guided else list(faceless_bodies(frame, found, detectors, size))
         inverted = bool(found) and np.cos(found[0].angle) < 0
         standing_out = foreground(frame, inverted, detectors, size)
         hands = find_hands(frame, [wrist for body in (*bodies, *faceless) if body for wrist in body.wrists], detectors)

@@ -6,7 +6,7 @@ The thresholds are ours, chosen by eye on photographs and on one clip.
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 
 import numpy as np
 
@@ -16,15 +16,15 @@ from asd_vam.features.carrying import carried_masks, link, on_every_frame
 from asd_vam.features.face_shape import FACE
 from asd_vam.features.grid import grid_size
 from asd_vam.features.hands import HAND
-from asd_vam.features.key_frames import Sighting, key_frames, sight
+from asd_vam.features.key_frames import KEY_FRAMES_IN_RUN, LIKELY_SCORE, Sighting, key_frames, sight_run
 from asd_vam.stimuli.media import MAX_SIDE_PX, Source, fitted
 from asd_vam.stimuli.opencv import Array, cv2
 from asd_vam.stimuli.picture import Pixels
 from asd_vam.stimuli.streaming import streamed
 from asd_vam.stimuli.survey import Survey
 
-# A track is a face when the better half of its sightings reach the first score. A lone glimpse needs the second.
-_LIKELY_SCORE, _CERTAIN_SCORE = 0.68, 0.85
+# A track is a face when the better half of its sightings reach LIKELY_SCORE. A lone glimpse needs this.
+_CERTAIN_SCORE = 0.85
 # Most false faces (wheels, ears, hands) are found at some other angle than the stimulus's real ones.
 _ASKEW_PENALTY = 0.15
 # A change in the mouth's opening of this share of the eyes' span, from one key frame to the next, is lively speech.
@@ -48,8 +48,13 @@ def find_people(source: Source, survey: Survey, flow: Floats, jobs: int) -> Peop
     size = fitted(area.width, area.height, min(max(area.width, area.height), MAX_SIDE_PX))
     keys_by_shot = [key_frames(shot, survey.edges_ms) for shot in survey.shots]
     wanted = [key for keys in keys_by_shot for key in keys]
-    frames = zip((pixels for _, pixels in source.frames(size, area, set(wanted))), wanted, strict=True)
-    sighted = streamed(lambda frame: sight(*frame, grid), frames, jobs)
+    frames = (pixels for _, pixels in source.frames(size, area, set(wanted)))
+    runs = (
+        [(key, next(frames)) for key in keys[first : first + KEY_FRAMES_IN_RUN]]
+        for keys in keys_by_shot
+        for first in range(0, len(keys), KEY_FRAMES_IN_RUN)
+    )
+    sighted = chain.from_iterable(streamed(lambda run: sight_run(run, grid), runs, jobs))
     return follow_people(list(track(sighted, f"People in {source.path.name}", len(wanted))), keys_by_shot, flow)
 
 
@@ -78,7 +83,7 @@ def _doubt_askew_faces(sightings: Sequence[Sighting]) -> None:
 def _is_face(scores: Array, key_frames_in_shot: int) -> bool:
     glimpse = len(scores) < min(2, key_frames_in_shot)
     better_half = np.sort(scores)[len(scores) // 2 :]
-    return bool(scores.max() >= _CERTAIN_SCORE or (not glimpse and better_half.mean() >= _LIKELY_SCORE))
+    return bool(scores.max() >= _CERTAIN_SCORE or (not glimpse and better_half.mean() >= LIKELY_SCORE))
 
 
 def _key_masks(seen: Sequence[Sighting], tracks: Sequence[Array]) -> list[Array]:

@@ -19,7 +19,7 @@ _FAINTEST_MEAN = 1e-5
 
 @lru_cache(maxsize=8)
 def _filters(height: int, width: int) -> list[Array]:
-    """Each band's filter, over the half spectrum of that band's own size."""
+    """The high-pass filter, then each scale's, as (band, y, x) over the half spectrum of that scale's own size."""
     filters = []
     # Makes the squares of the four angular filters sum to 1.
     gain = np.sqrt(0.8)
@@ -28,22 +28,22 @@ def _filters(height: int, width: int) -> list[Array]:
         octave, angle = np.log2(np.maximum(np.hypot(x, y), 1e-9)), np.arctan2(y, x)
         above, ring = (np.sin(np.pi / 2 * np.clip(octave + shift, 0, 1)) for shift in (1, 2))
         if scale == 0:
-            filters.append(above.astype(np.complex64))
-        for turn in np.arange(ORIENTATIONS) * np.pi / ORIENTATIONS:
-            band = 1j * gain * np.cos(angle - turn) ** 3 * ring * np.sqrt(1 - above**2)
-            filters.append(band.astype(np.complex64))
+            filters.append(above[None].astype(np.complex64))
+        turns = np.arange(ORIENTATIONS)[:, None, None] * np.pi / ORIENTATIONS
+        bands = 1j * gain * np.cos(angle - turns) ** 3 * ring * np.sqrt(1 - above**2)
+        filters.append(bands.astype(np.complex64))
     return filters
 
 
 def pyramid_bands(picture: Array) -> list[Array]:
-    """The high-pass residual, then the bands from fine to coarse. Both sides must be multiples of 8.
+    """The high-pass residual, then the scales from fine to coarse, as (band, y, x). Both sides must be multiples of 8.
 
     These are the coefficients of pyrtools' `SteerablePyramidFreq(picture, height=3, order=3)`.
     """
     spectrum = fft.rfft2(picture.astype(np.float32))
     bands = []
     for band_filter in _filters(*picture.shape):
-        rows, columns = band_filter.shape
+        rows, columns = band_filter.shape[1:]
         part = np.concatenate([spectrum[: rows // 2, :columns], spectrum[-rows // 2 :, :columns]])
         bands.append(fft.irfft2(part * band_filter))
     return bands
@@ -57,10 +57,13 @@ def pyramid_maps(intensity: Array, grid: Size) -> list[Array]:
     )
     padded = cv2.copyMakeBorder(intensity, _MARGIN_PX, below, _MARGIN_PX, beside, cv2.BORDER_REFLECT)
     maps = []
-    for band in pyramid_bands(padded - padded.mean()):
-        step = len(padded) // len(band)
+    for bands in pyramid_bands(padded - padded.mean()):
+        step = len(padded) // bands.shape[1]
         margin = _MARGIN_PX // step
-        magnitude = np.abs(band[margin : margin + height // step, margin : margin + width // step]) / step**2
+        magnitude = cv2.merge(list(np.abs(bands[:, margin : margin + height // step, margin : margin + width // step])))
         cells = resized(cv2.GaussianBlur(magnitude, (0, 0), _BLUR_PX / step), grid)
-        maps.append(cells / max(float(cells.mean()), _FAINTEST_MEAN))
+        means = cv2.mean(cells)
+        maps += [
+            band / max(mean, _FAINTEST_MEAN * step**2) for band, mean in zip(cv2.split(cells), means, strict=False)
+        ]
     return maps

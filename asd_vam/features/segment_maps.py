@@ -1,7 +1,7 @@
 """The built-in features' mean over each segment, with its middle frame. Cached by content and segments."""
 
 import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -89,11 +89,12 @@ def _computed(analysis: Analysis, segments: Sequence[range], jobs: int) -> Itera
     def compute(task: tuple[range, list[Pixels]]) -> tuple[Array, bytes]:
         segment, frames = task
         maps = {"motion": speed(segment), "screen_centre": centre_distance(grid)}
-        for frame in frames:
-            _add(maps, appearance_maps(frame, grid), 1 / len(frames))
-        for index, share in zip(segment, shown_ms[segment] / shown_ms[segment].sum(), strict=True):
-            faces, hands = on_frame(people.faces, index), on_frame(people.hands, index)
-            _add(maps, semantic_maps(faces, hands, people.masks[index], grid), float(share))
+        maps |= _mean((appearance_maps(frame, grid) for frame in frames), np.ones(len(frames)))
+        drawn = (
+            semantic_maps(on_frame(people.faces, index), on_frame(people.hands, index), people.masks[index], grid)
+            for index in segment
+        )
+        maps |= _mean(drawn, shown_ms[segment])
         middle = cv2.cvtColor(frames[len(frames) // 2], cv2.COLOR_RGB2BGR)
         jpeg = cv2.imencode(".jpg", middle, [cv2.IMWRITE_JPEG_QUALITY, _JPEG_QUALITY])[1].tobytes()
         return np.stack([maps[name] for name in STORED], axis=-1).astype(np.float16), jpeg
@@ -101,6 +102,9 @@ def _computed(analysis: Analysis, segments: Sequence[range], jobs: int) -> Itera
     return streamed(compute, zip(segments, sampled_frames(analysis, segments), strict=True), jobs)
 
 
-def _add(totals: dict[str, Array], maps: dict[str, Array], weight: float) -> None:
-    for name, values in maps.items():
-        totals[name] = totals.get(name, 0) + weight * values
+def _mean(frames: Iterable[dict[str, Array]], weights: Floats) -> dict[str, Array]:
+    total: Array = np.zeros((), np.float32)
+    for maps, share in zip(frames, (weights / weights.sum()).tolist(), strict=True):
+        names = sorted(maps)
+        total = total + share * np.array([maps[name] for name in names])
+    return dict(zip(names, total, strict=True))

@@ -21,14 +21,16 @@ _SHIFT = 4
 
 def semantic_maps(faces: Array, hands: Array, person: Array, grid: Size) -> dict[str, Array]:
     """From FACE and HAND records and the bodies' mask, of 255."""
-    canvases = dict(zip(_DRAWN, np.zeros((len(_DRAWN), *working_size(grid)[::-1]), np.uint8), strict=True))
+    sheet = np.zeros((len(_DRAWN), *working_size(grid)[::-1]), np.uint8)
+    canvases = dict(zip(_DRAWN, sheet, strict=True))
     for face in faces:
         _draw_face(canvases, face)
     for hand in hands:
         _draw_hand(canvases["hands"], hand)
         if hand["gesture"]:
             _draw_hand(canvases["hand_gesture"], hand)
-    maps = {name: resized(canvas, grid) / np.float32(255) for name, canvas in canvases.items()}
+    cells = resized(sheet.reshape(-1, sheet.shape[2]), (grid[0], len(sheet) * grid[1])) / np.float32(255)
+    maps = dict(zip(_DRAWN, cells.reshape(len(sheet), *grid[::-1]), strict=True))
     maps["person"] = np.maximum.reduce([person / np.float32(255), maps["face"], maps["hands"]])
     return maps | _nearest_face_maps(faces, grid)
 

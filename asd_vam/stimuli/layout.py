@@ -1,5 +1,7 @@
 """Black bars, and the line or gutter between two scenes. Levels are of 255, and the thresholds are ours."""
 
+from collections.abc import Iterable, Sequence
+from functools import reduce
 from typing import Literal
 
 import numpy as np
@@ -34,20 +36,26 @@ class Split(Record):
         return {"top": Rect(0, 0, 1, self.first_end), "bottom": Rect(0, self.second_start, 1, rest)}
 
 
-def column_profiles(frame: Array) -> Floats:
+def line_profiles(frame: Array) -> tuple[Floats, Floats]:
+    """Of the columns, then of the rows."""
+    # OpenCV transposes single channels many times faster than coloured pixels.
+    channels = cv2.split(frame)
+    return _column_profiles(channels), _column_profiles([cv2.transpose(channel) for channel in channels])
+
+
+def _column_profiles(channels: Sequence[Array]) -> Floats:
     """(3, x): the share of each column that is LIT, that is PLAIN, and across whose left side runs a SEAM."""
-    padded = cv2.copyMakeBorder(frame, 0, 1, 5, 4, cv2.BORDER_REPLICATE)
-    lit = _strongest(frame) > _BLACK
-    plain = _strongest(cv2.absdiff(padded[1:, 5:-4], frame)) <= 3
+    padded = [cv2.copyMakeBorder(channel, 0, 1, 5, 4, cv2.BORDER_REPLICATE) for channel in channels]
+    lit = _strongest(channels) > _BLACK
+    plain = _strongest(cv2.absdiff(channel[1:, 5:-4], channel[:-1, 5:-4]) for channel in padded) <= 3
     # Three pixels span a border that scaling has blurred.
-    step = _strongest(cv2.absdiff(padded[:-1, 3:], padded[:-1, :-3])).astype(np.int16)
-    seam = step[:, 3:-3] > 1.5 * np.maximum(step[:, :-6], step[:, 6:]) + 4
-    return np.array([np.count_nonzero(flags, axis=0) / len(frame) for flags in (lit, plain, seam)], np.float16)
+    step = _strongest(cv2.absdiff(channel[:-1, 3:], channel[:-1, :-3]) for channel in padded).astype(np.int16)
+    seam = 2 * step[:, 3:-3] > 3 * np.maximum(step[:, :-6], step[:, 6:]) + 8
+    return np.array([flags.sum(axis=0, dtype=np.uint16) / len(lit) for flags in (lit, plain, seam)], np.float16)
 
 
-def _strongest(colours: Array) -> Array:
-    red, green, blue = cv2.split(colours)
-    return cv2.max(cv2.max(red, green), blue)
+def _strongest(channels: Iterable[Array]) -> Array:
+    return reduce(cv2.max, channels)
 
 
 def inside_bars(lit_columns: Floats, lit_rows: Floats) -> tuple[int, int, int, int]:

@@ -7,9 +7,8 @@ import numpy as np
 from asd_vam.core.geometry import Rect
 from asd_vam.core.progress import track
 from asd_vam.core.records import Floats
-from asd_vam.stimuli.layout import LIT, Split, column_profiles, find_split, inside_bars
+from asd_vam.stimuli.layout import LIT, Split, find_split, inside_bars, line_profiles
 from asd_vam.stimuli.media import Source, cropped, fitted, resized
-from asd_vam.stimuli.opencv import cv2
 from asd_vam.stimuli.picture import Pixels
 from asd_vam.stimuli.shots import find_shots
 from asd_vam.stimuli.streaming import streamed
@@ -38,7 +37,7 @@ def survey(source: Source, jobs: int, targets: Spans = ()) -> Survey:
 
     def glance(timed: tuple[float, Pixels]) -> tuple[float, Pixels, Floats, Floats]:
         time_ms, frame = timed
-        return time_ms, resized(frame, thumbnail_size), column_profiles(frame), column_profiles(cv2.transpose(frame))
+        return time_ms, resized(frame, thumbnail_size), *line_profiles(frame)
 
     glances = track(streamed(glance, source.frames(size), jobs), f"Shots in {source.path.name}")
     times_ms, thumbnails, columns, rows = (np.array(part) for part in zip(*glances, strict=True))

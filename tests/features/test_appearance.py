@@ -58,7 +58,7 @@ def test_the_pyramid_has_the_coefficients_of_pyrtools():
     picture = np.random.default_rng(0).random((64, 96))
     reference = SteerablePyramidFreq(picture, height=3, order=3).pyr_coeffs
     keys = ["residual_highpass", *((scale, band) for scale in range(3) for band in range(4))]
-    for key, band in zip(keys, pyramid_bands(picture), strict=True):
+    for key, band in zip(keys, (band for scale in pyramid_bands(picture) for band in scale), strict=True):
         assert np.abs(band - reference[key]).max() < 1e-3 * np.abs(reference[key]).max()
 
 

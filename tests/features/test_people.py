@@ -9,6 +9,7 @@ from asd_vam.features.extract import extract_features
 from asd_vam.features.face_search import find_faces
 from asd_vam.features.face_shape import expression_intensity, facial_actions, line_of_sight
 from asd_vam.features.hands import HAND, gesture
+from asd_vam.features.key_frames import LIKELY_SCORE, sight_run
 from asd_vam.features.semantic import semantic_maps
 from asd_vam.features.windows import Frame
 from tests.stimuli.clips import opened, portrait, save_picture, save_video, texture
@@ -136,3 +137,16 @@ def test_only_a_gesturing_hand_is_in_the_gesture_map():
     maps = semantic_maps(np.zeros(0), hands, np.zeros((50, 88), np.uint8), (88, 50))
     assert centroid(maps["hands"])[0] == pytest.approx(43 / 88, abs=0.02)
     assert centroid(maps["hand_gesture"])[0] == pytest.approx(66 / 88, abs=0.02)
+
+
+def test_faces_that_disagree_on_the_way_up_are_both_found_on_every_key_frame():
+    pair = np.hstack([portrait(), portrait()[::-1, ::-1]])
+    for sighting in sight_run(enumerate([pair] * 2), (88, 52)):
+        likely = sighting.faces[sighting.faces["score"] >= LIKELY_SCORE]
+        assert sorted(np.cos(likely["angle"]).round()) == [-1, 1]
+
+
+@pytest.mark.parametrize("turns", [0, 1, 2])
+def test_a_guided_search_finds_the_face_that_the_full_one_does(turns):
+    full, guided = sight_run(enumerate([np.rot90(portrait(), turns).copy()] * 2), (88, 88))
+    assert guided.faces["centre"][0] == pytest.approx(full.faces["centre"][0], abs=1)
