@@ -126,7 +126,7 @@ def speed(exports: Path) -> None:
 
 
 def copies(exports: Path) -> None:
-    """The margin of the search for copies: different people must stay far below COPY_SHARE."""
+    """The margin of the search for copies: different people must stay far below COPY_SHARE. A few points count as 0."""
     for name in ("sitcom-adults", "cartoon-children", "smi-children", "toy-children"):
         people = enrol(read_study(exports.parent / name)).participants
         ids, recordings = zip(*((person.id, own) for person in people for own, _ in person.recordings), strict=True)

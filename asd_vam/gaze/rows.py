@@ -48,6 +48,9 @@ def load_rows(
     if not is_named:
         labels["participant"] = _BARE_IDS if is_bare else _PERSON_COLUMNS
     columns = timed_rows(table.load(numbers, labels, lost), table.file_name, *gaze_keys)
+    # A spreadsheet's row of totals is nobody.
+    if (is_total := columns.label("participant").among("total", "sum", "soma"))[-1:].any() and is_total.sum() == 1:
+        columns = columns.take(slice(-1))
     if not is_named and not _is_stacked(columns, is_bare):
         columns = replace(columns, labels={key: own for key, own in columns.labels.items() if key != "participant"})
     _check_not_rounded(table, columns, numbers["time"])

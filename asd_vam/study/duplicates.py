@@ -17,7 +17,7 @@ from asd_vam.study.participant_identity import participant_key
 # Fewer different points than this can be alike by chance.
 DISTINCTIVE_POINTS = 20
 # Of the shorter recording's traces. Different people share far less (benchmarks/reading.py).
-COPY_SHARE = 0.3
+COPY_SHARE = 0.15
 # Wide enough for another export's rounding, and a tenth of a degree on a usual screen.
 _CELL_PX = 4
 _MOMENT_MS = 100
@@ -97,7 +97,9 @@ def _hashed(*columns: Floats | Integers) -> Integers:
     """One number for each row of these whole numbers."""
     hashes = np.zeros(len(columns[0]) if columns else 0, np.int64)
     for column in columns:
-        hashes = hashes * 1_000_003 + column.astype(np.int64)
+        # Mixed after each column, so that a step in one cannot undo a step in another.
+        hashes = (hashes + column.astype(np.int64)) * 0x5851F42D4C957F2D
+        hashes ^= hashes >> 31
     return hashes
 
 

@@ -74,6 +74,10 @@ def test_an_id_that_numbers_rows_or_trials_is_no_child(gaze):
     assert len(read(text(pd.concat([table.assign(id=1), table.assign(id=2, stimulus="other")]))).showings) == 2
 
 
+def test_a_row_of_totals_is_no_child(gaze):
+    assert_same_gaze(read(text(plain_table(gaze)) + "Total\t\t99999\t9999\t999\n"), gaze)
+
+
 def test_a_column_that_the_study_names_is_used_or_refused(gaze):
     columns = {"participant": "kid"}
     assert read(text(pro_lab_table(gaze).assign(kid="K7")), columns=columns).participant == "K7"
@@ -170,6 +174,7 @@ def test_psychopy_s_sessions_each_have_a_clock_and_units_are_never_guessed(gaze)
         ("other.mp4", 2400),
     ]
     assert_same_gaze(read(formats.psychopy_tobii(gaze, embedded=True)), gaze)
+    assert_same_gaze(read(content.replace("TimeStamp", "Time Stamp", 1)), gaze)
     for unit, px_per_unit in {"height": (900, 900), "norm": (800, 450)}.items():
         scaled = formats.psychopy_tobii(gaze, px_per_unit)
         assert_same_gaze(read(scaled, columns={"unit": unit}), gaze)

@@ -109,10 +109,14 @@ def test_gazepoint_s_media_begin_at_zero_though_the_child_looks_up_late(gaze, as
     assert clip_of(recording).is_fixation_list == as_list
 
 
-def test_smi_events_without_messages_begin_with_an_event_of_any_kind(gaze):
-    lines = [line for line in smi_events(gaze).splitlines() if not line.startswith("UserEvent")]
-    content = "\n".join(["Stimulus:\tclip.avi", *lines, "Blink L,1,1,1000000,4800000,3800000"])
-    assert shown(read(content)) == [("clip.avi", 6600)]
+@pytest.mark.parametrize(("starts_s", "duration_ms"), [((9000, 9100), 3500), ((2, 2), 5500)])
+def test_smi_s_trials_begin_at_zero_or_else_with_an_event_of_any_kind(gaze, starts_s, duration_ms):
+    content = "Stimulus:\tclip.avi\n" + smi_events(gaze).partition("Table Header for User")[0]
+    for trial, start_us in enumerate(np.multiply(starts_s, 10**6)):
+        content += (
+            f"Blink L,{trial},1,{start_us},0,3000000\nFixation L,{trial},1,{start_us + 3000000},0,500000,800,400\n"
+        )
+    assert shown(read(content)) == [("clip.avi", duration_ms)] * 2
 
 
 def test_a_video_that_nothing_places_is_refused(gaze):

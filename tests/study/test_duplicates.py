@@ -44,6 +44,12 @@ def test_one_id_on_the_same_and_on_different_gaze():
     assert [one.code for one in mix_ups([first, second])] == ["id_on_two_recordings"]
 
 
+def test_the_same_path_later_and_to_one_side_is_no_copy():
+    table = plain_table(gaze_of(1))
+    other = table.assign(time_ms=table.time_ms + 1000, x_px=table.x_px - 40)
+    assert not mix_ups([recorded(table, "A"), recorded(other, "B")])
+
+
 def test_a_stuck_tracker_and_no_gaze_are_no_copies():
     table = plain_table(gaze_of(1)).assign(x_px=800, y_px=450)
     stuck = [recorded(table, "A"), recorded(table, "B")]

@@ -1,6 +1,7 @@
 """The `.gazedata` files of E-Prime's extensions for Tobii: gaze as a share of the screen, from the top left.
 
-The older columns are read as the R package lookr reads them. Tobii Pro's have other names, and -1 for lost gaze.
+The older columns are read as the R package lookr reads them (github.com/tjmahr/lookr, R/gazedata.R).
+Tobii Pro's have other names, and -1 for lost gaze.
 """
 
 from dataclasses import replace

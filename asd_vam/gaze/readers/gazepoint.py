@@ -65,8 +65,18 @@ def _is_list(columns: Columns) -> bool:
     return "FPOGID" in columns and len(columns) > 0 and not (np.diff(columns.number("FPOGID")) == 0)[moves_on].any()
 
 
+def _medium(rows: Columns) -> str:
+    return "media" if rows.label("media").filled.any() else "stimulus"
+
+
+def _name(rows: Columns) -> str:
+    """Of one medium, whatever an odd cell says."""
+    names = rows.label("stimulus")
+    return names.names[np.bincount(names.codes).argmax()]
+
+
 def _changes(rows: Columns) -> Flags:
-    keys = ("participant", "media", "stimulus")
+    keys = ("participant", _medium(rows))
     return np.asarray(np.any([np.diff(rows.label(key).codes, prepend=-1) != 0 for key in keys], axis=0))
 
 
@@ -80,7 +90,7 @@ def _runs_on(rows: Columns) -> bool:
 
 def _clocks(rows: Columns, time_ms: Floats, duration_ms: Floats | None = None) -> list[tuple[Columns, Floats]]:
     rows = replace(rows, numbers=rows.numbers | {"ms": time_ms} | ({} if duration_ms is None else {"for": duration_ms}))
-    media = [rows] if _runs_on(rows) else rows.groups("media", "stimulus")
+    media = [rows] if _runs_on(rows) else rows.groups(_medium(rows))
     clocks = [one for own in media for one in passes(own, own.number("ms"), duration_ms=own.numbers.get("for"))]
     return sorted(clocks, key=lambda clock: clock[0].lines.min())
 
@@ -94,7 +104,7 @@ def _eyes(rows: Columns, kind: str, screen: Screen | None) -> Floats:
 def _samples(rows: Columns, time_ms: Floats, from_zero: bool, screen: Screen | None) -> RawGaze:
     spans = spans_from_column(time_ms, rows.label("stimulus"), _changes(rows))
     if from_zero and "media" in rows:
-        spans = (replace(spans[0], start_ms=0),)
+        spans = (Span(_name(rows), 0, spans[-1].end_ms),)
     is_fixation = rows.number("FPOGV") == 1
     # A fixation is flagged only once it has lasted a while; FPOGS says when it began.
     began_ms = np.fmin(rows.number("FPOGS") * 1000, time_ms)[is_fixation]
@@ -115,7 +125,7 @@ def _fixations(columns: Columns, screen: Screen | None) -> list[RawGaze]:
         for own in np.split(np.arange(len(clock)), np.flatnonzero(_changes(clock)))[1:]:
             rows = clock.take(own)
             start_ms, duration_ms = rows.number("ms"), rows.number("for")
-            span = Span(rows.label("stimulus")[0], 0, float((start_ms + duration_ms).max()))
+            span = Span(_name(rows), 0, float((start_ms + duration_ms).max()))
             if runs_on and parts:
                 span = replace(span, start_ms=float(start_ms[0]), onset_from="first_look")
             parts.append(RawGaze(start_ms, _eyes(rows, "FPOG", screen), (span,), duration_ms=duration_ms))

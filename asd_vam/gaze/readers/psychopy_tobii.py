@@ -27,7 +27,7 @@ _TIME = {"time": ["TimeStamp"]}
 _NUMBERS = {
     name: [name] for side in _SIDES for name in (f"GazePointX{side}", f"GazePointY{side}", f"Validity{side}")
 } | _TIME
-_HEADER = re.compile(rb'^[ "]*TimeStamp\b.*', re.MULTILINE | re.IGNORECASE)
+_HEADER = re.compile(rb'^[ "]*Time[ _.]?Stamp\b.*', re.MULTILINE | re.IGNORECASE)
 # In any unit but pixels, all of a screen lies within this of its centre.
 _OTHER_UNITS_REACH = 60
 
@@ -77,7 +77,7 @@ def _tables(first: Table) -> list[Table]:
         document = replace(first.document, data=rows.rstrip(b'"'))
         tables.append(Table(document, names, first.delimiter, line, 0))
         line += text.count(b"\n")
-    return tables or [first]
+    return tables if headers and headers[0].start() == first.start else [first]
 
 
 def _eyes(rows: Columns) -> Floats:

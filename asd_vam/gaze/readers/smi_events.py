@@ -1,7 +1,12 @@
-"""SMI's event export: one header per event type, then mixed rows. Every kind has Trial, Number, Start and End."""
+"""SMI's event export: one header per event type, then mixed rows. Every kind begins with its trial.
+
+Times are in microseconds: from the start of each trial by the BeGaze 2.3 manual (section 8.2.2.3), and on the
+tracker's clock in BeGaze 3.5's files.
+"""
 
 import re
-from dataclasses import replace
+from collections import defaultdict
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -17,6 +22,16 @@ from asd_vam.gaze.table import split_line
 
 _HEADER = re.compile(r"Table Header for Fixations:.*\s+(Event Type([\t,;]).*)")
 _FIELDS = ("Start", "Duration", "Location X", "Location Y")
+# A tracker's clock has run for longer than this before a child is seated and calibrated.
+_LATEST_FIRST_EVENT_MS = 60_000
+
+
+@dataclass
+class _Events:
+    times_ms: list[float] = field(default_factory=list)
+    by_eye: dict[str, list[list[float]]] = field(default_factory=lambda: defaultdict(list))
+    """Each fixation's start, duration, x and y."""
+    marks: list[Mark] = field(default_factory=list)
 
 
 def recognises(document: Document) -> bool:
@@ -32,39 +47,50 @@ def read(document: Document, options: ReadOptions) -> list[RawRecording]:
     if missing := [name for name in _FIELDS if column_key(name) not in keys]:
         raise CodedError("columns_missing", file=document.file_name, missing=", ".join(missing), found=", ".join(names))
     positions = [keys.index(column_key(name)) for name in _FIELDS]
-    by_eye: dict[str, list[list[float]]] = {}
-    by_trial: dict[str, list[float]] = {}
-    marks = []
+    trials: dict[str, _Events] = defaultdict(_Events)
     for number, line in enumerate(document.data.decode().split("\n"), 1):
         cells = split_line(line, delimiter)
         is_fixation = len(cells) > max(positions) and cells[0].startswith("Fixation")
         if is_fixation or (len(cells) > max(positions[:2]) and cells[0].startswith(("Saccade", "Blink"))):
-            values = [_number(cells[at], names[at], number, document) for at in positions[: 4 if is_fixation else 2]]
-            values[:2] = values[0] / 1000, values[1] / 1000
-            if not np.isnan(values[:2]).any():
-                by_trial.setdefault(cells[1] if "trial" in keys else "", []).extend((values[0], sum(values[:2])))
-                by_eye.setdefault(cells[0], []).extend([values] if is_fixation else [])
+            start_us, duration_us, *place = (
+                _number(cells[at], names[at], number, document) for at in positions[: 4 if is_fixation else 2]
+            )
+            if not np.isnan(start_us + duration_us):
+                trials[cells[1]].times_ms += (start_us / 1000, (start_us + duration_us) / 1000)
+                trials[cells[1]].by_eye[cells[0]] += [[start_us / 1000, duration_us / 1000, *place]] * is_fixation
         elif len(cells) > 4 and cells[0] == "UserEvent":
-            time_ms = _number(cells[3], "Start", number, document) / 1000
-            marks.append(Mark(time_ms, message_text(delimiter.join(cells[4:]))))
-    eyes = [np.array(own, float).reshape(-1, 4) for own in by_eye.values()] or [np.empty((0, 4))]
-    eyes.sort(key=lambda own: -own[:, 1].sum())
-    start_ms, duration_ms, x, y = of_either_eye(eyes).T
-    marks = [mark for mark in marks if not np.isnan(mark.time_ms)]
-    # Without a message, the first event of any kind is the nearest that the file comes to the onset.
-    periods = tuple(sorted((min(own), max(own)) for own in by_trial.values()))
-    trials = tuple(Span(stated(preamble, "Stimulus"), *period, onset_from="first_look") for period in periods)
-    spans = tuple(_within(span, periods) for span in message_spans(marks)) or trials
+            mark = Mark(_number(cells[3], "Start", number, document) / 1000, message_text(delimiter.join(cells[4:])))
+            trials[cells[1]].marks += [] if np.isnan(mark.time_ms) else [mark]
+    from_zero = all(min(own.times_ms, default=0) < _LATEST_FIRST_EVENT_MS for own in trials.values())
+    clocks = [[own] for own in trials.values()] if from_zero else [list(trials.values())]
+    parts = [_raw_gaze(own, stated(preamble, "Stimulus"), from_zero) for own in clocks]
     stated_hz = parse_number(stated(preamble, "Sample Rate"))
     return [
         RawRecording(
-            (RawGaze(start_ms, eye(x, y)[None], spans, tuple(marks), duration_ms=duration_ms, periods=periods),),
+            tuple(part for part, _ in parts),
             stated(preamble, "Subject"),
-            vendor_fixations=len(eyes[0]),
+            vendor_fixations=sum(count for _, count in parts),
             stated_hz=stated_hz if stated_hz and 0 < stated_hz < np.inf else None,
             recorded_on=parse_date(stated(preamble, "Date")),
         )
     ]
+
+
+def _raw_gaze(trials: list[_Events], stimulus: str, from_zero: bool) -> tuple[RawGaze, int]:
+    """Of trials on one clock, with the number of fixations of the eye that was tracked longest."""
+    sides = dict.fromkeys(side for own in trials for side in own.by_eye) or {"": None}
+    eyes = [np.array([row for own in trials for row in own.by_eye[side]], float).reshape(-1, 4) for side in sides]
+    eyes.sort(key=lambda own: -own[:, 1].sum())
+    start_ms, duration_ms, x, y = of_either_eye(eyes).T
+    marks = tuple(mark for own in trials for mark in own.marks)
+    periods = tuple(sorted((min(own.times_ms), max(own.times_ms)) for own in trials if own.times_ms))
+    # Without messages or a clock per trial, the first event of any kind is the nearest to the onset.
+    unmarked = tuple(
+        Span(stimulus, 0 if from_zero else first_ms, last_ms, onset_from="trial" if from_zero else "first_look")
+        for first_ms, last_ms in periods
+    )
+    spans = tuple(_within(span, periods) for span in message_spans(marks)) or unmarked
+    return RawGaze(start_ms, eye(x, y)[None], spans, marks, duration_ms=duration_ms, periods=periods), len(eyes[0])
 
 
 def _within(span: Span, periods: tuple[tuple[float, float], ...]) -> Span:

@@ -1,4 +1,7 @@
-"""SMI's IDF Converter samples: a `##` preamble, then samples with messages among them."""
+"""SMI's IDF Converter samples: a `##` preamble, then samples with messages among them.
+
+A message with a file's name opens a stimulus (SMI, RED250mobile System User Guide, section 15.8).
+"""
 
 import re
 from collections.abc import Sequence

@@ -1,4 +1,7 @@
-"""Tobii Studio's exports: the 3.x layout and the older "All-Data" one."""
+"""Tobii Studio's exports: the 3.x layout and the older "All-Data" one.
+
+The older columns are those of "Data Sample Output" in Tobii's product descriptions of the X2-30 and the TX300.
+"""
 
 import re
 from dataclasses import replace
