@@ -1,9 +1,11 @@
 from .core.errors import InputError as InputError
 from .features.catalogue import register_feature as register_feature
+from .maps.gaze import Gaze as Gaze
 from .model.file import load_model as load_model
 from .reports.research.comparison import comparison_figure as comparison_figure
 from .reports.research.importance import importance_figure as importance_figure
 from .reports.research.saliency import saliency_figure as saliency_figure
+from .scoring.measures import register_measure as register_measure
 from .training.choices import Choices as Choices
 from .workflows.check import check as check
 from .workflows.cohort import cohort as cohort

@@ -10,11 +10,11 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from asd_vam.screening.evidence import read_gaze
+from asd_vam.screening.frames import check_frame
 
 import asd_vam
 from asd_vam.core.errors import CodedError
-from asd_vam.screening.evidence import read_gaze
-from asd_vam.screening.frames import check_frame
 from asd_vam.study.cohort import enrol
 from asd_vam.study.study import read_study
 from asd_vam.training.choices import resolve

@@ -6,7 +6,7 @@ import yaml
 from PIL import Image, ImageDraw
 
 from asd_vam.gaze.export import read_export
-from asd_vam.screening.screen import choose_setup, screen_recording
+from asd_vam.screening.screen import choose_setup, screen_person
 from asd_vam.study.study import read_study
 from asd_vam.training.choices import resolve
 from asd_vam.training.experiment import prepare
@@ -113,4 +113,4 @@ def screened(model, gaze, folder, **options):
     """The result for one person's plain gaze table."""
     gaze.to_csv(folder / "new.csv", index=False)
     (recording,) = read_export(folder / "new.csv", choose_setup(model).read_options)
-    return screen_recording(model, recording, **options)
+    return screen_person(model, [recording], **options)

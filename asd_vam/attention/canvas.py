@@ -7,7 +7,7 @@ import numpy as np
 
 from asd_vam.core.records import Floats, Integers
 from asd_vam.maps.atlas import Atlas
-from asd_vam.screening.watch import Points
+from asd_vam.maps.points import Points
 from asd_vam.stimuli.opencv import cv2
 
 
@@ -15,8 +15,8 @@ from asd_vam.stimuli.opencv import cv2
 class Canvas:
     atlas: Atlas
     names: tuple[str, ...]
-    features: tuple[Floats, ...]
-    """Per stimulus, (segment, y, x, feature); none at all where a stimulus has no file."""
+    features: tuple[Floats | None, ...]
+    """Per stimulus, (segment, y, x, feature); None where it is not learned from."""
     size_deg: Floats
     """(stimulus, 2): width and height."""
 
@@ -26,13 +26,16 @@ class Canvas:
         order = np.argsort(cells, kind="stable")
         rows = np.empty((len(cells), len(self.names)), np.float32)
         for stimulus, own in enumerate(np.split(order, np.searchsorted(cells[order], first_cells[1:-1]))):
-            rows[own] = self.features[stimulus].reshape(-1, len(self.names))[cells[own] - first_cells[stimulus]]
+            if (features := self.features[stimulus]) is not None:
+                rows[own] = features.reshape(-1, len(self.names))[cells[own] - first_cells[stimulus]]
         return rows
 
     def segment_rows(self, segment: int) -> Floats:
         """Every cell of a segment. OpenCV widens float16 several times faster than NumPy."""
         stimulus = self.atlas.stimulus[segment]
-        stored = self.features[stimulus][segment - self.atlas.first_segment[stimulus]]
+        features = self.features[stimulus]
+        assert features is not None
+        stored = features[segment - self.atlas.first_segment[stimulus]]
         return np.asarray(cv2.convertFp16(stored.reshape(-1, len(self.names)).view(np.int16)), np.float32)
 
     def cells_per_degree(self, stimulus: int) -> tuple[float, float]:
@@ -42,7 +45,7 @@ class Canvas:
 
 
 @dataclass(frozen=True, eq=False)
-class Looks:
+class Pool:
     """Gaze points on an atlas, by segment. Each viewer's weights add up to 1 in each segment that they looked at."""
 
     segment: Integers
@@ -59,16 +62,16 @@ class Looks:
         return np.bincount(atlas.cell(self.segment, self.x, self.y), self.weight, atlas.first_cell[-1]).astype("f4")
 
 
-def looks_of(points: Points, atlas: Atlas) -> Looks:
+def pool_of(points: Points, atlas: Atlas) -> Pool:
     points, segment = points.placed(atlas)
-    return Looks(segment, points.x, points.y, points.weight_ms / np.bincount(segment, points.weight_ms)[segment])
+    return Pool(segment, points.x, points.y, points.weight_ms / np.bincount(segment, points.weight_ms)[segment])
 
 
-def pooled(viewers: Sequence[Looks]) -> Looks:
-    segment = np.concatenate([np.empty(0, int), *(looks.segment for looks in viewers)])
+def pooled(viewers: Sequence[Pool]) -> Pool:
+    segment = np.concatenate([np.empty(0, int), *(pool.segment for pool in viewers)])
     order = np.argsort(segment, kind="stable")
     x, y, weight = (
-        np.concatenate([np.empty(0), *(getattr(looks, name) for looks in viewers)])[order]
+        np.concatenate([np.empty(0), *(getattr(pool, name) for pool in viewers)])[order]
         for name in ("x", "y", "weight")
     )
-    return Looks(segment[order], x, y, weight)
+    return Pool(segment[order], x, y, weight)

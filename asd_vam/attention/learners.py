@@ -31,6 +31,8 @@ class Learner:
     """From the settings and the number of features. None for `observed`, which learns nothing."""
     most_rows: int | None = None
     """A slow learner is fitted on a random sample of this many training pixels."""
+    shares_thin_maps: bool = False
+    """A segment with only one or two viewers of a group votes too, by one map of all its viewers."""
 
 
 def _forest(settings: Settings, features: int) -> Classifier:
@@ -68,7 +70,7 @@ LEARNERS = {
     "network": Learner(_network, most_rows=20_000),
     "svm": Learner(_svm, most_rows=20_000),
     "svm_rbf": Learner(_svm_rbf, most_rows=8_000),
-    "observed": Learner(None),
+    "observed": Learner(None, shares_thin_maps=True),
 }
 
 

@@ -6,18 +6,18 @@ from dataclasses import dataclass
 import numpy as np
 from sklearn.ensemble import RandomForestClassifier
 
-from asd_vam.attention.canvas import Canvas, Looks
+from asd_vam.attention.canvas import Canvas, Pool
 from asd_vam.attention.learners import Classifier, Learner
 from asd_vam.attention.sampling import SAMPLERS, Sample, thinned
 from asd_vam.attention.selectors import select_features
 from asd_vam.core.errors import InputError
 from asd_vam.core.records import Flags, Floats, Integers
 from asd_vam.core.settings import Settings
-from asd_vam.maps.maps import Maps
+from asd_vam.maps.crowd import NEEDED_VIEWERS
+from asd_vam.maps.maps import GroupMaps
 from asd_vam.stimuli.opencv import cv2
 
-# Ours (see docs/method.md). A map from fewer viewers would be noise, and would show someone's own gaze.
-NEEDED_VIEWERS = 3
+# Ours (see docs/method.md).
 LEARNED_BLUR_DEG = 0.5
 OBSERVED_BLUR_DEG = 1.0
 UNIFORM_SHARE = 0.05
@@ -44,11 +44,11 @@ class AttentionModel:
         return np.asarray(self.classifier.predict_proba(chosen)[:, 1])
 
 
-def training_sample(canvas: Canvas, looks: Looks, segments: Flags, settings: Settings, group: str) -> Sample:
-    looked_at = np.flatnonzero(segments & (looks.viewers(canvas.atlas) > 0))
+def training_sample(canvas: Canvas, pool: Pool, segments: Flags, settings: Settings, group: str) -> Sample:
+    looked_at = np.flatnonzero(segments & (pool.viewers(canvas.atlas) > 0))
     if not len(looked_at):
         raise InputError(f"No gaze of the group {group} is left to learn from. `asd-vam check` shows each person's.")
-    return SAMPLERS[settings.sampling](canvas, looks, looked_at, np.random.default_rng(settings.seed))
+    return SAMPLERS[settings.sampling](canvas, pool, looked_at, np.random.default_rng(settings.seed))
 
 
 def fit_attention(
@@ -111,42 +111,42 @@ def _published_map(cells: Floats, canvas: Canvas) -> Flags:
 
 
 def model_map(model: AttentionModel, canvas: Canvas, segments: Flags, settings: Settings) -> Floats:
-    """One group's row of `Maps.values`."""
+    """One group's row of `GroupMaps.values`."""
     probability = predicted(model, canvas, segments)
     if settings.vote == "hits":
         return _published_map(probability, canvas).astype(np.float16)
     return learned_density(probability, canvas, segments).astype(np.float16)
 
 
-def _observed_maps(canvas: Canvas, looks: Sequence[Looks], settings: Settings) -> Maps:
+def _observed_maps(canvas: Canvas, pools: Sequence[Pool], settings: Settings, shares_thin: bool) -> GroupMaps:
     """Each group's smoothed gaze. Where one has too few viewers for a map of its own, both share everyone's."""
     atlas = canvas.atlas
-    viewers = np.array([own.viewers(atlas) for own in looks])
-    usable = (viewers.min(axis=0) > 0) & (viewers.sum(axis=0) >= NEEDED_VIEWERS)
-    gaze = np.stack([own.histogram(atlas) for own in looks])
+    viewers = np.array([own.viewers(atlas) for own in pools])
+    usable = (viewers.min(axis=0) >= (1 if shares_thin else NEEDED_VIEWERS)) & (viewers.sum(axis=0) >= NEEDED_VIEWERS)
+    gaze = np.stack([own.histogram(atlas) for own in pools])
     shared = np.repeat(viewers.min(axis=0) < NEEDED_VIEWERS, np.diff(atlas.first_cell))
     np.copyto(gaze, gaze.sum(axis=0), where=shared)
     finish = _published_map if settings.vote == "hits" else as_density
     values = [finish(blurred(own, canvas, usable, OBSERVED_BLUR_DEG), canvas) for own in gaze]
-    return Maps(atlas, np.array(values, np.float16), usable)
+    return GroupMaps(np.array(values, np.float16), usable)
 
 
-def seen_by_enough(canvas: Canvas, looks: Sequence[Looks]) -> Flags:
+def seen_by_enough(canvas: Canvas, pools: Sequence[Pool]) -> Flags:
     """(segment,): every group has enough viewers for a map of its own."""
-    return np.asarray(np.min([own.viewers(canvas.atlas) for own in looks], axis=0) >= NEEDED_VIEWERS)
+    return np.asarray(np.min([own.viewers(canvas.atlas) for own in pools], axis=0) >= NEEDED_VIEWERS)
 
 
 def fit_maps(
-    canvas: Canvas, looks: Sequence[Looks], groups: Sequence[str], learner: Learner, settings: Settings
-) -> Maps:
-    """Both groups' maps of the segments that enough people looked at. `looks` holds each group's pooled gaze."""
+    canvas: Canvas, pools: Sequence[Pool], groups: Sequence[str], learner: Learner, settings: Settings
+) -> GroupMaps:
+    """Both groups' maps of the segments that enough people looked at. `pools` holds each group's pooled gaze."""
     if learner.build is None:
-        return _observed_maps(canvas, looks, settings)
+        return _observed_maps(canvas, pools, settings, learner.shares_thin_maps)
     # Both groups learn from the same segments, so that what they were shown cannot tell them apart.
-    usable = seen_by_enough(canvas, looks)
+    usable = seen_by_enough(canvas, pools)
     values = np.ones((2, canvas.atlas.first_cell[-1]), np.float16)
-    for row, own, group in zip(values, looks, groups, strict=True):
+    for row, own, group in zip(values, pools, groups, strict=True):
         if usable.any():
             sample = training_sample(canvas, own, usable, settings, group)
             row[:] = model_map(fit_attention(sample, canvas.names, group, learner, settings), canvas, usable, settings)
-    return Maps(canvas.atlas, values, usable)
+    return GroupMaps(values, usable)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from asd_vam.attention.canvas import Canvas, Looks
+from asd_vam.attention.canvas import Canvas, Pool
 from asd_vam.core.records import Flags, Floats, Integers
 from asd_vam.stimuli.opencv import cv2
 
@@ -27,29 +27,29 @@ class Sample:
 
 
 def by_gaze_time(
-    canvas: Canvas, looks: Looks, segments: Integers, rng: np.random.Generator, most_pairs: int = MAX_PAIRS
+    canvas: Canvas, pool: Pool, segments: Integers, rng: np.random.Generator, most_pairs: int = MAX_PAIRS
 ) -> Sample:
     """Positives in proportion to gaze time and negatives uniformly, so that a classifier's odds are a gaze density."""
     atlas = canvas.atlas
     pairs = int(np.clip(most_pairs // len(segments), 1, PAIRS_PER_SEGMENT))
-    totals = np.bincount(looks.segment, looks.weight, len(atlas))
+    totals = np.bincount(pool.segment, pool.weight, len(atlas))
     # One draw from each of `pairs` equal parts of the segment's gaze.
     parts = (np.arange(pairs) + rng.uniform(0.001, 0.999, (len(segments), pairs))) / pairs
-    drawn = np.searchsorted(looks.weight.cumsum(), (totals.cumsum()[segments] - parts.T * totals[segments]).ravel())
-    positives = atlas.cell(looks.segment[drawn], looks.x[drawn], looks.y[drawn])
+    drawn = np.searchsorted(pool.weight.cumsum(), (totals.cumsum()[segments] - parts.T * totals[segments]).ravel())
+    positives = atlas.cell(pool.segment[drawn], pool.x[drawn], pool.y[drawn])
     negatives = rng.integers(atlas.first_cell[segments], atlas.first_cell[segments + 1], (pairs, len(segments)))
     return Sample(canvas.rows(np.concatenate([positives, negatives.ravel()])), np.repeat([True, False], len(drawn)))
 
 
-def most_fixated(canvas: Canvas, looks: Looks, segments: Integers, rng: np.random.Generator) -> Sample:
+def most_fixated(canvas: Canvas, pool: Pool, segments: Integers, rng: np.random.Generator) -> Sample:
     """The published sampling, on the published grid. Features are interpolated from the coarser one that we store."""
     atlas = canvas.atlas
     rows, looked_at = [], []
     for segment in segments:
         scale = THESIS_GRID_WIDTH / max(atlas.rows[segment], atlas.columns[segment])
         height, width = round(atlas.rows[segment] * scale), round(atlas.columns[segment] * scale)
-        own = slice(*np.searchsorted(looks.segment, [segment, segment + 1]))
-        gaze = np.histogram2d(looks.y[own], looks.x[own], (height, width), [(0, 1), (0, 1)], weights=looks.weight[own])
+        own = slice(*np.searchsorted(pool.segment, [segment, segment + 1]))
+        gaze = np.histogram2d(pool.y[own], pool.x[own], (height, width), [(0, 1), (0, 1)], weights=pool.weight[own])
         across, down = canvas.cells_per_degree(atlas.stimulus[segment])
         smoothed = cv2.GaussianBlur(gaze[0], (0, 0), sigmaX=across * scale, sigmaY=down * scale)
         inner = smoothed[THESIS_BORDER_PX:-THESIS_BORDER_PX, THESIS_BORDER_PX:-THESIS_BORDER_PX]
@@ -63,7 +63,7 @@ def most_fixated(canvas: Canvas, looks: Looks, segments: Integers, rng: np.rando
     return Sample(np.concatenate(rows, dtype=np.float32), np.concatenate(looked_at))
 
 
-SAMPLERS: dict[str, Callable[[Canvas, Looks, Integers, np.random.Generator], Sample]] = {
+SAMPLERS: dict[str, Callable[[Canvas, Pool, Integers, np.random.Generator], Sample]] = {
     "gaze_time": by_gaze_time,
     "most_fixated": most_fixated,
 }

@@ -8,12 +8,12 @@ from itertools import combinations
 import numpy as np
 
 from asd_vam.checking.findings import Panel, Problem, warning
-from asd_vam.checking.viewers import Viewer
+from asd_vam.checking.viewers import Checked
 from asd_vam.core.errors import InputError
 from asd_vam.core.progress import track
 from asd_vam.core.records import Floats
+from asd_vam.maps.points import Points
 from asd_vam.maps.timeline import Timeline
-from asd_vam.maps.viewing import Viewing
 from asd_vam.stimuli.media import Source, fitted
 from asd_vam.stimuli.picture import Pixels
 from asd_vam.study.study import Study
@@ -33,11 +33,11 @@ _MOMENT_SHARES = (0.12, 0.44, 0.87)
 _FRAME_PX = 480
 
 
-def check_alignment(viewers: Sequence[Viewer]) -> Iterator[Problem]:
+def check_alignment(viewers: Sequence[Checked]) -> Iterator[Problem]:
     sites = {site: own for site, own in _by_site(viewers).items() if len(own) >= _POOLED_PEOPLE}
     for site, own in sites.items():
         x, y = np.median(
-            [centre for viewer in own for centre in _centres(viewer.viewings)] or [np.full(2, 0.5)], axis=0
+            [centre for viewer in own for centre in _centres(_by_stimulus(viewer))] or [np.full(2, 0.5)], axis=0
         )
         if abs(y - 0.5) > 2 * _OFF_CENTRE or (min(abs(x - 0.5), abs(y - 0.5)) > _OFF_CENTRE and (x < 0.5) == (y < 0.5)):
             yield warning(
@@ -56,7 +56,7 @@ def check_alignment(viewers: Sequence[Viewer]) -> Iterator[Problem]:
         yield from _sizes_differ(sites[one], sites[other], f"{one} and {other}")
 
 
-def _by_site(viewers: Sequence[Viewer]) -> dict[str, list[Viewer]]:
+def _by_site(viewers: Sequence[Checked]) -> dict[str, list[Checked]]:
     """The largest first."""
     sites = defaultdict(list)
     for viewer in viewers:
@@ -64,20 +64,25 @@ def _by_site(viewers: Sequence[Viewer]) -> dict[str, list[Viewer]]:
     return dict(sorted(sites.items(), key=lambda pair: -len(pair[1])))
 
 
-def _centres(viewings: Sequence[Viewing]) -> list[Floats]:
-    return [np.average([own.x, own.y], axis=1, weights=own.weight_ms) for own in viewings if len(own.x)]
+def _by_stimulus(viewer: Checked) -> list[Points]:
+    points = viewer.gaze.points
+    return [points[points.stimulus == stimulus] for stimulus in np.unique(points.stimulus)]
 
 
-def _course(viewers: Sequence[Viewer]) -> dict[tuple[int, int], Floats]:
+def _centres(parts: Sequence[Points]) -> list[Floats]:
+    return [np.average([own.x, own.y], axis=1, weights=own.weight_ms) for own in parts]
+
+
+def _course(viewers: Sequence[Checked]) -> dict[tuple[int, int], Floats]:
     """Mean gaze in each second of each stimulus."""
     sums: dict[tuple[int, int], Floats] = defaultdict(lambda: np.zeros(3))
-    for own in (viewing for viewer in viewers[:_PEOPLE_DRAWN] for viewing in viewer.viewings):
+    for own in (part for viewer in viewers[:_PEOPLE_DRAWN] for part in _by_stimulus(viewer)):
         seconds = (own.time_ms // _BIN_MS).astype(int)
         totals = np.array(
             [np.bincount(seconds, own.weight_ms * part) for part in (own.x.clip(0, 1), own.y.clip(0, 1), 1)]
         )
         for second in np.flatnonzero(totals[2]):
-            sums[own.stimulus, int(second)] += totals[:, second]
+            sums[int(own.stimulus[0]), int(second)] += totals[:, second]
     return {key: total[:2] / total[2] for key, total in sums.items()}
 
 
@@ -93,9 +98,9 @@ def _mirrored(
             )
 
 
-def _sizes_differ(one: Sequence[Viewer], other: Sequence[Viewer], sites: str) -> Iterator[Problem]:
+def _sizes_differ(one: Sequence[Checked], other: Sequence[Checked], sites: str) -> Iterator[Problem]:
     first, second = (
-        {own.stimulus: own.size_deg[0] for viewer in site for own in viewer.viewings} for site in (one, other)
+        {own.stimulus: own.size_deg[0] for viewer in site for own in viewer.gaze.showings} for site in (one, other)
     )
     if shared := sorted(first.keys() & second.keys()):
         first_deg, second_deg = np.median([(first[index], second[index]) for index in shared], axis=0)
@@ -106,9 +111,9 @@ def _sizes_differ(one: Sequence[Viewer], other: Sequence[Viewer], sites: str) ->
             )
 
 
-def panels(study: Study, viewers: Sequence[Viewer], timelines: Sequence[Timeline]) -> list[Panel]:
+def panels(study: Study, viewers: Sequence[Checked], timelines: Sequence[Timeline]) -> list[Panel]:
     """The most viewed stimuli, per site: a still whole, and a video at a few moments."""
-    views = Counter(viewing.stimulus for viewer in viewers for viewing in viewer.viewings)
+    views = Counter(one.stimulus for viewer in viewers for one in viewer.gaze.showings)
     sites = dict(list(_by_site(viewers).items())[:_SITES_DRAWN])
     drawn = []
     for index in track(sorted(index for index, _ in views.most_common(_STIMULI_DRAWN)), "Drawing gaze"):
@@ -117,22 +122,23 @@ def panels(study: Study, viewers: Sequence[Viewer], timelines: Sequence[Timeline
         moments_ms = [timeline.duration_ms * share for share in _MOMENT_SHARES] if is_video else [None]
         frames = _frames(study, index, timeline, [moment_ms or 0 for moment_ms in moments_ms])
         for site, own in sites.items():
-            seen = [(v.participant.group, w) for v in own for w in v.viewings if w.stimulus == index][:_PEOPLE_DRAWN]
+            gazes = [(viewer.participant.group, viewer.gaze.points) for viewer in own]
+            seen = [(group, points[points.stimulus == index]) for group, points in gazes if index in points.stimulus]
             for moment_ms, frame in zip(moments_ms, frames, strict=True) if seen else ():
                 title = ", ".join(filter(None, (item.name, f"{moment_ms / 1000:.1f} s" if moment_ms else "", site)))
-                width_deg, height_deg = seen[0][1].size_deg
-                drawn.append(Panel(title, frame, width_deg / height_deg, _points(seen, moment_ms)))
+                width_deg, height_deg = seen[0][1].width_deg[0], seen[0][1].height_deg[0]
+                drawn.append(Panel(title, frame, width_deg / height_deg, _points(seen[:_PEOPLE_DRAWN], moment_ms)))
     return drawn
 
 
-def _points(seen: Sequence[tuple[str, Viewing]], moment_ms: float | None) -> dict[str, Floats]:
+def _points(seen: Sequence[tuple[str, Points]], moment_ms: float | None) -> dict[str, Floats]:
     points = defaultdict(list)
-    for group, viewing in seen:
-        rows = np.arange(len(viewing.x))
+    for group, own in seen:
+        rows = np.arange(len(own.x))
         if moment_ms is not None:
-            rows = rows[(viewing.time_ms >= moment_ms) & (viewing.time_ms < moment_ms + _MOMENT_MS)]
+            rows = rows[(own.time_ms >= moment_ms) & (own.time_ms < moment_ms + _MOMENT_MS)]
         most = _POINTS_PER_PERSON if moment_ms is None else 2
-        points[group].append(np.stack([viewing.x, viewing.y], axis=-1)[rows[:: len(rows) // most + 1]])
+        points[group].append(np.stack([own.x, own.y], axis=-1)[rows[:: len(rows) // most + 1]])
     return {group: np.concatenate(own) for group, own in points.items()}
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 import numpy as np
 
 from asd_vam.checking.findings import Predictor, Problem, warning
-from asd_vam.checking.viewers import Viewer
+from asd_vam.checking.viewers import Checked
 from asd_vam.core.errors import listing
 from asd_vam.core.records import Flags, Floats
 from asd_vam.core.text import folded
@@ -19,7 +19,7 @@ Strength = Callable[[Flags], float]
 _SHUFFLES = 499
 # Named when it is unlikely by chance and also large enough to matter beside a model's AUC of 0.7 to 0.85.
 _P_VALUE, _AUC = 0.05, 0.6
-_MEASURES: dict[str, tuple[Callable[[Viewer], float | str | None], str]] = {
+_MEASURES: dict[str, tuple[Callable[[Checked], float | str | None], str]] = {
     "site": (
         lambda viewer: viewer.participant.site,
         "Record both groups at each site, and evaluate with --split site.",
@@ -29,7 +29,7 @@ _MEASURES: dict[str, tuple[Callable[[Viewer], float | str | None], str]] = {
         "Match the groups on age, or keep a shared range with --where.",
     ),
     "sex": (lambda viewer: viewer.participant.sex, "Match the groups on sex, and read the accuracy by sex."),
-    "export format": (lambda viewer: viewer.recordings[0].format, "Record both groups with each tracker."),
+    "export format": (lambda viewer: viewer.gaze.recordings[0].format, "Record both groups with each tracker."),
     "tracking ratio": (
         lambda viewer: viewer.quality.tracking_ratio,
         "Lost gaze is never scored, but compare a model with this baseline before trusting it.",
@@ -38,7 +38,7 @@ _MEASURES: dict[str, tuple[Callable[[Viewer], float | str | None], str]] = {
 
 
 def check_confounds(
-    viewers: Sequence[Viewer], groups: Groups, timelines: Sequence[Timeline]
+    viewers: Sequence[Checked], groups: Groups, timelines: Sequence[Timeline]
 ) -> tuple[list[Predictor], list[Problem]]:
     viewers = [viewer for viewer in viewers if viewer.participant.group in groups.trained]
     is_case = np.array([viewer.participant.group == groups.case for viewer in viewers], bool)
@@ -46,7 +46,7 @@ def check_confounds(
         return [], []
     saw = np.zeros((len(viewers), len(timelines)))
     for row, viewer in enumerate(viewers):
-        saw[row, [viewing.stimulus for viewing in viewer.viewings]] = 1
+        saw[row, [one.stimulus for one in viewer.gaze.showings]] = 1
     found = list(_measure_predictors(viewers, is_case))
     if (saw != saw[0]).any():
         found.append((_predictor("choice of stimuli", _by_stimuli(saw), is_case), "Show everyone the same stimuli."))
@@ -61,7 +61,7 @@ def check_confounds(
     return [predictor for predictor, _ in found], problems
 
 
-def _measure_predictors(viewers: Sequence[Viewer], is_case: Flags) -> Iterator[tuple[Predictor, str]]:
+def _measure_predictors(viewers: Sequence[Checked], is_case: Flags) -> Iterator[tuple[Predictor, str]]:
     for name, (measure, remedy) in _MEASURES.items():
         values = [folded(value) if isinstance(value, str) else value for value in map(measure, viewers)]
         is_known = np.array([value is not None for value in values])

@@ -39,6 +39,15 @@ class PersonQuality(Record):
     precision_deg: float | None
     calibration_accuracy_deg: float | None
     enough_gaze: bool
+    visit: str | None = None
+    targets_looked_at: int | None = None
+    target_error_deg: float | None = None
+    """The mean error on the targets, as recorded."""
+    corrected_error_deg: float | None = None
+    """After correction, each target judged by a correction that was fitted without it."""
+    gets_result: bool | None = None
+    """None where the study's errors keep this from being worked out."""
+    reason: str | None = None
 
 
 class Predictor(Record):
@@ -84,6 +93,7 @@ class StudyCheck:
         """The header and rows, as text for people."""
         formats = {
             "participant": ("Participant", ""),
+            "visit": ("Visit", ""),
             "group": ("Group", ""),
             "site": ("Site", ""),
             "stimuli": ("Stimuli", ""),
@@ -93,14 +103,16 @@ class StudyCheck:
             "sampling_hz": ("Hz", ".0f"),
             "precision_deg": ("Precision °", ".2f"),
             "calibration_accuracy_deg": ("Accuracy °", ".2f"),
+            "target_error_deg": ("On targets °", ".1f"),
+            "corrected_error_deg": ("Corrected °", ".1f"),
         }
         people = [person.model_dump() for person in self.quality]
         known = {key: form for key, form in formats.items() if any(person[key] is not None for person in people)}
         rows = [
             [
                 *("–" if person[key] is None else format(person[key], spec) for key, (_, spec) in known.items()),
-                "yes" if person["enough_gaze"] else "NO",
+                "yes" if person["enough_gaze"] and person["gets_result"] is not False else "NO",
             ]
             for person in people
         ]
-        return [*(header for header, _ in known.values()), "Enough gaze"], rows
+        return [*(header for header, _ in known.values()), "Result"], rows

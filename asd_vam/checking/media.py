@@ -12,8 +12,8 @@ from asd_vam.core.geometry import Rect
 from asd_vam.core.progress import track
 from asd_vam.gaze.names import stimulus_key
 from asd_vam.gaze.recording import Showing
+from asd_vam.maps.showings import StimulusNames
 from asd_vam.maps.timeline import Timeline
-from asd_vam.maps.viewing import StimulusNames
 from asd_vam.stimuli.media import LONGEST_MINUTES, probe
 from asd_vam.stimuli.records import Media, Segment
 from asd_vam.study.study import Stimulus, Study
@@ -44,7 +44,7 @@ def check_stimuli(study: Study, showings: Sequence[Showing]) -> tuple[list[Timel
                 f"If one is a stimulus under another name, add it to that stimulus's `aliases`."
             )
         )
-    if without_file := [item.name for item in study.stimuli if not item.file]:
+    if without_file := [item.name for item in study.stimuli if item.votes and not item.file]:
         problems.append(warning(f"No `file` for {listing(without_file, 5)}. Add it, or use --learner observed."))
     return timelines, problems
 
@@ -88,4 +88,6 @@ def _timeline(item: Stimulus, media: Media | None, length_ms: float) -> Timeline
         duration_ms=length_ms,
         segments=(Segment(start_ms=0, end_ms=length_ms),),
         grid=(1, 1),
+        targets=item.targets,
+        votes=item.votes,
     )

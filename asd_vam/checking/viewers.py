@@ -5,15 +5,20 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from asd_vam.checking.findings import PersonQuality, Problem, error, warning
+from asd_vam.checking.results import foresee, name_of
 from asd_vam.core.errors import InputError, listing
-from asd_vam.gaze.recording import Recording
+from asd_vam.maps.atlas import Atlas
+from asd_vam.maps.gaze import Gaze, gaze_on
+from asd_vam.maps.showings import needed_tracked_ms, place_showings
 from asd_vam.maps.timeline import Timeline
-from asd_vam.maps.viewing import Viewing, needed_tracked_ms, view
-from asd_vam.screening.gate import MAX_OFFSET_DEG, NEEDED_PEOPLE
-from asd_vam.screening.watch import watch_of
+from asd_vam.model.model import NEEDED_PEOPLE
+from asd_vam.scoring.calibration import Calibration
+from asd_vam.scoring.measures import MEASURES
+from asd_vam.scoring.repair import Repair, by_targets
 from asd_vam.study.cohort import Enrolment
 from asd_vam.study.participant import Participant
 from asd_vam.study.study import Study
+from asd_vam.training.crossval import Verdict
 from asd_vam.training.experiment import NEEDED_PER_GROUP
 
 # Showings of one stimulus differ by a few frames; this much less is a stop.
@@ -21,27 +26,30 @@ _CUT_SHORT_SHARE = 0.8
 
 
 @dataclass(frozen=True, eq=False)
-class Viewer:
+class Checked:
     participant: Participant
-    recordings: tuple[Recording, ...]
-    viewings: tuple[Viewing, ...]
+    gaze: Gaze
+    """As recorded, across the whole media."""
     quality: PersonQuality
 
 
 def check_viewers(
-    study: Study, enrolment: Enrolment, timelines: Sequence[Timeline]
-) -> tuple[list[Viewer], list[Problem]]:
+    study: Study, enrolment: Enrolment, timelines: Sequence[Timeline], *, can_assess: bool
+) -> tuple[list[Checked], list[Problem]]:
     """Everyone who is not excluded and saw a stimulus."""
     participants = [participant for participant in enrolment.participants if not participant.exclude]
-    viewers, problems, saw_none = [], [], []
+    atlas, gazes, problems, saw_none = Atlas(timelines), {}, [], []
     for participant in (participant for participant in participants if participant.recordings):
         try:
-            if viewings := view(participant.recordings, timelines):
-                viewers.append(_viewer(participant, viewings, timelines))
+            if gaze := gaze_on(atlas, participant.recordings, Repair().fixations):
+                gazes[participant] = gaze
             else:
                 saw_none.append(participant.id)
         except InputError as cause:
             problems.append(error(cause))
+    grouped = [participant for participant in gazes if participant.group]
+    verdicts, foreseen = foresee(study, grouped) if can_assess and grouped and study.identities else ({}, [])
+    viewers = [Checked(row, gaze, _quality(row, gaze, verdicts.get(row))) for row, gaze in gazes.items()]
     unrecorded = [participant.id for participant in participants if not participant.recordings]
     remarks = {
         "Recorded but not in the participants table, so left out: {}. Add their rows, or use the same ids in both.": (
@@ -49,9 +57,10 @@ def check_viewers(
         ),
         "Listed without a readable recording: {}. Add their files, or give a reason under `exclude`.": unrecorded,
         "Shown none of the stimuli, so left out: {}. `asd-vam inspect` lists what a file shows.": saw_none,
-        **_remarks_on_showings(viewers, timelines),
+        **_remarks_on_showings(viewers, timelines, is_assessed=bool(verdicts)),
     }
     problems += [warning(text.format(listing(ids, 30))) for text, ids in remarks.items() if ids]
+    problems += foreseen
     # Small groups that merely follow from a broken table or unreadable files are not named again.
     if enrolment.participants and not enrolment.problems and not _hide_people(problems, participants):
         problems += _group_sizes(study, viewers)
@@ -62,40 +71,50 @@ def _hide_people(problems: Sequence[Problem], participants: Sequence[Participant
     return any(problem.level == "error" for problem in problems) or not all(one.group for one in participants)
 
 
-def _viewer(person: Participant, viewings: tuple[Viewing, ...], timelines: Sequence[Timeline]) -> Viewer:
-    recordings = tuple(recording for recording, _ in person.recordings)
-    watch = watch_of(viewings, recordings, len(timelines))
-    weight_ms, length_ms = watch.points.weight_ms, sum(timeline.duration_ms for timeline in timelines)
-    quality = PersonQuality(
+def _quality(person: Participant, gaze: Gaze, verdict: Verdict | None) -> PersonQuality:
+    calibration: Calibration | None = verdict.assessment.found.calibration if verdict else by_targets(gaze, Repair())[1]
+    shown_ms = sum(one.timeline.voting_ms(one.shown_ms) for one in gaze.voting)
+    return PersonQuality(
         participant=person.id,
         group=person.group,
         site=person.site,
-        stimuli=len(viewings),
-        shown_s=watch.shown_ms / 1000,
-        tracked_s=watch.tracked_ms / 1000,
-        tracking_ratio=watch.tracking_ratio,
-        off_stimulus_share=weight_ms[~watch.points.on_stimulus].sum() / weight_ms.sum() if len(weight_ms) else None,
-        sampling_hz=min(filter(None, (recording.sampling_hz for recording in recordings)), default=None),
-        precision_deg=max(filter(None, (recording.precision_deg for recording in recordings)), default=None),
-        calibration_accuracy_deg=watch.calibration_accuracy_deg,
-        enough_gaze=watch.tracked_ms >= needed_tracked_ms(length_ms, watch.shown_ms),
+        stimuli=len(gaze.voting),
+        shown_s=gaze.shown_ms / 1000,
+        tracked_s=gaze.tracked_ms / 1000,
+        tracking_ratio=gaze.tracking_ratio,
+        off_stimulus_share=MEASURES["off_stimulus_share"].of(gaze, None),
+        sampling_hz=gaze.sampling_hz,
+        precision_deg=gaze.precision_deg,
+        calibration_accuracy_deg=gaze.stated_accuracy_deg,
+        enough_gaze=sum(one.voting_tracked_ms for one in gaze.voting)
+        >= needed_tracked_ms(gaze.atlas.voting_ms, shown_ms),
+        visit=person.visit,
+        targets_looked_at=len(calibration.looks) if calibration else None,
+        target_error_deg=calibration.recorded_accuracy_deg if calibration else None,
+        corrected_error_deg=calibration.accuracy_deg if calibration else None,
+        gets_result=not verdict.reasons if verdict else None,
+        reason=verdict.reasons[0].text() if verdict and verdict.reasons else None,
     )
-    return Viewer(person, recordings, viewings, quality)
 
 
-def _remarks_on_showings(viewers: Sequence[Viewer], timelines: Sequence[Timeline]) -> dict[str, list[str]]:
-    def is_cut_short(viewer: Viewer) -> bool:
+def _remarks_on_showings(
+    viewers: Sequence[Checked], timelines: Sequence[Timeline], *, is_assessed: bool
+) -> dict[str, list[str]]:
+    def is_cut_short(viewer: Checked) -> bool:
         # A table of fixations ends with its last one, which says nothing of the stimulus.
         return viewer.quality.tracking_ratio is not None and any(
-            viewing.shown_ms < _CUT_SHORT_SHARE * timelines[viewing.stimulus].duration_ms for viewing in viewer.viewings
+            one.shown_ms < _CUT_SHORT_SHARE * one.timeline.duration_ms for one in viewer.gaze.voting
         )
 
-    tests: dict[str, Callable[[Viewer], bool]] = {
+    def is_repeated(viewer: Checked) -> bool:
+        return len(place_showings(viewer.participant.recordings, timelines)) > len(viewer.gaze.showings)
+
+    tests: dict[str, Callable[[Checked], bool]] = {
         "Too little gaze for a result: {}. They will count as inconclusive; record them again if you can.": (
-            lambda viewer: not viewer.quality.enough_gaze
+            lambda viewer: not is_assessed and not viewer.quality.enough_gaze
         ),
-        f"Calibrated to worse than {MAX_OFFSET_DEG:g}°: {{}}. They will count as inconclusive; record them again.": (
-            lambda viewer: (viewer.quality.calibration_accuracy_deg or 0) > MAX_OFFSET_DEG
+        "Looked at too few targets to measure their calibration: {}. Their gaze will be fitted to the maps instead.": (
+            lambda viewer: viewer.quality.targets_looked_at is not None and viewer.quality.corrected_error_deg is None
         ),
         "Over half of the gaze is off the stimulus: {}. If they did watch, check `screen` and `placement`.": (
             lambda viewer: (viewer.quality.off_stimulus_share or 0) > 0.5
@@ -104,15 +123,20 @@ def _remarks_on_showings(viewers: Sequence[Viewer], timelines: Sequence[Timeline
             is_cut_short
         ),
         "Shown a stimulus more than once: {}. The first adequate showing counts; remove a recording that should not.": (
-            lambda viewer: any(viewing.showings > 1 for viewing in viewer.viewings)
+            is_repeated
         ),
     }
-    return {text: [viewer.participant.id for viewer in viewers if test(viewer)] for text, test in tests.items()}
+    return {text: [name_of(viewer.participant) for viewer in viewers if test(viewer)] for text, test in tests.items()}
 
 
-def _group_sizes(study: Study, viewers: Sequence[Viewer]) -> Iterator[Problem]:
-    seen = Counter(viewer.participant.group for viewer in viewers)
-    usable = Counter(viewer.participant.group for viewer in viewers if viewer.quality.enough_gaze)
+def _group_sizes(study: Study, viewers: Sequence[Checked]) -> Iterator[Problem]:
+    seen = Counter({viewer.participant.id: viewer.participant.group for viewer in viewers}.values())
+    sound = [
+        viewer.participant
+        for viewer in viewers
+        if viewer.quality.enough_gaze and viewer.quality.gets_result is not False
+    ]
+    usable = Counter({participant.id: participant.group for participant in sound}.values())
     for group in study.groups.trained:
         if seen[group] < NEEDED_PER_GROUP:
             yield error(
@@ -120,6 +144,6 @@ def _group_sizes(study: Study, viewers: Sequence[Viewer]) -> Iterator[Problem]:
             )
         elif usable[group] < NEEDED_PEOPLE and study.identities:
             yield warning(
-                f"Only {usable[group]} {group} have enough gaze. With fewer than {NEEDED_PEOPLE} in a group, a model "
+                f"Only {usable[group]} {group} would get a result. With fewer than {NEEDED_PEOPLE} in a group, a model "
                 f"answers only 'inconclusive'. Add people."
             )

@@ -10,6 +10,8 @@ from asd_vam.cli import options
 from asd_vam.core.locales import Language
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from asd_vam.model.validation import Interval, Validation
 
 app = typer.Typer()
@@ -52,7 +54,6 @@ def train(
     jobs: options.Jobs = -1,
 ) -> None:
     """Fit a model and validate it over people."""
-    from asd_vam.screening.gate import model_reasons
     from asd_vam.workflows.train import train
 
     chosen = options.choices(
@@ -67,7 +68,7 @@ def train(
     )
     info = train(study, out, where=where, jobs=jobs, language=language, paper=paper, **chosen).info
     _show_validation(info.validation, info.marks)
-    for reason in model_reasons(info):
+    for reason in info.reasons_against:
         print(f"Every result from this model will be inconclusive. {reason.text()}")
     print(f"Model: {out}\nModel card: {out.with_suffix('.pdf')}")
 
@@ -82,6 +83,7 @@ def evaluate(
     repeats: Annotated[int, Option(help="Average over this many deals of the folds.")] = 1,
     permutations: Annotated[int, Option(help="Refit everything this often with shuffled labels.")] = 0,
     learning_curve: Annotated[bool, Option("--learning-curve", help="Add AUC against the cohort's size.")] = False,
+    faults: Annotated[bool, Option("--faults", help="Put accidents into the held-out recordings.")] = False,
     model: Annotated[Path | None, Option(metavar="M.vam", help="Test this frozen model on the study.")] = None,
     train_on: Annotated[Path | None, Option(metavar="STUDY", help="Fit on this other study.")] = None,
     target_sensitivity: TargetSensitivity = None,
@@ -106,6 +108,7 @@ def evaluate(
         repeats=repeats,
         permutations=permutations,
         learning_curve=learning_curve,
+        faults=faults,
         model=model,
         train_on=train_on,
         where=where,
@@ -127,9 +130,22 @@ def evaluate(
         print(f"Trained on {point.amount:.0f} people: AUC {_figure(point.auc, point.auc_ci)}")
     if evaluation.permutation_p is not None:
         print(f"Permutation test: p = {evaluation.permutation_p:.3g}")
-    if severity := evaluation.severity:
-        print(f"Score against CARS: rho {severity.rho:.2f}, p = {severity.p_value:.2g}, {severity.people} people")
-    print(f"Written to {out}: evaluation.json, scores.csv, evaluation.pdf")
+    for one in evaluation.severities:
+        print(f"Score against {one.column}: rho {one.rho:.2f}, p = {one.p_value:.2g}, {one.people} people")
+    if retest := evaluation.retest:
+        agreement = f"ICC {_figure(retest.icc, retest.icc_ci)}, the same label in {retest.same_label:.0%}"
+        print(f"Test-retest: {agreement}, {retest.people} people")
+    if evaluation.faults is not None:
+        _show_faults(evaluation.faults)
+    print(f"Written to {out}: evaluation.json, scores.csv, {'faults.csv, ' * faults}evaluation.pdf")
+
+
+def _show_faults(table: "pd.DataFrame") -> None:
+    groups = list(dict.fromkeys(table["group"]))
+    print(f"{'Accident':32}" + "".join(f"{group + ': wrong, no label':>26}" for group in groups))
+    for (name, size, unit), rows in table.fillna({"size": 0}).groupby(["accident", "size", "unit"], sort=False):
+        cells = (f"{row.wrong_share:.0%}, {row.inconclusive_share:4.0%}" for row in rows.itertuples())
+        print(f"{f'{name} {size:g} {unit}' if unit else name:32}" + "".join(f"{cell:>26}" for cell in cells))
 
 
 def _figure(value: float | None, interval: "Interval | None" = None) -> str:
@@ -148,6 +164,8 @@ def _show_validation(validation: "Validation", marks: tuple[str, ...]) -> None:
     print(f"AUC {_figure(validation.auc, validation.auc_ci)}")
     print(f"Sensitivity {_figure(validation.sensitivity, validation.sensitivity_ci)}")
     print(f"Specificity {_figure(validation.specificity, validation.specificity_ci)}")
+    if validation.cllr is not None:
+        print(f"Cost of the likelihood ratios (Cllr) {validation.cllr:.2f}; 1 is a test that says nothing")
     for name, baseline in validation.baselines.items():
         if baseline:
             added = _figure(baseline.difference, baseline.difference_ci)

@@ -2,15 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 
 from asd_vam.core.errors import CodedError
 from asd_vam.core.language import Language, message
 from asd_vam.gaze.recording import Recording
-from asd_vam.maps.viewing import StimulusNames
+from asd_vam.maps.showings import StimulusNames
 from asd_vam.model.model import Model
 from asd_vam.screening.result import Child, Result
-from asd_vam.screening.screen import screen_recording
+from asd_vam.screening.screen import screen_person
 from asd_vam.study.duplicates import MixUp, find_mix_ups
 from asd_vam.study.participant_identity import participant_key
 from asd_vam.study.setup import Setup
@@ -53,8 +52,7 @@ def screen_child(
     """The one way from `screen` and the page to a result. The child's `mix_ups` stay with it, as notes."""
     unused = strays(model, own)
     used = [recording for recording in own if recording not in unused]
-    joined = replace(used[0], showings=tuple(showing for recording in used for showing in recording.showings))
-    result = screen_recording(model, joined, child=child, setup=setup, language=language)
+    result = screen_person(model, used, child=child, setup=setup, language=language)
     # A report names no other child.
     notes = [message(code) for code in dict.fromkeys(f"clinic_note_{found.message.code}" for found in mix_ups)]
     return result.model_copy(update={"notes": (*notes, *result.notes)})

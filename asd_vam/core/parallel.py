@@ -17,11 +17,23 @@ CONNECT_TIMEOUT_S = 10
 
 def in_threads(work: Callable[[Task], Outcome], tasks: Sequence[Task], jobs: int, step: str) -> Iterator[Outcome]:
     """Threads share the feature maps, and the trees release the interpreter's lock."""
+    return _spread(work, tasks, jobs, step, "threading")
+
+
+def in_processes(work: Callable[[Task], Outcome], tasks: Sequence[Task], jobs: int, step: str) -> Iterator[Outcome]:
+    """For work that holds that lock. Tasks travel through pipes, so that nobody's gaze is written to disk."""
+    return _spread(work, tasks, jobs, step, "loky")
+
+
+def _spread(
+    work: Callable[[Task], Outcome], tasks: Sequence[Task], jobs: int, step: str, backend: str
+) -> Iterator[Outcome]:
     if jobs == 0:
         raise InputError("--jobs 0: give the number of cores to use, or -1 for all.")
 
     def outcomes() -> Iterator[Outcome]:
-        yield from Parallel(jobs, backend="threading", return_as="generator")(delayed(work)(task) for task in tasks)
+        parallel = Parallel(jobs, backend=backend, return_as="generator", max_nbytes=None)
+        yield from parallel(delayed(work)(task) for task in tasks)
 
     return track(outcomes(), step, len(tasks))
 

@@ -46,8 +46,9 @@ class Settings(Record):
 
     @property
     def research_only(self) -> bool:
-        """The published protocol, or a part of it that lets lost gaze or poor calibration read as autism."""
-        return self.protocol == "thesis" or self.vote == "hits" or self.gate == "tracked_80" or not self.recentre
+        """The published protocol, or any setting that lets lost gaze or a faulty recording read as autism."""
+        is_protected = self.vote == "evidence" and self.gate == "enough_gaze" and self.recentre and self.remove_lag
+        return self.protocol == "thesis" or not is_protected
 
     @model_validator(mode="after")
     def _one_target(self) -> Self:

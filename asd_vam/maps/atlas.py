@@ -32,8 +32,17 @@ class Atlas:
         self.rows, self.columns = np.repeat([timeline.grid for timeline in timelines], counts, axis=0).T
         self.first_cell = np.cumsum([0, *(self.rows * self.columns)])
         self.is_moving = np.array([timeline.is_moving for timeline in timelines])
-        self.length_ms = sum(timeline.duration_ms for timeline in timelines)
+        self.votes = np.array([timeline.votes for timeline in timelines])
+        self.voting_ms = sum(timeline.voting_ms() for timeline in timelines)
         self._axis_ms = self.stimulus * _STIMULUS_STRIDE_MS + self.start_ms
+        self._target_edges_ms = np.sort(
+            [
+                index * _STIMULUS_STRIDE_MS + edge_ms
+                for index, timeline in enumerate(timelines)
+                for target in timeline.targets
+                for edge_ms in (target.start_ms, target.end_ms)
+            ]
+        )
 
     def __len__(self) -> int:
         return len(self.stimulus)
@@ -46,6 +55,15 @@ class Atlas:
             own[:] = masks.get(GEOMETRIC, 0)
         return cells > 0.5
 
+    def in_region(self, name: str, segment: Integers, x: Floats, y: Floats) -> Floats:
+        """How much of the cell under each point the region covers; NaN on a stimulus without that region."""
+        stimulus, inside = self.stimulus[segment], np.full(len(segment), np.nan)
+        cells = self.cell(segment, x, y) - self.first_cell[self.first_segment[stimulus]]
+        for index in np.unique(stimulus):
+            if name in self.regions[index]:
+                inside[stimulus == index] = self.regions[index][name].reshape(-1)[cells[stimulus == index]]
+        return inside
+
     def nearest_segment(self, stimulus: Integers, time_ms: Floats) -> Integers:
         """The stimulus's last segment to begin by each time, or its first."""
         segment = np.searchsorted(self._axis_ms, stimulus * _STIMULUS_STRIDE_MS + time_ms, side="right") - 1
@@ -53,6 +71,10 @@ class Atlas:
 
     def covers(self, segment: Integers, time_ms: Floats) -> Flags:
         return (time_ms >= self.start_ms[segment]) & (time_ms < self.end_ms[segment])
+
+    def can_vote(self, stimulus: Integers, time_ms: Floats) -> Flags:
+        edges_passed = np.searchsorted(self._target_edges_ms, stimulus * _STIMULUS_STRIDE_MS + time_ms, side="right")
+        return np.asarray(self.votes[stimulus] & (edges_passed % 2 == 0))
 
     def cell(self, segment: Integers, x: Floats, y: Floats) -> Integers:
         """The cell under each point; for one off the stimulus, the nearest."""
@@ -62,7 +84,7 @@ class Atlas:
         return np.asarray(self.first_cell[segment] + row * columns + column)
 
     def corners(self, segment: Integers, x: Floats, y: Floats) -> tuple[Integers, Floats]:
-        """The four cells around each point and their bilinear weights, each (4, point)."""
+        """The four cells around each point and their bilinear weights, each (4, ..., point)."""
         rows, columns = self.rows[segment], self.columns[segment]
         across, down = np.clip(x * columns - 0.5, 0, columns - 1), np.clip(y * rows - 0.5, 0, rows - 1)
         left, top = across.astype(int), down.astype(int)
@@ -75,7 +97,22 @@ class Atlas:
     def interpolate(self, cells: Floats, segment: Integers, x: Floats, y: Floats) -> Floats:
         """Values at points, from flat maps shaped (..., cell)."""
         corners, weights = self.corners(segment, x, y)
-        return np.asarray((cells[..., corners] * weights).sum(axis=-2))
+        return np.asarray((cells[..., corners] * weights).sum(axis=-corners.ndim))
+
+    def with_slopes(self, cells: Floats, segment: Integers, x: Floats, y: Floats) -> tuple[Floats, Floats]:
+        """A flat map's values at points, and (xy, ...) how fast they rise over the whole width and height."""
+        rows, columns = self.rows[segment], self.columns[segment]
+        across, down = np.clip(x * columns - 0.5, 0, columns - 1), np.clip(y * rows - 0.5, 0, rows - 1)
+        left, top = across.astype(int), down.astype(int)
+        corner, right, below = (
+            self.first_cell[segment] + top * columns + left,
+            left < columns - 1,
+            (top < rows - 1) * columns,
+        )
+        first, second, third, fourth = (cells.take(corner + step) for step in (0, right, below, right + below))
+        upper, lower = first + (second - first) * (across - left), third + (fourth - third) * (across - left)
+        rise_x = (second - first + (fourth - third - second + first) * (down - top)) * columns * (across > 0)
+        return upper + (lower - upper) * (down - top), np.stack([rise_x, (lower - upper) * rows * (down > 0)])
 
     def segments_of(self, stimulus: int) -> slice:
         return slice(self.first_segment[stimulus], self.first_segment[stimulus + 1])

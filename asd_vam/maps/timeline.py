@@ -1,8 +1,10 @@
 """A stimulus cut into segments, with what it takes to put gaze on it."""
 
+from math import inf
+
 from asd_vam.core.geometry import Rect, Screen
 from asd_vam.core.records import Record
-from asd_vam.stimuli.records import Media, Segment
+from asd_vam.stimuli.records import Media, Segment, Target
 from asd_vam.study.placement import media_on_screen
 from asd_vam.study.setup import Placement
 
@@ -21,10 +23,18 @@ class Timeline(Record):
     segments: tuple[Segment, ...]
     grid: tuple[int, int]
     """Rows and columns of the maps."""
+    targets: tuple[Target, ...] = ()
+    votes: bool = True
 
     @property
     def is_moving(self) -> bool:
         return len(self.segments) > 1
+
+    def voting_ms(self, until_ms: float = inf) -> float:
+        """How much of the stimulus's beginning can vote: time inside a target never does."""
+        until_ms = min(until_ms, self.duration_ms)
+        in_targets_ms = sum(max(min(one.end_ms, until_ms) - one.start_ms, 0) for one in self.targets)
+        return max(until_ms - in_targets_ms, 0) * self.votes
 
 
 def picture_on_screen(timeline: Timeline, placement: Placement, screen: Screen) -> Rect:

@@ -5,8 +5,9 @@ import io
 import json
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -15,15 +16,20 @@ from numpy.typing import NDArray
 
 from asd_vam.core.errors import CodedError, InputError
 from asd_vam.core.files import file_sha256, replacing
+from asd_vam.maps.atlas import Atlas
+from asd_vam.maps.crowd import moments_of
+from asd_vam.maps.maps import GroupMaps
 from asd_vam.maps.timeline import Timeline
+from asd_vam.model import format_1
 from asd_vam.model.anonymity import anonymised
-from asd_vam.model.model import GroupMaps, Model, ModelInfo, ModelStimulus
+from asd_vam.model.model import Model, ModelCrowd, ModelInfo, ModelStimulus
 
-FORMAT, FORMAT_VERSION = "asd-vam model", 1
+FORMAT, FORMAT_VERSION = "asd-vam model", 2
 # An hour of video at four segments a second unpacks to about 1 GB.
 MAX_UNPACKED_BYTES = 1_500_000_000
 MAX_JSON_BYTES = 50_000_000
 MAX_MEMBERS = 100_000
+_NO_PLACE = -1
 _MANIFEST, _INFO = "manifest.json", "model.json"
 # What the standard library, NumPy and the records raise on bytes that are not what they claim to be.
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, LookupError, ValueError, TypeError, RuntimeError, OSError)
@@ -31,18 +37,19 @@ _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, LookupError, ValueError, Ty
 
 def save_model(model: Model, path: Path) -> None:
     members = {_INFO: anonymised(model.info).model_dump_json(indent=1).encode()}
+    arrays: dict[str, NDArray[Any]] = {}
     for index, stimulus in enumerate(model.stimuli):
-        arrays: dict[str, NDArray[Any]] = {
-            "maps": stimulus.maps.values.astype("<f2"),
-            "usable": stimulus.maps.usable,
-            "reference": stimulus.reference.astype("<f8"),
-            **{f"regions/{name}": mask.astype("<f2") for name, mask in stimulus.regions.items()},
-        }
-        for name, array in arrays.items():
-            buffer = io.BytesIO()
-            np.save(buffer, np.ascontiguousarray(array), allow_pickle=False)
-            members[f"stimuli/{index}/{name}.npy"] = buffer.getvalue()
-        members |= {f"stimuli/{index}/frames/{number}.jpg": jpeg for number, jpeg in enumerate(stimulus.frames_jpeg)}
+        folder = f"stimuli/{index}/"
+        arrays |= {f"{folder}maps": stimulus.maps.values.astype("<f2"), f"{folder}usable": stimulus.maps.usable}
+        arrays |= {f"{folder}regions/{name}": mask.astype("<f2") for name, mask in stimulus.regions.items()}
+        members |= {f"{folder}frames/{number}.jpg": jpeg for number, jpeg in enumerate(stimulus.frames_jpeg)}
+    if crowd := model.crowd:
+        arrays |= {"crowd/density": crowd.density.astype("<f2"), "crowd/usable": crowd.usable}
+        arrays["crowd/typical_path"] = np.nan_to_num(crowd.typical_path, nan=_NO_PLACE).astype("<f2")
+    for name, array in arrays.items():
+        buffer = io.BytesIO()
+        np.save(buffer, np.ascontiguousarray(array), allow_pickle=False)
+        members[f"{name}.npy"] = buffer.getvalue()
     if sum(map(len, members.values())) > MAX_UNPACKED_BYTES or len(members) >= MAX_MEMBERS:
         raise InputError(f"{path}: the model would be over {MAX_UNPACKED_BYTES / 1e9} GB. Train on fewer stimuli.")
     digests = {name: hashlib.sha256(data).hexdigest() for name, data in members.items()}
@@ -55,7 +62,7 @@ def save_model(model: Model, path: Path) -> None:
 def read_model_info(path: Path) -> ModelInfo:
     """The model's description alone, which is quick."""
     with _opened(path) as archive:
-        return archive.info()
+        return archive.model().info if archive.version == 1 else archive.info()
 
 
 def load_model(path: Path | str) -> Model:
@@ -69,10 +76,8 @@ def load_model(path: Path | str) -> Model:
     """
     path = Path(path)
     with _opened(path) as archive:
-        info = archive.info()
-        stimuli = tuple(archive.stimulus(index, timeline) for index, timeline in enumerate(info.timelines))
-        archive.check_all_read()
-    return Model(info, stimuli, path.name, file_sha256(path))
+        model = archive.model()
+    return replace(model, file_name=path.name, file_sha256=file_sha256(path))
 
 
 class _Archive:
@@ -87,31 +92,58 @@ class _Archive:
             raise ValueError("another format")
         if manifest["format_version"] > FORMAT_VERSION:
             raise CodedError("model_newer", file=file_name, found=manifest["format_version"], known=FORMAT_VERSION)
-        self._unread = dict(manifest["sha256"])
+        self.version, self._unread = manifest["format_version"], dict(manifest["sha256"])
         if manifest["format_version"] < 1 or sorted(archive.namelist()) != sorted([_MANIFEST, *self._unread]):
             raise ValueError("members were added or removed")
 
     def info(self) -> ModelInfo:
         return ModelInfo.model_validate_json(self._read(_INFO))
 
-    def stimulus(self, index: int, timeline: Timeline) -> ModelStimulus:
+    def model(self) -> Model:
+        if self.version == 1:
+            content = json.loads(self._read(_INFO))
+            timelines = [Timeline.model_validate(timeline) for timeline in content["timelines"]]
+            usual = [
+                self._array(f"stimuli/{n}/reference.npy", "<f8", (len(one.segments),))
+                for n, one in enumerate(timelines)
+            ]
+            model = format_1.migrated(content, self._stimuli(timelines), np.concatenate(usual))
+        else:
+            info = self.info()
+            model = Model(info, self._stimuli(info.timelines), self._crowd(info))
+        if self._unread:
+            raise ValueError("members that belong to no stimulus")
+        return model
+
+    def _stimuli(self, timelines: Sequence[Timeline]) -> tuple[ModelStimulus, ...]:
+        return tuple(self._stimulus(index, timeline) for index, timeline in enumerate(timelines))
+
+    def _crowd(self, info: ModelInfo) -> ModelCrowd | None:
+        if info.moments is None:
+            return None
+        if sum(one.duration_ms for one in info.timelines if one.is_moving) / info.moments.step_ms > MAX_MEMBERS:
+            raise ValueError("more moments than any model has")
+        atlas = moments_of(Atlas(info.timelines), info.moments)
+        path = self._array("crowd/typical_path.npy", "<f2", (len(atlas), 2))
+        return ModelCrowd(
+            density=self._array("crowd/density.npy", "<f2", (int(atlas.first_cell[-1]),)),
+            usable=self._array("crowd/usable.npy", "|b1", (len(atlas),)),
+            typical_path=np.where(path == _NO_PLACE, np.nan, path),
+        )
+
+    def _stimulus(self, index: int, timeline: Timeline) -> ModelStimulus:
         folder, segments = f"stimuli/{index}/", len(timeline.segments)
         shape = (segments, *timeline.grid)
         regions = [name for name in self._unread if name.startswith(f"{folder}regions/")]
-        frames = range(segments if timeline.media else 0)
+        frames = range(segments if timeline.media and timeline.votes else 0)
         return ModelStimulus(
             maps=GroupMaps(
                 values=self._array(f"{folder}maps.npy", "<f2", (2, *shape)),
                 usable=self._array(f"{folder}usable.npy", "|b1", (segments,)),
             ),
-            reference=self._array(f"{folder}reference.npy", "<f8", (segments,)),
             regions={Path(name).stem: self._array(name, "<f2", shape) for name in regions},
             frames_jpeg=tuple(self._read(f"{folder}frames/{number}.jpg") for number in frames),
         )
-
-    def check_all_read(self) -> None:
-        if self._unread:
-            raise ValueError("members that belong to no stimulus")
 
     def _unpack(self, name: str) -> bytes:
         entry = self._archive.getinfo(name)

@@ -2,15 +2,25 @@
 
 from dataclasses import dataclass
 from datetime import date
+from functools import cached_property
+from typing import Self
 
+import numpy as np
+from pydantic import model_validator
+
+from asd_vam.core.language import Message, message
 from asd_vam.core.records import Flags, Floats, Record
 from asd_vam.core.settings import Settings
+from asd_vam.maps.atlas import Atlas
+from asd_vam.maps.crowd import Crowd, Moments, crowd_from_maps, moments_of
+from asd_vam.maps.maps import GroupMaps, Maps
 from asd_vam.maps.timeline import Timeline
 from asd_vam.model.validation import Cohort, Validation
+from asd_vam.scoring.rule import Rule
 from asd_vam.study.setup import Groups, Setup
 
-REFERENCE, CASE = 0, 1
-"""The order of the groups in every array."""
+# Ours: with fewer held-out people in a group, a model gives no labels.
+NEEDED_PEOPLE = 10
 
 
 class ModelInfo(Record):
@@ -23,16 +33,37 @@ class ModelInfo(Record):
     setups: tuple[Setup, ...]
     """The screen and reader of each site. The study's own, without a site, comes first."""
     timelines: tuple[Timeline, ...]
-    stimulus_width_deg: dict[str, float]
-    """How wide each stimulus was for the cohort (median)."""
+    stimulus_size_deg: dict[str, tuple[float, float]]
+    """How wide and high each stimulus was for the cohort (median)."""
     usual_lag_ms: float
     """How far the cohort's own gaze ran behind the maps (median)."""
-    cutoff: float
-    """A score above this gets the case label."""
+    rule: Rule
+    moments: Moments | None
+    """Of the crowd's maps. None for a model made in format 1, where the groups' maps stand in for those."""
     cohort: Cohort
     validation: Validation
     training_digests: tuple[str, ...]
     """Short one-way digests, sorted, that recognise a recording which the model was trained on."""
+
+    @property
+    def cutoff(self) -> float:
+        """A score above this gets the case label."""
+        assert self.rule.scale
+        return self.rule.scale.cutoff
+
+    @property
+    def reasons_against(self) -> tuple[Message, ...]:
+        """Why this model gives no labels at all."""
+        validation = self.validation
+        reasons = [
+            message("model_too_small", group=group, people=people, needed=NEEDED_PEOPLE)
+            for group in self.groups.trained
+            if (people := len(validation.scores[group])) < NEEDED_PEOPLE
+        ]
+        if validation.auc is not None and validation.auc_ci is not None and validation.auc_ci[0] <= 0.5:
+            low, high = validation.auc_ci
+            reasons.append(message("model_not_above_chance", auc=validation.auc, low=low, high=high))
+        return tuple(reasons)
 
     @property
     def research_only(self) -> bool:
@@ -42,6 +73,13 @@ class ModelInfo(Record):
     def marks(self) -> tuple[str, ...]:
         return marks(self.simulated, self.research_only)
 
+    @model_validator(mode="after")
+    def _whole(self) -> Self:
+        segments = sum(len(timeline.segments) for timeline in self.timelines)
+        if self.rule.scale is None or any(len(part.usual) != segments for part in self.rule.scale.parts):
+            raise ValueError("the rule does not cover the stimuli")
+        return self
+
 
 def marks(simulated: bool, research_only: bool = False) -> tuple[str, ...]:
     """The words that every output must carry."""
@@ -49,24 +87,21 @@ def marks(simulated: bool, research_only: bool = False) -> tuple[str, ...]:
 
 
 @dataclass(frozen=True, eq=False)
-class GroupMaps:
-    """Both groups' maps of one stimulus."""
-
-    values: Floats
-    """(group, segment, y, x), float16: gaze density with mean 1, or 0 and 1 under the vote `hits`."""
-    usable: Flags
-    """(segment,): both groups have a map."""
-
-
-@dataclass(frozen=True, eq=False)
 class ModelStimulus:
     maps: GroupMaps
-    reference: Floats
-    """(segment,): evidence above this votes for the case group."""
     regions: dict[str, Floats]
     """(segment, y, x) masks; none for a stimulus without a file."""
     frames_jpeg: tuple[bytes, ...]
-    """One per segment; none for a stimulus without a file."""
+    """One per segment; none for a stimulus without a file, or that does not vote."""
+
+
+@dataclass(frozen=True, eq=False)
+class ModelCrowd:
+    """Over the moments of all stimuli. See `Crowd` and `Maps`."""
+
+    density: Floats
+    usable: Flags
+    typical_path: Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,5 +109,20 @@ class Model:
     info: ModelInfo
     stimuli: tuple[ModelStimulus, ...]
     """In the order of `info.timelines`."""
+    crowd: ModelCrowd | None = None
     file_name: str = ""
     file_sha256: str = ""
+
+    @cached_property
+    def maps(self) -> Maps:
+        info = self.info
+        atlas = Atlas(info.timelines, [stimulus.regions for stimulus in self.stimuli])
+        values = np.concatenate([stimulus.maps.values.reshape(2, -1) for stimulus in self.stimuli], axis=1)
+        groups = GroupMaps(values, np.concatenate([stimulus.maps.usable for stimulus in self.stimuli]))
+        size_deg = np.array([info.stimulus_size_deg[timeline.name] for timeline in info.timelines])
+        if self.crowd is None or info.moments is None:
+            return Maps(atlas, groups, crowd_from_maps(atlas, groups.values, groups.usable, size_deg))
+        crowd = Crowd(
+            moments_of(atlas, info.moments), self.crowd.density.astype(np.float32), self.crowd.usable, size_deg
+        )
+        return Maps(atlas, groups, crowd, self.crowd.typical_path.astype(np.float32))

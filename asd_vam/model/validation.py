@@ -7,6 +7,8 @@ from asd_vam.core.records import Record
 
 Interval = tuple[float, float]
 """95%, low then high."""
+NO_GROUP = ""
+"""The key for people whom the table excludes without giving a group."""
 
 
 class Counts(Record):
@@ -86,20 +88,37 @@ class Validation(Record):
     called_case: dict[str, int]
     """Per group, further groups too: how many got the case label."""
     baselines: dict[str, Baseline | None]
-    """`tracking_ratio`, `face_share`, `age`, `sex`, `site`."""
+    """Each measure that has an expected direction, then `age`, `sex` and `site`."""
     subgroups: tuple[Subgroup, ...]
     separation: tuple[Separation, ...]
     viewing_time: tuple[CurvePoint, ...]
+    ratios: dict[str, tuple[float, ...]] = {}  # noqa: RUF012 (pydantic copies defaults)
+    """Per group: the held-out likelihood ratios, sorted. A model made in format 1 has none."""
+    cllr: float | None = None
+    """The cost of those ratios (Brümmer and du Preez 2006): 0 is perfect, and 1 is a test that says nothing."""
 
 
 class Severity(Record):
-    """Spearman's correlation of the score with CARS, within the case group. No model file holds this."""
+    """Spearman's correlation of the score with a column of the table, in the case group. No model file holds this."""
 
+    column: str
     rho: float
     p_value: float
     people: int
     points: tuple[tuple[float, float], ...]
-    """CARS, then the score."""
+    """The column's value, then the score."""
+
+
+class Retest(Record):
+    """How well the scores of people's first two visits agree. No model file holds this."""
+
+    people: int
+    icc: float
+    """ICC(A,1) of McGraw and Wong (1996): absolute agreement of single scores."""
+    icc_ci: Interval
+    same_label: float
+    """The share who got the same label twice."""
+    points: tuple[tuple[float, float], ...]
 
 
 class Spread(Record):
@@ -119,7 +138,9 @@ class GroupSummary(Record):
     sexes: dict[str, int]
     sites: dict[str, int]
     regions: dict[str, Spread]
-    """The share of gaze on each region."""
+    """The share of gaze on each region, among those for whom it can be trusted."""
+    parts: dict[str, Spread] = {}  # noqa: RUF012 (pydantic copies defaults)
+    """What each part added to the held-out people's sums."""
 
 
 class Exclusion(Record):

@@ -11,7 +11,6 @@ from asd_vam.reports.clinic import Clinic
 from asd_vam.reports.pdf import write_pdf
 from asd_vam.reports.style import CASE_COLOUR, CASE_TINT
 from asd_vam.reports.wording import Wording
-from asd_vam.screening.gate import model_reasons
 
 _SYSTEMS = {"windows": "Windows", "macos": "macOS", "linux": "Linux"}
 
@@ -31,7 +30,7 @@ def _guide(words: Wording, info: ModelInfo, title: str, names: Mapping[str, str]
     ages = info.cohort.age_range_years
     for_whom = words("card_use_ages", span=words.span(*map(words.brief, ages))) if ages else words("card_use_no_ages")
     story = [*blocks.title(title, words("report_subtitle")), paragraph(for_whom)]
-    if model_reasons(info):
+    if info.reasons_against:
         story.append(blocks.callout([paragraph(words("card_gives_no_labels"), "lead")], CASE_COLOUR, CASE_TINT))
     files = listing((timeline.media.file_name for timeline in info.timelines if timeline.media), 4)
     others = [timeline.name for timeline in info.timelines if not timeline.media]

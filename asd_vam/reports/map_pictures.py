@@ -6,7 +6,8 @@ import numpy as np
 from PIL import Image, ImageColor
 
 from asd_vam.core.records import Floats
-from asd_vam.model.model import CASE, REFERENCE, ModelStimulus
+from asd_vam.maps.maps import CASE, REFERENCE
+from asd_vam.model.model import ModelStimulus
 from asd_vam.reports.style import PANEL, REFERENCE_COLOUR
 
 PICTURE_PX = 480

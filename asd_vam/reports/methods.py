@@ -1,10 +1,10 @@
 """The methods paragraph, written from the settings so that it cannot drift from them."""
 
 from asd_vam.core.settings import Settings
-from asd_vam.maps.viewing import NEEDED_TRACKED_MS, NEEDED_TRACKED_SHARE
+from asd_vam.maps.showings import NEEDED_TRACKED_MS, NEEDED_TRACKED_SHARE
 from asd_vam.model.validation import Validation
 from asd_vam.reports.wording import Wording
-from asd_vam.screening.gate import NEEDED_VOTES
+from asd_vam.scoring.gates import Limits
 
 
 def methods(words: Wording, settings: Settings, validation: Validation) -> str:
@@ -27,7 +27,7 @@ def methods(words: Wording, settings: Settings, validation: Validation) -> str:
 
 def gate_rule(words: Wording, settings: Settings) -> str:
     seconds, share = words.brief(NEEDED_TRACKED_MS / 1000), words.percent(NEEDED_TRACKED_SHARE)
-    return words(f"card_method_gate_{settings.gate}", seconds=seconds, share=share, votes=NEEDED_VOTES)
+    return words(f"card_method_gate_{settings.gate}", seconds=seconds, share=share, votes=Limits().needed_votes)
 
 
 def how_validated(words: Wording, validation: Validation) -> str:

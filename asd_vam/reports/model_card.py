@@ -14,7 +14,6 @@ from asd_vam.reports.recording_guide import recording_guide, stimulus_appendix
 from asd_vam.reports.style import CASE_COLOUR, CASE_TINT
 from asd_vam.reports.validation_sections import validation_sections
 from asd_vam.reports.wording import Wording
-from asd_vam.screening.gate import model_reasons
 
 
 def write_model_card(model: Model, path: Path, language: Language = "en", paper: Paper = "A4") -> None:
@@ -47,7 +46,7 @@ def write_model_card(model: Model, path: Path, language: Language = "en", paper:
 
 def _verdict(words: Wording, info: ModelInfo) -> Flowable:
     baselines = paragraph(sections.baseline_verdict(words, info.validation))
-    if reasons := model_reasons(info):
+    if reasons := info.reasons_against:
         why = blocks.bullets(reason.text(words.language) for reason in reasons)
         return blocks.callout(
             [paragraph(words("card_gives_no_labels"), "lead"), *why, baselines], CASE_COLOUR, CASE_TINT

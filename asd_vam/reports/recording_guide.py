@@ -10,7 +10,6 @@ from asd_vam.reports import blocks, sections
 from asd_vam.reports.blocks import Cell, Story, heading, paragraph
 from asd_vam.reports.methods import gate_rule
 from asd_vam.reports.wording import Wording
-from asd_vam.screening.gate import MAX_OFFSET_DEG
 from asd_vam.study.setup import Placement, Setup
 
 # More would push the instructions off their one page.
@@ -33,7 +32,7 @@ EXPORT_COLUMNS = {
 
 def recording_guide(words: Wording, info: ModelInfo) -> Story:
     listed_before = paragraph(words("card_record_many", count=len(info.timelines)))
-    widths_deg = sorted(info.stimulus_width_deg.values())
+    widths_deg = sorted(width_deg for width_deg, _ in info.stimulus_size_deg.values())
     width = words.span(*(f"{words.number(widths_deg[end], 0)}°" for end in (0, -1)))
     rates_hz = info.cohort.sampling_range_hz
     rate = words.span(*(words.number(hz, 0) for hz in rates_hz)) + " Hz" if rates_hz else words("card_unknown")
@@ -47,7 +46,7 @@ def recording_guide(words: Wording, info: ModelInfo) -> Story:
         paragraph(words("card_record_screen_text", width=width)),
         _screens(words, info),
         heading(words("card_record_calibrate")),
-        paragraph(words("card_record_calibrate_text", offset=words.brief(MAX_OFFSET_DEG))),
+        paragraph(words("card_record_calibrate_text", offset=words.brief(info.rule.limits.accuracy_deg))),
         paragraph(f"{gate_rule(words, info.settings)} {words('card_record_tracker', trackers=trackers, rate=rate)}"),
         heading(words("card_record_export")),
         paragraph(words("card_record_export_text", formats=", ".join(info.cohort.formats))),

@@ -90,7 +90,7 @@ def _numeric_columns(persons: Sequence[Person]) -> list[str]:
 
 def _numbers(by_group: Mapping[str, Sequence[Person]], column: str) -> Iterator[dict[str, object]]:
     def cell(person: Person) -> object:
-        return person.watch.tracking_ratio if column == "tracking_ratio" else person.participant.columns.get(column)
+        return person.gaze.tracking_ratio if column == "tracking_ratio" else person.participant.columns.get(column)
 
     values = [pd.Series([cell(person) for person in own], dtype=float).dropna() for own in by_group.values()]
     test, p_value = compare_numbers(values[0].to_numpy(), values[1].to_numpy())

@@ -1,7 +1,7 @@
 """The cells of a grid run, and set side by side."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
@@ -14,6 +14,7 @@ from asd_vam.core.settings import Settings
 from asd_vam.model.validation import Validation
 from asd_vam.research.grid import Cell, shown
 from asd_vam.research.importance import rank_features
+from asd_vam.training.crossval import with_sound_recordings
 from asd_vam.training.evaluation import evaluate_experiment
 from asd_vam.training.experiment import Experiment
 from asd_vam.training.metrics import auc_difference, has_both_groups
@@ -68,10 +69,14 @@ class Comparison:
 
 
 def run_cell(prepared: Experiment, task: Task) -> Outcome:
-    experiment = replace(prepared, settings=task.settings, learner=task.learner)
+    experiment = prepared.under(task.settings, task.learner)
     try:
         evaluation = evaluate_experiment(experiment, split=task.split, repeats=task.repeats, jobs=task.jobs)
-        ranked = rank_features(experiment, task.jobs).table if task.with_importance else pd.DataFrame()
+        ranked = (
+            rank_features(with_sound_recordings(experiment), task.jobs).table
+            if task.with_importance
+            else pd.DataFrame()
+        )
     except InputError as error:
         return Outcome(problem=str(error))
     people, groups = evaluation.scores, experiment.study.groups

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from asd_vam.attention.canvas import Looks
+from asd_vam.attention.canvas import Pool
 from asd_vam.attention.maps import AttentionModel, fit_attention, training_sample
 from asd_vam.attention.sampling import by_gaze_time
 from asd_vam.core.errors import InputError
@@ -72,23 +72,23 @@ def rank_features(experiment: Experiment, jobs: int) -> Importance:
 
 
 def _fit(experiment: Experiment, people: Sequence[int], segments: Flags, group: str) -> AttentionModel:
-    return experiment.learn(experiment.looks(people), segments, group)
+    return experiment.learn(experiment.pool(people), segments, group)
 
 
 def _drops(
     experiment: Experiment,
     models: Sequence[AttentionModel],
-    looks: Looks,
+    pool: Pool,
     segments: Flags,
     blocks: Sequence[Block],
     unit: int,
 ) -> Floats:
     """(model, block) for one person or picture; NaN without gaze."""
     rng = np.random.default_rng([experiment.settings.seed, unit])
-    seen = rng.permutation(np.flatnonzero(segments & (looks.viewers(experiment.atlas) > 0)))[:PAIRS_PER_UNIT]
+    seen = rng.permutation(np.flatnonzero(segments & (pool.viewers(experiment.atlas) > 0)))[:PAIRS_PER_UNIT]
     if not len(seen):
         return np.full((len(models), len(blocks)), np.nan)
-    sample = by_gaze_time(experiment.canvas, looks, seen, rng, PAIRS_PER_UNIT)
+    sample = by_gaze_time(experiment.canvas, pool, seen, rng, PAIRS_PER_UNIT)
     return auc_drops(models, sample, blocks, rng)
 
 
@@ -111,7 +111,7 @@ def _over_people(
     groups, persons, folds = experiment.study.groups, experiment.persons, person_folds(experiment)
     # Else a feature could differ only because the groups were shown different things.
     seen = experiment.seen_by_both()
-    people = [index for index in experiment.trainable() if seen[persons[index].looks.segment].any()]
+    people = [index for index in experiment.trainable() if seen[persons[index].pool.segment].any()]
     # A fixed list belongs to a group, and the model of both must not know the groups.
     unlabelled = experiment
     if experiment.settings.selector == "fixed":
@@ -124,7 +124,7 @@ def _over_people(
         for group in groups.trained:
             own = _fit(experiment, experiment.of_group(group, training), seen, group)
             for index in experiment.of_group(group, set(people) - set(training)):
-                drops[index] = _drops(experiment, [own, both], persons[index].looks, seen, blocks, index)
+                drops[index] = _drops(experiment, [own, both], persons[index].pool, seen, blocks, index)
         return drops
 
     measured = in_threads(measure, sorted(set(folds)), jobs, "Ranking features")
@@ -150,9 +150,9 @@ def _over_stimuli(
 
     def measure(task: tuple[int, str]) -> dict[int, Floats]:
         fold, group = task
-        model, looks = _fit(experiment, members[group], dealt.fold != fold, group), experiment.looks(members[group])
+        model, pool = _fit(experiment, members[group], dealt.fold != fold, group), experiment.pool(members[group])
         units = np.unique(dealt.unit[dealt.fold == fold]).tolist()
-        return {unit: _drops(experiment, [model], looks, dealt.unit == unit, blocks, unit)[0] for unit in units}
+        return {unit: _drops(experiment, [model], pool, dealt.unit == unit, blocks, unit)[0] for unit in units}
 
     tasks = [(fold, group) for fold in np.unique(dealt.fold).tolist() for group in groups]
     values = np.empty((2, dealt.unit.max() + 1, len(blocks)))
@@ -172,8 +172,8 @@ def _out_of_bag(experiment: Experiment, blocks: Sequence[Block], jobs: int) -> t
     canvas, settings = experiment.canvas, experiment.settings
 
     def measure(group: str) -> Floats:
-        looks = experiment.looks(experiment.of_group(group, experiment.trainable()))
-        sample = training_sample(canvas, looks, np.ones(len(canvas.atlas), bool), settings, group)
+        pool = experiment.pool(experiment.of_group(group, experiment.trainable()))
+        sample = training_sample(canvas, pool, np.ones(len(canvas.atlas), bool), settings, group)
         model = fit_attention(sample, canvas.names, group, experiment.learner, settings)
         rises = out_of_bag_errors(model, sample, blocks, np.random.default_rng(settings.seed))
         margin = stats.t.ppf(0.975, len(rises) - 1) * stats.sem(rises)

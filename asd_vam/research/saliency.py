@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from asd_vam.attention.canvas import Canvas, Looks
+from asd_vam.attention.canvas import Canvas, Pool
 from asd_vam.attention.maps import (
     UNIFORM_SHARE,
     blur,
@@ -60,16 +60,16 @@ def map_quality(experiment: Experiment, jobs: int) -> MapQuality:
     atlas, canvas, settings = experiment.atlas, experiment.canvas, experiment.settings
     dealt, groups = deal_stimuli(experiment), experiment.study.groups.trained
     members = {group: experiment.of_group(group, experiment.trainable()) for group in groups}
-    looks = {group: experiment.looks(members[group]) for group in groups}
+    pool = {group: experiment.pool(members[group]) for group in groups}
     seen = experiment.seen_by_both()
 
     def measure(task: tuple[int, str]) -> tuple[list[dict[str, object]], dict[int, Floats]]:
         fold, group = task
         training, tested = dealt.fold != fold, (dealt.fold == fold) & seen
-        model = experiment.learn(looks[group], training, group)
+        model = experiment.learn(pool[group], training, group)
         density = learned_density(predicted(model, canvas, tested), canvas, tested)
-        centre = _centre_bias(looks[group], training, dealt)
-        viewers = [experiment.persons[index].looks for index in members[group]]
+        centre = _centre_bias(pool[group], training, dealt)
+        viewers = [experiment.persons[index].pool for index in members[group]]
         maps = {segment: atlas.picture(density, segment).copy() for segment in np.flatnonzero(tested).tolist()}
         return [
             {"group": group, "source": source, "segment": segment, **values}
@@ -86,7 +86,7 @@ def map_quality(experiment: Experiment, jobs: int) -> MapQuality:
     table = pd.DataFrame(rows).sort_values("segment", kind="stable", ignore_index=True)
     ranked = table[(table["group"] == groups[0]) & (table["source"] == "model")].sort_values("nss")["segment"][::-1]
     shown = ranked.iloc[np.unique(np.linspace(0, len(ranked) - 1, EXAMPLES).round().astype(int))]
-    examples = tuple(_example(experiment, segment, looks, densities) for segment in shown)
+    examples = tuple(_example(experiment, segment, pool, densities) for segment in shown)
     segment = table.pop("segment").to_numpy()
     table.insert(2, "stimulus", [atlas.timelines[index].name for index in atlas.stimulus[segment]])
     table.insert(3, "start_ms", atlas.start_ms[segment])
@@ -100,21 +100,20 @@ def map_quality(experiment: Experiment, jobs: int) -> MapQuality:
     )
 
 
-def _histogram(looks: Looks, chosen: Flags, shape: tuple[int, ...]) -> Floats:
+def _histogram(pool: Pool, chosen: Flags, shape: tuple[int, ...]) -> Floats:
     row, column = (
-        np.minimum(own[chosen] * size, size - 1).astype(int)
-        for own, size in zip((looks.y, looks.x), shape, strict=True)
+        np.minimum(own[chosen] * size, size - 1).astype(int) for own, size in zip((pool.y, pool.x), shape, strict=True)
     )
-    return np.bincount(row * shape[1] + column, looks.weight[chosen], shape[0] * shape[1]).reshape(shape).astype(float)
+    return np.bincount(row * shape[1] + column, pool.weight[chosen], shape[0] * shape[1]).reshape(shape).astype(float)
 
 
-def _centre_bias(looks: Looks, training: Flags, dealt: StimulusFolds) -> Floats:
+def _centre_bias(pool: Pool, training: Flags, dealt: StimulusFolds) -> Floats:
     """The group's pooled gaze on the training stimuli, with the blur that best predicts each from the rest."""
     shape = (CENTRE_GRID, CENTRE_GRID)
     inner = [dealt.fold == fold for fold in np.unique(dealt.fold[training])]
     if len(inner) < 2:
         inner = [training & (np.arange(len(training)) % 2 == parity) for parity in (0, 1)]
-    parts = [_histogram(looks, part[looks.segment], shape) for part in inner]
+    parts = [_histogram(pool, part[pool.segment], shape) for part in inner]
     whole = np.sum(parts, axis=0)
 
     def smoothed(gaze: Floats, sigma: float) -> Floats:
@@ -132,9 +131,9 @@ def _floored(values: Floats) -> Floats:
 
 
 def _measure(
-    model: Floats, centre: Floats, viewers: Sequence[Looks], canvas: Canvas, segment: int
+    model: Floats, centre: Floats, viewers: Sequence[Pool], canvas: Canvas, segment: int
 ) -> dict[str, dict[str, float]]:
-    each = [_histogram(looks, own, model.shape) for looks in viewers if (own := looks.segment == segment).any()]
+    each = [_histogram(pool, own, model.shape) for pool in viewers if (own := pool.segment == segment).any()]
     gaze = np.sum(each, axis=0)
 
     def smoothed(values: Floats) -> Floats:
@@ -160,12 +159,12 @@ def _measure(
 
 
 def _example(
-    experiment: Experiment, segment: int, looks: dict[str, Looks], densities: dict[str, dict[int, Floats]]
+    experiment: Experiment, segment: int, pool: dict[str, Pool], densities: dict[str, dict[int, Floats]]
 ) -> Example:
     atlas = experiment.atlas
     timeline, features = atlas.timelines[atlas.stimulus[segment]], experiment.stimuli[atlas.stimulus[segment]]
     assert features is not None
-    gaze = (_histogram(own, own.segment == segment, timeline.grid) for own in looks.values())
+    gaze = (_histogram(own, own.segment == segment, timeline.grid) for own in pool.values())
     return Example(
         caption=f"{timeline.name}, {atlas.start_ms[segment] / 1000:.1f} s" if timeline.is_moving else timeline.name,
         frame_jpeg=features.frames_jpeg[segment - atlas.first_segment[atlas.stimulus[segment]]],

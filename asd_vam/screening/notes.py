@@ -1,70 +1,115 @@
-"""What a reader must know beside a result: how this recording differs from the cohort's."""
+"""What a reader must know beside a result: what was mended, and how this recording differs from the cohort's."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from math import hypot
 
 from asd_vam.core.errors import listing
 from asd_vam.core.language import Message, message
 from asd_vam.gaze.recording import Recording
-from asd_vam.maps.viewing import Viewing
+from asd_vam.maps.gaze import Gaze
+from asd_vam.maps.showings import StimulusNames
 from asd_vam.model.model import ModelInfo
-from asd_vam.screening.evidence import Reading
-from asd_vam.screening.gate import MAX_LAG_MS, meets_thesis_rule
+from asd_vam.scoring.assess import Assessment
+from asd_vam.scoring.gates import meets_thesis_rule
+from asd_vam.scoring.repair import Repaired
 from asd_vam.screening.result import Child
-from asd_vam.screening.watch import Watch
 from asd_vam.study.duplicates import gaze_digest
 
-# Ours: differences smaller than these are the ordinary ones between two sittings.
+# Ours: differences smaller than these are the ordinary ones between two recordings.
 RATE_TOLERANCE = 0.1
 SIZE_TOLERANCE = 0.1
 WHOLE_SHARE = 0.9
 NOTABLE_LAG_MS = 250
+NOTABLE_SLOWNESS, NOTABLE_GAIN, NOTABLE_CHANGE_DEG, NOTABLE_NOISE_DEG = 0.015, 0.1, 1.5, 0.5
 NAMES_IN_A_NOTE = 3
 
 
 def notes_on(
-    info: ModelInfo, child: Child, recording: Recording, viewings: Sequence[Viewing], watch: Watch, reading: Reading
+    info: ModelInfo, child: Child, recordings: Sequence[Recording], assessment: Assessment
 ) -> tuple[Message, ...]:
-    notes = []
-    if gaze_digest(recording) in info.training_digests:
+    gaze, notes = assessment.found.recorded, []
+    if any(gaze_digest(recording) in info.training_digests for recording in recordings):
         notes.append(message("in_training"))
     if child.age_years is None:
         notes.append(message("age_missing"))
-    if info.cohort.age_range_years is None:
-        notes.append(message("cohort_ages_unknown"))
-    if not meets_thesis_rule(watch):
-        notes.append(message("tracking_under_80", percent=100 * watch.tracked_ms / watch.shown_ms))
-    if (lag_ms := abs(reading.lag_ms - info.usual_lag_ms)) >= NOTABLE_LAG_MS and abs(reading.lag_ms) <= MAX_LAG_MS:
-        notes.append(message("lag_removed", lag_s=lag_ms / 1000))
-    return *notes, *_equipment(info, recording, viewings), *_showings(info, viewings)
+        notes += [message("cohort_ages_unknown")] * (info.cohort.age_range_years is None)
+    if not meets_thesis_rule(gaze):
+        notes.append(message("tracking_under_80", percent=100 * gaze.tracked_ms / gaze.shown_ms))
+    # A fit to gaze that got no label may mean nothing.
+    if assessment.tally:
+        notes += [*_left_out(assessment.found), *_mended(info, assessment.found)]
+    return tuple(
+        {note.text(): note for note in (*notes, *_equipment(info, gaze), *_showings(info, gaze, recordings))}.values()
+    )
 
 
-def _equipment(info: ModelInfo, recording: Recording, viewings: Sequence[Viewing]) -> Iterator[Message]:
+def _left_out(found: Repaired) -> Iterator[Message]:
+    if frozen_ms := found.recorded.frozen_ms:
+        frozen_s = sum(end - start for start, end in frozen_ms) / 1000
+        yield message(
+            "frozen_left_out", start_s=frozen_ms[0][0] / 1000, end_s=frozen_ms[-1][1] / 1000, frozen_s=frozen_s
+        )
+    if found.lapse_ms:
+        yield message("lapse_left_out", start_s=found.lapse_ms[0] / 1000, end_s=found.lapse_ms[1] / 1000)
+
+
+def _mended(info: ModelInfo, found: Repaired) -> Iterator[Message]:
+    repair, calibration, distortion = info.rule.repair, found.calibration, found.distortion
+    if calibration and repair.mends_offset and not found.by_targets:
+        code = "targets_outlived" if calibration.is_enough else "targets_too_few"
+        yield message(code, looked=len(calibration.looks), shown=calibration.shown)
+    if (lag_ms := abs(found.lag_ms - info.usual_lag_ms)) >= NOTABLE_LAG_MS:
+        yield message("lag_removed", lag_s=lag_ms / 1000)
+    for clock_ms, length_ms in found.playback.stalls_ms if repair.mends_playback else ():
+        yield message("stall_removed", at_s=clock_ms / 1000, length_s=abs(length_ms) / 1000)
+    if repair.mends_playback and abs(found.playback.slowness) >= NOTABLE_SLOWNESS:
+        yield message("speed_removed", percent=100 * abs(found.playback.slowness))
+    if repair.mends_distortion and (gain := max(map(abs, distortion.gain))) >= NOTABLE_GAIN:
+        yield message("gain_removed", percent=100 * gain)
+    if repair.mends_distortion and (change_deg := hypot(*distortion.change_deg)) >= NOTABLE_CHANGE_DEG:
+        yield message("change_removed", change_deg=change_deg)
+    if (noise_deg := found.recorded.signal.noise_deg) >= NOTABLE_NOISE_DEG and repair.fixations.kind == "pieces":
+        yield message("noise_removed", noise_deg=noise_deg)
+
+
+def _equipment(info: ModelInfo, gaze: Gaze) -> Iterator[Message]:
     cohort = info.cohort
-    if recording.tracker and cohort.trackers and recording.tracker not in cohort.trackers:
-        yield message("other_tracker", found=recording.tracker, cohort=listing(cohort.trackers))
-    elif bool(recording.tracker) != bool(cohort.trackers):
-        yield message("tracker_unknown")
-    if recording.sampling_hz and cohort.sampling_range_hz:
-        low, high = cohort.sampling_range_hz
-        if not low * (1 - RATE_TOLERANCE) <= recording.sampling_hz <= high * (1 + RATE_TOLERANCE):
-            rates = "–".join(dict.fromkeys(f"{rate:.0f}" for rate in (low, high)))
-            yield message("other_rate", found_hz=recording.sampling_hz, cohort_hz=rates)
-    for viewing in viewings:
-        cohort_deg = info.stimulus_width_deg[info.timelines[viewing.stimulus].name]
-        if abs(viewing.size_deg[0] / cohort_deg - 1) > SIZE_TOLERANCE:
-            yield message("other_size", found_deg=viewing.size_deg[0], cohort_deg=cohort_deg)
+    for recording in gaze.recordings:
+        if recording.tracker and cohort.trackers and recording.tracker not in cohort.trackers:
+            yield message("other_tracker", found=recording.tracker, cohort=listing(cohort.trackers))
+        elif bool(recording.tracker) != bool(cohort.trackers):
+            yield message("tracker_unknown")
+        if recording.sampling_hz and cohort.sampling_range_hz:
+            low, high = cohort.sampling_range_hz
+            if not low * (1 - RATE_TOLERANCE) <= recording.sampling_hz <= high * (1 + RATE_TOLERANCE):
+                rates = "–".join(dict.fromkeys(f"{rate:.0f}" for rate in (low, high)))
+                yield message("other_rate", found_hz=recording.sampling_hz, cohort_hz=rates)
+    for placed in gaze.voting:
+        cohort_deg, _ = info.stimulus_size_deg[placed.timeline.name]
+        if abs(placed.size_deg[0] / cohort_deg - 1) > SIZE_TOLERANCE:
+            yield message("other_size", found_deg=placed.size_deg[0], cohort_deg=cohort_deg)
             break
 
 
-def _showings(info: ModelInfo, viewings: Sequence[Viewing]) -> Iterator[Message]:
-    shown = {info.timelines[viewing.stimulus].name: viewing for viewing in viewings}
-    left_out = [timeline.name for timeline in info.timelines if timeline.name not in shown]
-    repeated = [f"{name} ({one.showing_number}/{one.showings})" for name, one in shown.items() if one.showings > 1]
-    cut_short = [
-        f"{name} ({share:.0%})"
-        for name, one in shown.items()
-        if (share := one.shown_ms / info.timelines[one.stimulus].duration_ms) < WHOLE_SHARE
+def _showings(info: ModelInfo, gaze: Gaze, recordings: Sequence[Recording]) -> Iterator[Message]:
+    names = StimulusNames([(timeline.name, *timeline.aliases) for timeline in info.timelines])
+    counts: Counter[int | None] = Counter()
+    number = {}
+    for showing in (showing for recording in recordings for showing in recording.showings if showing.duration_ms > 0):
+        counts[stimulus := names.find(showing)] += 1
+        number[showing] = counts[stimulus]
+    left_out = [timeline.name for index, timeline in enumerate(info.timelines) if not counts[index]]
+    repeated = [
+        f"{one.timeline.name} ({number[one.showing]}/{counts[one.stimulus]})"
+        for one in gaze.voting
+        if counts[one.stimulus] > 1
     ]
-    for code, names in {"repeated_showing": repeated, "cut_short": cut_short, "left_out": left_out}.items():
-        if names:
-            yield message(code, stimuli=listing(names, NAMES_IN_A_NOTE))
+    cut_short = [
+        f"{one.timeline.name} ({share:.0%})"
+        for one in gaze.voting
+        if (share := one.shown_ms / one.timeline.duration_ms) < WHOLE_SHARE
+    ]
+    for code, listed in {"repeated_showing": repeated, "cut_short": cut_short, "left_out": left_out}.items():
+        if listed:
+            yield message(code, stimuli=listing(listed, NAMES_IN_A_NOTE))

@@ -1,4 +1,4 @@
-"""The outcome of screening one recording. The JSON and the PDF are both made from it."""
+"""The outcome of screening one person. The JSON and the PDF are both made from it."""
 
 from datetime import date
 from typing import Literal
@@ -37,9 +37,45 @@ class Quality(Record):
     precision_deg: float | None
     calibration_accuracy_deg: float | None
     offset_deg: tuple[float, float]
-    """The constant error that was removed: rightwards, downwards."""
+    """The constant error that a fit to the maps removed for the score: rightwards, downwards."""
     lag_ms: float
     """The onset error that was removed; positive when gaze ran behind the video."""
+    corrected_by: Literal["targets", "maps", "nothing"] = "maps"
+    """What the score's correction of place rests on."""
+    noise_deg: float | None = None
+    in_step_z: float | None = None
+    """How clearly the gaze follows the stimulus's timing. Gaze that ignores it gets about 1."""
+
+
+class TargetLook(Record):
+    """Places are in degrees from the stimulus's centre: rightwards, downwards."""
+
+    time_ms: float
+    """Since the first stimulus began."""
+    target_deg: tuple[float, float]
+    before_deg: tuple[float, float]
+    after_deg: tuple[float, float] | None
+    """Under a correction that was fitted without this target; None with too few for one."""
+
+
+class TargetCheck(Record):
+    """The calibration, as measured on the targets. Figures are None where too few were looked at."""
+
+    shown: int
+    looks: tuple[TargetLook, ...]
+    size_deg: tuple[float, float]
+    """Of the first stimulus with targets."""
+    accuracy_before_deg: float | None
+    accuracy_deg: float | None
+    """The mean error after correction, each target judged by a correction that was fitted without it."""
+    precision_deg: float
+    """How much single samples scatter, on each axis."""
+    offset_deg: tuple[float, float] | None
+    gain: tuple[float, float] | None
+    """0.1 means that gaze was recorded 10% too far from the centre."""
+    drift_deg: float | None
+    lag_ms: float | None
+    """How much later than the cohort's the eyes reached the targets in the video."""
 
 
 class SegmentVote(Record):
@@ -50,9 +86,9 @@ class SegmentVote(Record):
     end_ms: float
     vote: Literal["case", "reference"] | None
     margin: float | None
-    """Evidence minus the reference value: the farther from 0, the more telling."""
+    """Evidence minus its usual value: the farther from 0, the more telling."""
     gaze: tuple[tuple[float, float, float], ...]
-    """Re-centred (time_ms, x, y), 25 a second at most, with x and y in 0..1 of the segment's frame and maps."""
+    """Mended (time_ms, x, y), 25 a second at most, with x and y in 0..1 of the segment's frame and maps."""
 
 
 class Result(Record):
@@ -63,6 +99,11 @@ class Result(Record):
     score: float | None
     score_interval: Interval | None
     """Variation within this recording."""
+    likelihood_ratio: float | None = None
+    """How many times as often such a score is met in the case group as in the reference group."""
+    likelihood_ratio_interval: Interval | None = None
+    parts: dict[str, float] = {}  # noqa: RUF012 (pydantic copies defaults)
+    """What `votes` and each other part added to the score's sum. Above 0 is towards the case group."""
     cutoff: float
     crosses_cutoff: bool
     reason: str | None
@@ -82,8 +123,15 @@ class Result(Record):
     model_sha256: str
     child: Child
     recording: RecordingFacts
+    """The first of `recordings`."""
+    recordings: tuple[RecordingFacts, ...] = ()
     quality: Quality
+    targets: TargetCheck | None = None
     regions: dict[str, float]
-    """The share of gaze on `face`, `eyes`, `mouth`, `person` and `geometric_scene`, where the model has them."""
+    """The share of gaze on `face`, `eyes`, `mouth`, `person` and `geometric_scene`, where it can be trusted."""
+    regions_withheld: dict[str, Message] = {}  # noqa: RUF012
+    """Region -> why its share is not given."""
+    measures: dict[str, float | None] = {}  # noqa: RUF012
+    """The whole catalogue, of gaze that no fit to the maps has moved."""
     votes: tuple[SegmentVote, ...]
     """Every segment of each stimulus that was shown."""

@@ -3,6 +3,7 @@
 The numbers are ours, chosen so that the groups overlap. They describe no real child.
 """
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,13 +15,17 @@ from asd_vam.core.files import write_text
 from asd_vam.core.geometry import Screen
 from asd_vam.core.records import Floats
 from asd_vam.features.records import StimulusFeatures
+from asd_vam.stimuli.records import Target
 from asd_vam.study.placement import media_on_screen
 
 SAMPLING_HZ = 120
 ONSET_MS = 2000
 FIXATION_MS, SACCADE_MS, LOOK_AWAY_MS = 300, 33, 500
 SIDE_CHOICE_MS = 700
-TRACKER_NOISE_DEG = 0.08
+REACTION_MS, REACTION_SD_MS = 250, 40
+LOOK_AT_TARGET_SD_DEG = 0.2
+# Like those of 80 young children after a two-point calibration (Yurovsky and Frank): across, then down.
+OFFSET_SD_DEG, GAIN_SD, DRIFT_SD_DEG, NOISE_DEG = (1.1, 1.3), (0.07, 0.1), 0.3, 0.12
 
 
 @dataclass(frozen=True)
@@ -33,49 +38,94 @@ class Viewer:
     """Of the time on the face; the rest goes to the mouth or anywhere on it."""
     lost_share: float
     offset_deg: tuple[float, float] = (0.0, 0.0)
+    gain: tuple[float, float] = (0.0, 0.0)
+    drift_deg: tuple[float, float] = (0.0, 0.0)
+    """From the start to the end."""
+    target_share: float = 0.9
+    """Of the targets, those looked at."""
 
 
 def draw_viewer(is_case: bool, rng: np.random.Generator) -> Viewer:
     means = (-0.1, 0.7, -0.4, -1.9) if is_case else (-1.7, 1.4, 0.4, -2.1)
     geometric, face, eyes, lost = expit(rng.normal(means, 0.6))
-    return Viewer(geometric, face, eyes, lost, (rng.normal(0, 0.4), rng.normal(0, 0.4)))
+    offset_deg, gain, drift_deg = (tuple(rng.normal(0, sd, 2)) for sd in (OFFSET_SD_DEG, GAIN_SD, DRIFT_SD_DEG))
+    return Viewer(geometric, face, eyes, lost, offset_deg, gain, drift_deg)
 
 
-def simulate_gaze(viewer: Viewer, video: StimulusFeatures, screen: Screen, rng: np.random.Generator) -> pd.DataFrame:
-    """Samples from the video's onset: `time_ms`, `x_px`, `y_px`, Tobii's `kind` and its `index`."""
+def simulate_gaze(
+    viewer: Viewer, video: StimulusFeatures, targets: Sequence[Target], screen: Screen, rng: np.random.Generator
+) -> pd.DataFrame:
+    """Samples from the video's onset: `time_ms`, `x_px`, `y_px`, Tobii's `kind` and its `index`.
+
+    `true_x_px` and `true_y_px` are where the child looked, without the tracker's errors.
+    """
     assert video.media.duration_ms is not None
     time_ms = np.arange(0, video.media.duration_ms, 1000 / SAMPLING_HZ)
-    position = np.full((len(time_ms), 2), np.nan)
+    true_px = np.full((len(time_ms), 2), np.nan)
     kind, index = np.full(len(time_ms), "EyesNotFound", object), np.zeros(len(time_ms), int)
+    last_px = np.array([screen.width_px, screen.height_px]) / 2
+    for number, (start_ms, end_ms, place_px) in enumerate(_fixations(viewer, video, targets, screen, rng), 1):
+        first, landed, end = np.searchsorted(time_ms, (start_ms, start_ms + SACCADE_MS, end_ms))
+        true_px[first:landed] = np.linspace(last_px, place_px, landed - first + 2)[1:-1]
+        true_px[landed:end] = last_px = place_px
+        kind[first:landed], kind[landed:end], index[first:] = "Saccade", "Fixation", number
+    error_deg = rng.normal(viewer.offset_deg, NOISE_DEG, true_px.shape) + np.outer(
+        time_ms / time_ms[-1], viewer.drift_deg
+    )
+    stretch_px = (true_px - (screen.width_px / 2, screen.height_px / 2)) * viewer.gain
+    x_px, y_px = (true_px + stretch_px + error_deg * screen.px_per_degree).T
+    columns = {
+        "x_px": x_px,
+        "y_px": y_px,
+        "kind": kind,
+        "index": index,
+        "true_x_px": true_px[:, 0],
+        "true_y_px": true_px[:, 1],
+    }
+    return pd.DataFrame({"time_ms": time_ms, **columns})
+
+
+def _fixations(
+    viewer: Viewer, video: StimulusFeatures, targets: Sequence[Target], screen: Screen, rng: np.random.Generator
+) -> Iterator[tuple[float, float, Floats]]:
+    """When each saccade begins, when its fixation ends, and where that is on the screen."""
+    media, area = video.media, video.picture_area
+    shown = media_on_screen("fit", screen, media.width_px, media.height_px)
     starts_ms = [segment.start_ms for segment in video.segments]
+    # The eyes answer each target's coming and going a little later.
+    edges_ms = np.unique([(one.start_ms, one.end_ms) for one in targets])
+    noticed_ms = np.sort(np.append(edges_ms + rng.normal(REACTION_MS, REACTION_SD_MS, len(edges_ms)), np.inf))
+    is_heeded = rng.random(len(targets)) < viewer.target_share
     # The odds that a fixation is followed by a look away, for lost time to come to its share.
     away_odds = viewer.lost_share / (1 - viewer.lost_share) * (FIXATION_MS + SACCADE_MS) / LOOK_AWAY_MS
-    now_ms, last, on_geometric, number = 0.0, np.array([0.5, 0.5]), rng.random() < viewer.geometric_share, 0
-    while now_ms < time_ms[-1]:
-        number += 1
+    now_ms, on_geometric = 0.0, rng.random() < viewer.geometric_share
+    while now_ms < (media.duration_ms or 0):
+        passed = int(np.searchsorted(noticed_ms, now_ms, "right"))
+        current = next((n for n, one in enumerate(targets) if passed and one.start_ms == edges_ms[passed - 1]), None)
         if rng.random() < FIXATION_MS / SIDE_CHOICE_MS:
             on_geometric = rng.random() < viewer.geometric_share
-        segment = max(int(np.searchsorted(starts_ms, now_ms, "right")) - 1, 0)
-        target = _target(viewer, video, segment, on_geometric, rng)
-        ends_ms = now_ms + np.cumsum([0, SACCADE_MS, 80 + rng.gamma(3, (FIXATION_MS - 80) / 3)])
-        first, landed, end = np.searchsorted(time_ms, ends_ms)
-        position[first:landed] = np.linspace(last, target, landed - first + 2)[1:-1]
-        position[landed:end] = last = target
-        kind[first:landed], kind[landed:end], index[first:] = "Saccade", "Fixation", number
-        now_ms = ends_ms[-1] + rng.gamma(2, LOOK_AWAY_MS / 2, rng.poisson(away_odds)).sum()
-    area, shown = video.picture_area, media_on_screen("fit", screen, video.media.width_px, video.media.height_px)
-    media_px = position * (area.width, area.height) + (area.left, area.top)
-    error_px = rng.normal(viewer.offset_deg, TRACKER_NOISE_DEG, position.shape) * screen.px_per_degree
-    x_px, y_px = (media_px * shown.width / video.media.width_px + (shown.left, shown.top) + error_px).T
-    return pd.DataFrame({"time_ms": time_ms, "x_px": x_px, "y_px": y_px, "kind": kind, "index": index})
+        if current is None:
+            segment = max(int(np.searchsorted(starts_ms, now_ms - REACTION_MS, "right")) - 1, 0)
+            media_px = _place(viewer, video, segment, on_geometric, rng) * area[2:] + area[:2]
+            place, scatter_deg = media_px / (media.width_px, media.height_px), 0.0
+        else:
+            place = (
+                np.array([targets[current].x, targets[current].y]) if is_heeded[current] else rng.uniform(0.1, 0.9, 2)
+            )
+            scatter_deg = LOOK_AT_TARGET_SD_DEG
+        end_ms = now_ms + SACCADE_MS + 80 + rng.gamma(3, (FIXATION_MS - 80) / 3)
+        end_ms = max(min(end_ms, noticed_ms[passed]), now_ms + SACCADE_MS)
+        yield now_ms, end_ms, place * shown[2:] + shown[:2] + rng.normal(0, scatter_deg, 2) * screen.px_per_degree
+        now_ms = end_ms + rng.gamma(2, LOOK_AWAY_MS / 2, rng.poisson(away_odds)).sum()
 
 
-def _target(
+def _place(
     viewer: Viewer, video: StimulusFeatures, segment: int, on_geometric: bool, rng: np.random.Generator
 ) -> Floats:
     """A point in 0..1 of the picture."""
     regions = {name: masks[segment].astype(float) for name, masks in video.regions.items()}
-    side = regions["geometric_scene"] if on_geometric else 1 - regions["geometric_scene"]
+    geometric = regions.get("geometric_scene", 0 * regions["face"])
+    side = geometric if on_geometric and geometric.any() else 1 - geometric
     rows, columns = np.indices(side.shape)
     spread = np.hypot(rows - np.average(rows, weights=side), columns - np.average(columns, weights=side))
     weights = side * np.exp(-0.5 * (spread / (0.2 * side.shape[0])) ** 2)

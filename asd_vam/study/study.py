@@ -3,10 +3,11 @@
 import glob
 import re
 from collections import Counter
+from itertools import pairwise
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from asd_vam.core.errors import InputError, listing
 from asd_vam.core.geometry import Screen
@@ -20,6 +21,7 @@ from asd_vam.study.setup import Groups, Placement, Setup
 MAX_STIMULUS_MS = 3_600_000
 
 Texts = Annotated[tuple[str, ...], BeforeValidator(lambda value: [value] if isinstance(value, str) else value or ())]
+Age = Annotated[float, Field(ge=0, le=120)]
 
 
 class Stimulus(Record):
@@ -38,6 +40,15 @@ class Stimulus(Record):
     match: dict[str, Any] | None = None
     """What `compose` measured; kept for the reader."""
 
+    @field_validator("targets")
+    @classmethod
+    def _one_at_a_time(cls, targets: tuple[Target, ...]) -> tuple[Target, ...]:
+        ordered = sorted(targets, key=lambda target: target.start_ms)
+        for first, second in pairwise(ordered):
+            if second.start_ms < first.end_ms:
+                raise ValueError(f"two targets are both shown at {second.start_ms:g} ms; give one at a time")
+        return tuple(ordered)
+
 
 class Site(Record):
     recordings: Texts = ()
@@ -55,6 +66,8 @@ class Study(Site):
     sites: dict[str, Site] = Field(default_factory=dict)
     stimuli: tuple[Stimulus, ...] = Field(min_length=1)
     simulated: bool = False
+    age_range_years: tuple[Age, Age] | None = None
+    """Youngest and oldest, where the participants table has no ages."""
     identities: bool = True
     """False where an id does not name the same person from one stimulus to the next."""
 
@@ -64,6 +77,8 @@ class Study(Site):
             raise ValueError("'recordings' is missing; give a pattern such as recordings/*.tsv")
         if self.screen is None and not (self.sites and all(site.screen for site in self.sites.values())):
             raise ValueError("'screen' is missing; give width_px, height_px, width_cm, height_cm and distance_cm")
+        if self.age_range_years and self.age_range_years[0] > self.age_range_years[1]:
+            raise ValueError("'age_range_years' is [youngest, oldest]")
         keys = Counter(key for item in self.stimuli for key in set(map(stimulus_key, (item.name, *item.aliases))))
         if repeated := [key for key, count in keys.items() if count > 1]:
             raise ValueError(f"two stimuli are both called {listing(repeated)} (case and extension do not count)")

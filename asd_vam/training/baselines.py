@@ -1,19 +1,23 @@
 """Simple measures used as the score, so that a reader sees what the model adds."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
 
 import numpy as np
 
 from asd_vam.core.records import Flags, Floats
 from asd_vam.model.validation import Baseline
+from asd_vam.scoring.measures import MEASURES, Direction
+from asd_vam.study.participant import Participant
+from asd_vam.training.crossval import Verdict
 from asd_vam.training.metrics import auc, auc_difference, has_both_groups
-from asd_vam.training.people import Person
 
 Ranking = Callable[[np.ndarray, Flags], Floats]
 
 
-def _less_is_case_like(values: Floats, is_case: Flags) -> Floats:
-    return -values
+def _as_expected(case_is: Direction, values: Floats, is_case: Flags) -> Floats:
+    return values if case_is == "higher" else -values
 
 
 def _better_direction(values: Floats, is_case: Flags) -> Floats:
@@ -26,20 +30,24 @@ def case_rate(values: np.ndarray, is_case: Flags) -> Floats:
     return np.asarray((np.bincount(category, is_case) / np.bincount(category))[category])
 
 
-BASELINES: dict[str, tuple[Callable[[Person], float | str | None], Ranking]] = {
-    "tracking_ratio": (lambda person: person.watch.tracking_ratio, _less_is_case_like),
-    "face_share": (lambda person: person.regions.get("face"), _less_is_case_like),
-    "age": (lambda person: person.participant.age_years, _better_direction),
-    "sex": (lambda person: person.participant.sex, case_rate),
-    "site": (lambda person: person.participant.site, case_rate),
+_FROM_THE_TABLE: dict[str, tuple[Callable[[Participant], float | str | None], Ranking]] = {
+    "age": (lambda row: row.age_years, _better_direction),
+    "sex": (lambda row: row.sex, case_rate),
+    "site": (lambda row: row.site, case_rate),
 }
 
 
-def baselines(persons: Sequence[Person], scores: Floats, is_case: Flags) -> dict[str, Baseline | None]:
+def baselines(verdicts: Sequence[Verdict], scores: Floats, is_case: Flags) -> dict[str, Baseline | None]:
     """None for a measure that one group lacks altogether."""
-    results: dict[str, Baseline | None] = dict.fromkeys(BASELINES)
-    for name, (measure, ranking) in BASELINES.items():
-        values = [measure(person) for person in persons]
+    columns: dict[str, tuple[list[Any], Ranking]] = {
+        name: ([one.assessment.measures.get(name) for one in verdicts], partial(_as_expected, measure.case_is))
+        for name, measure in MEASURES.items()
+        if measure.case_is
+    }
+    for name, (cell, ranking) in _FROM_THE_TABLE.items():
+        columns[name] = [cell(one.person.participant) for one in verdicts], ranking
+    results: dict[str, Baseline | None] = dict.fromkeys(columns)
+    for name, (values, ranking) in columns.items():
         known = np.array([value is not None for value in values], bool)
         if has_both_groups(is_case[known]):
             ranks = ranking(np.array([value for value in values if value is not None]), is_case[known])

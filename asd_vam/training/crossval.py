@@ -1,39 +1,42 @@
-"""Nested cross-validation over people: no map, reference value or cut-off used on a person depends on that person."""
+"""Nested cross-validation over people: no map, limit, weight or cut-off used on a person depends on that person."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from asd_vam.core.errors import InputError
-from asd_vam.core.language import Message, message
+from asd_vam.core.language import Message
 from asd_vam.core.parallel import in_threads
-from asd_vam.core.records import Floats
-from asd_vam.core.settings import Settings
-from asd_vam.maps.atlas import Atlas
+from asd_vam.core.progress import track
 from asd_vam.maps.maps import Maps
-from asd_vam.screening.evidence import Reading, read_gaze, score_of
-from asd_vam.screening.gate import recording_reasons
+from asd_vam.scoring.assess import Assessment, assess
+from asd_vam.scoring.defaults import vote_of
+from asd_vam.scoring.evidence import PART_KINDS, Evidence, evidence_of
+from asd_vam.scoring.rule import Rule
+from asd_vam.training.admission import Admission, Folds, Training, admit
 from asd_vam.training.experiment import Experiment
 from asd_vam.training.folds import deal_folds, families
 from asd_vam.training.people import Person
-from asd_vam.training.rule import Rule, learn_rule
-
-Training = frozenset[int]
+from asd_vam.training.scale import learn_scale
 
 
 @dataclass(frozen=True, eq=False)
 class Verdict:
+    """One person's assessment in a validation."""
+
     person: Person
     fold: str
-    reasons: tuple[Message, ...]
-    """Why the person is inconclusive."""
-    score: float
-    """NaN when inconclusive."""
-    called_case: bool
-    margins: Floats
-    """(segment,): evidence minus the reference value."""
-    reading: Reading | None = None
+    assessment: Assessment
+
+    @property
+    def reasons(self) -> tuple[Message, ...]:
+        return self.assessment.reasons
+
+    @property
+    def score(self) -> float:
+        """NaN when inconclusive."""
+        return np.nan if self.assessment.score is None else self.assessment.score
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,8 +44,16 @@ class Fitted:
     """All that it takes to label a new person."""
 
     maps: Maps
-    rule: Rule | None
-    """None where no one of a group could be scored to set it."""
+    rule: Rule
+    members: Training = frozenset()
+
+    def verdict(self, person: Person, fold: str) -> Verdict:
+        return Verdict(person, fold, assess(person.gaze, self.maps, self.rule, person.participant.age_years))
+
+    def validation(self, persons: Sequence[Person], fold: str) -> "CrossValidation":
+        """Of people who are all in one fold."""
+        verdicts = tuple(self.verdict(person, fold) for person in track(persons, "Scoring", len(persons)))
+        return CrossValidation(verdicts, {fold: self}, None)
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,20 +62,6 @@ class CrossValidation:
     folds: dict[str, Fitted]
     final: Fitted | None
     """Fitted on everyone, where asked for."""
-
-
-def judge(person: Person, fold: str, reading: Reading, rule: Rule | None, atlas: Atlas, settings: Settings) -> Verdict:
-    reasons = recording_reasons(person.watch, reading, atlas.length_ms, settings)
-    if reasons or rule is None:
-        return unscored(person, fold, reasons or (message("no_cutoff"),), atlas)
-    score = score_of(reading.evidence, rule.reference)
-    if np.isnan(score):  # no gaze in this fold's segments
-        return unscored(person, fold, (message("too_few_votes", votes=0, needed=1),), atlas)
-    return Verdict(person, fold, (), score, score > rule.cutoff, reading.evidence - rule.reference, reading)
-
-
-def unscored(person: Person, fold: str, reasons: tuple[Message, ...], atlas: Atlas) -> Verdict:
-    return Verdict(person, fold, reasons, np.nan, False, np.full(len(atlas), np.nan))
 
 
 def person_folds(experiment: Experiment) -> list[str]:
@@ -80,85 +77,128 @@ def cross_validate(
     fit_everyone: bool = False,
     trainable: Collection[int] | None = None,
     redeal_inside: bool = False,
+    votes_alone: bool = False,
 ) -> CrossValidation:
-    """Score each fold with a model of the others.
+    """Assess each fold with a model of the others.
 
     That model's rule comes from cross-validating its own people: over the remaining folds, so that each pair of folds
-    is fitted once, or over new ones with `redeal_inside`.
+    is fitted once, or over new ones with `redeal_inside`. With `votes_alone`, no other part joins the score.
     """
-    atlas, settings = experiment.atlas, experiment.settings
     everyone = frozenset(experiment.trainable() if trainable is None else trainable)
-    tested = _members(dict(enumerate(folds)))
+    tested = members_of(dict(enumerate(folds)))
     trainings = {fold: everyone - _with_relatives(experiment, people) for fold, people in tested.items()}
-    models = {*trainings.values(), *([everyone] if fit_everyone else [])}
+    models = sorted({*trainings.values(), *([everyone] if fit_everyone else [])}, key=sorted)
+    parts = () if votes_alone or experiment.settings.vote == "hits" else tuple(PART_KINDS)
     inner = {training: _inner_folds(experiment, training, folds, redeal_inside) for training in models}
-
-    to_read: dict[Training, set[int]] = {training: set() for training in sorted(models, key=sorted)}
-    for fold, training in trainings.items():
-        to_read[training] |= tested[fold]
-    for training in list(to_read):
-        for people in inner[training].values():
-            to_read.setdefault(training - people, set()).update(people)
-
-    def fit_and_read(training: Training) -> tuple[Maps | None, dict[int, Reading]]:
-        maps = experiment.fit(training)
-        readings = {index: read_gaze(experiment.persons[index].watch, maps, settings) for index in to_read[training]}
-        return maps if training in models else None, readings
-
-    fits = dict(zip(to_read, in_threads(fit_and_read, list(to_read), jobs, "Fitting and validating"), strict=True))
-    fitted = {}
-    for training, (maps, _) in fits.items():
-        if maps is not None:
-            held_out = {fold: (people, fits[training - people][1]) for fold, people in inner[training].items()}
-            fitted[training] = Fitted(maps, _rule(experiment, held_out))
-    verdicts = tuple(
-        judge(person, fold, fits[trainings[fold]][1][index], fitted[trainings[fold]].rule, atlas, settings)
-        for index, (person, fold) in enumerate(zip(experiment.persons, folds, strict=True))
+    fitted = _fit_models(experiment, inner, parts, jobs)
+    verdicts = {
+        index: fitted[trainings[fold]].verdict(experiment.persons[index], fold)
+        for fold, people in track(tested.items(), "Scoring held-out people", len(tested))
+        for index in people
+    }
+    return CrossValidation(
+        tuple(verdicts[index] for index in sorted(verdicts)),
+        {fold: fitted[training] for fold, training in trainings.items()},
+        fitted[everyone] if fit_everyone else None,
     )
-    final = fitted[everyone] if fit_everyone else None
-    return CrossValidation(verdicts, {fold: fitted[training] for fold, training in trainings.items()}, final)
 
 
-def final_rule(experiment: Experiment, validation: CrossValidation) -> tuple[Maps, Rule]:
-    if validation.final is None or validation.final.rule is None:
+def admitted(experiment: Experiment) -> Admission:
+    """Those who would shape a model of the whole study."""
+    everyone = frozenset(experiment.trainable())
+    return admit(experiment, {everyone: _inner_folds(experiment, everyone, person_folds(experiment), False)})[everyone]
+
+
+def with_sound_recordings(experiment: Experiment) -> Experiment:
+    """Without the people whom the gates turn away. Without identities nobody has gaze enough to be judged."""
+    if not experiment.study.identities:
+        return experiment
+    persons = tuple(experiment.persons[index] for index in sorted(admitted(experiment).members))
+    return replace(experiment, people=replace(experiment.people, persons=persons))
+
+
+def final_fit(experiment: Experiment, validation: CrossValidation) -> Fitted:
+    if validation.final is None or validation.final.rule.scale is None:
         raise InputError(
             f"{experiment.study.path}: in one group nobody could be scored, so no cut-off can be set. "
-            f"`asd-vam evaluate` gives each person's reason, and `asd-vam check` each recording's quality."
+            f"`asd-vam check` gives each person's reason."
         )
-    return validation.final.maps, validation.final.rule
+    return validation.final
 
 
-def _members(folds: Mapping[int, str]) -> dict[str, set[int]]:
-    members: dict[str, set[int]] = {fold: set() for fold in sorted(set(folds.values()))}
-    for index, fold in folds.items():
-        members[fold].add(index)
-    return members
+def members_of(folds: Mapping[int, str]) -> dict[str, Training]:
+    return {
+        fold: frozenset(index for index, own in folds.items() if own == fold) for fold in sorted(set(folds.values()))
+    }
 
 
-def _with_relatives(experiment: Experiment, people: set[int]) -> set[int]:
-    """A split by a column can part a family; the relatives are then not trained on."""
+def _fit_models(
+    experiment: Experiment, trainings: Mapping[Training, Folds], parts: Sequence[str], jobs: int
+) -> dict[Training, Fitted]:
+    admissions = admit(experiment, trainings)
+    # The people that maps are fitted on -> those to be read under them, and for which training.
+    to_read: dict[Training, list[tuple[Training, int]]] = {one.members: [] for one in admissions.values()}
+    kept = set(to_read)
+    for training, folds in trainings.items():
+        members = admissions[training].members
+        for people in folds.values():
+            to_read.setdefault(members - people, []).extend((training, index) for index in sorted(people & members))
+    vote = vote_of(experiment.settings)
+
+    def fit_and_read(members: Training) -> tuple[Maps | None, dict[tuple[Training, int], Evidence]]:
+        maps = experiment.fit(members)
+        gazes = {(training, index): admissions[training].found[index].mended for training, index in to_read[members]}
+        read = {key: evidence_of(gaze, maps, vote, parts) for key, gaze in gazes.items()}
+        return maps if members in kept else None, read
+
+    maps: dict[Training, Maps] = {}
+    evidence: dict[tuple[Training, int], Evidence] = {}
+    for members, (own, read) in zip(
+        to_read, in_threads(fit_and_read, list(to_read), jobs, "Fitting maps"), strict=True
+    ):
+        evidence |= read
+        if own:
+            maps[members] = own
+    return {
+        training: Fitted(
+            maps[admission.members],
+            _rule(
+                experiment,
+                admission,
+                trainings[training],
+                {index: evidence[training, index] for index in admission.found},
+            ),
+            admission.members,
+        )
+        for training, admission in admissions.items()
+    }
+
+
+def _rule(experiment: Experiment, admission: Admission, folds: Folds, evidence: Mapping[int, Evidence]) -> Rule:
+    fold_of = {index: fold for fold, people in folds.items() for index in people}
+    people = [index for index in sorted(evidence) if evidence[index].voting_segments >= admission.limits.needed_votes]
+    is_case = np.isin(people, experiment.of_group(experiment.study.groups.case, people))
+    settings = experiment.settings
+    vote, scale = learn_scale(
+        [evidence[index] for index in people],
+        is_case,
+        [fold_of[index] for index in people],
+        vote_of(settings),
+        settings,
+    )
+    return Rule(repair=experiment.repair(admission.members), limits=admission.limits, vote=vote, scale=scale)
+
+
+def _with_relatives(experiment: Experiment, people: Training) -> set[int]:
+    """A split by a column can part a family, or a child's visits; those others are then not trained on."""
     blocks = families([person.participant for person in experiment.persons])
     return {index for block in blocks if not people.isdisjoint(block) for index in block}
 
 
-def _inner_folds(experiment: Experiment, training: Training, folds: Sequence[str], redeal: bool) -> dict[str, set[int]]:
+def _inner_folds(experiment: Experiment, training: Training, folds: Sequence[str], redeal: bool) -> Folds:
     people = sorted(training)
     if not redeal:
-        return _members({index: folds[index] for index in people})
+        return members_of({index: folds[index] for index in people})
     settings = experiment.settings
     dealt = deal_folds([experiment.persons[index].participant for index in people], settings.folds, settings.seed)
-    return _members(dict(zip(people, dealt, strict=True)))
-
-
-def _rule(experiment: Experiment, held_out: Mapping[str, tuple[set[int], Mapping[int, Reading]]]) -> Rule | None:
-    persons, atlas, settings = experiment.persons, experiment.atlas, experiment.settings
-    passed = [
-        (readings[index].evidence, persons[index].participant.group == experiment.study.groups.case, fold)
-        for fold, (people, readings) in held_out.items()
-        for index in sorted(people)
-        if not recording_reasons(persons[index].watch, readings[index], atlas.length_ms, settings)
-    ]
-    if not passed:
-        return None
-    evidence, is_case, folds = zip(*passed, strict=True)
-    return learn_rule(np.array(evidence), np.array(is_case), folds, settings)
+    return members_of(dict(zip(people, dealt, strict=True)))

@@ -1,13 +1,16 @@
 """How accuracy grows with viewing time, and with the size of the cohort."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from asd_vam.attention.maps import NEEDED_VIEWERS
 from asd_vam.core.parallel import in_threads
+from asd_vam.maps.crowd import NEEDED_VIEWERS
 from asd_vam.model.validation import CurvePoint
-from asd_vam.screening.evidence import read_gaze, score_of
+from asd_vam.scoring.assess import tallied
+from asd_vam.scoring.evidence import VOTES
+from asd_vam.scoring.rule import Tally
 from asd_vam.training.crossval import CrossValidation, Verdict, cross_validate
 from asd_vam.training.experiment import NEEDED_PER_GROUP, Experiment
 from asd_vam.training.metrics import auc, has_both_groups
@@ -18,21 +21,24 @@ COHORT_SHARES = (0.25, 0.5, 0.75)
 
 
 def viewing_time_curve(experiment: Experiment, validation: CrossValidation, jobs: int) -> tuple[CurvePoint, ...]:
-    """The scored people, re-centred and scored anew on the first seconds of their recordings, without the gate."""
+    """The scored people, scored anew on the first seconds of their mended gaze, without the gates."""
     atlas = experiment.atlas
     verdicts, whole_scores, is_case = scored(validation.verdicts, experiment.study.groups)
     if not has_both_groups(is_case):
         return ()
-    whole_ms = float(np.median([one.person.watch.shown_ms for one in verdicts]))
+    whole_ms = float(np.median([one.person.gaze.shown_ms for one in verdicts]))
 
     def score_until(verdict: Verdict, clock_ms: float) -> float:
-        fitted, watch = validation.folds[verdict.fold], verdict.person.watch.until(clock_ms)
-        assert fitted.rule is not None
-        evidence = read_gaze(watch, fitted.maps, experiment.settings).evidence
+        fitted, gaze = validation.folds[verdict.fold], verdict.assessment.found.mended
+        began_ms = gaze.began_ms[gaze.showings.index(gaze.voting[0])]
+        early = gaze.with_points(gaze.points[gaze.points.clock_ms < began_ms + clock_ms])
+        evidence, _ = tallied(early, fitted.maps, fitted.rule)
         # Under the published vote a segment without gaze votes, which those not yet reached must not.
-        reached = np.zeros(len(atlas), bool)
-        reached[atlas.nearest_segment(watch.points.stimulus, watch.points.time_ms)] = True
-        return score_of(np.where(reached, evidence, np.nan), fitted.rule.reference)
+        reached = np.isin(np.arange(len(atlas)), early.placed[1])
+        if fitted.rule.scale is None or not (reached & np.isfinite(evidence.parts[VOTES])).any():
+            return np.nan
+        evidence = replace(evidence, weights=evidence.weights * reached)
+        return Tally.of(evidence, fitted.rule.scale, fitted.rule.vote, np.zeros(len(atlas), int)).total
 
     def scores_until(share: float) -> np.ndarray:
         return np.array([score_until(verdict, share * whole_ms) for verdict in verdicts])

@@ -1,31 +1,27 @@
 """An experiment validated in the way asked for."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
-import numpy as np
 import pandas as pd
-from scipy import stats
 
 from asd_vam.core.errors import InputError
 from asd_vam.core.settings import Settings
 from asd_vam.maps.atlas import Atlas
 from asd_vam.model.model import marks
-from asd_vam.model.validation import Cohort, CurvePoint, Severity, Validation
-from asd_vam.screening.result import INCONCLUSIVE
+from asd_vam.model.validation import Cohort, CurvePoint, Retest, Severity, Validation
 from asd_vam.study.setup import Groups
 from asd_vam.study.study import Study
-from asd_vam.training.crossval import Verdict, cross_validate, person_folds
+from asd_vam.training.crossval import CrossValidation, Verdict, cross_validate, person_folds
 from asd_vam.training.curves import learning_curve
 from asd_vam.training.experiment import Experiment
 from asd_vam.training.folds import column_folds
+from asd_vam.training.relations import retest_of, severities_of
+from asd_vam.training.scores_table import scores_table
 from asd_vam.training.segment_split import cross_validate_segments, with_fold_intervals
-from asd_vam.training.summary import averaged, summarise
+from asd_vam.training.summary import averaged, scored, summarise
 
 Round = Sequence[Verdict]
-SEVERITY_COLUMN = "cars"
-# A rank correlation on fewer people says nothing.
-SEVERITY_PEOPLE = 5
 MAX_REPEATS = 100
 
 
@@ -43,9 +39,19 @@ class Evaluation:
     """Of the people scored in each."""
     scores: pd.DataFrame
     """A row per person; over several rounds, the mean score, the commonest label and the first fold."""
-    severity: Severity | None
+    severities: tuple[Severity, ...]
+    """The score against each further numeric column of the table; a measure of severity first."""
+    retest: Retest | None
     learning_curve: tuple[CurvePoint, ...] = ()
     permutation_aucs: tuple[float, ...] = ()
+    held_out: CrossValidation | None = field(default=None, repr=False)
+    """The first round, with the maps and rules that its people were assessed by."""
+    faults: pd.DataFrame | None = None
+    """A row per accident, size and group: what became of the held-out people."""
+
+    @property
+    def severity(self) -> Severity | None:
+        return self.severities[0] if self.severities else None
 
     @property
     def marks(self) -> tuple[str, ...]:
@@ -66,11 +72,11 @@ def split_name(typed: str | None, settings: Settings) -> str:
     return {"participant": "participants", "segment": "segments"}.get(name, name)
 
 
-def split_rounds(experiment: Experiment, split: str, jobs: int) -> Sequence[Round]:
+def split_rounds(experiment: Experiment, split: str, jobs: int) -> Sequence[CrossValidation]:
     experiment.require_groups()
     if split == "segments":
         return cross_validate_segments(experiment, jobs)
-    return [cross_validate(experiment, _folds(experiment, split), jobs=jobs, redeal_inside=_is_column(split)).verdicts]
+    return [cross_validate(experiment, _folds(experiment, split), jobs=jobs, redeal_inside=_is_column(split))]
 
 
 def _is_column(split: str) -> bool:
@@ -92,11 +98,13 @@ def evaluate_experiment(
     if with_learning_curve and split == "segments":
         raise InputError("A learning curve needs people to be held out. Add --split participants.")
     settings = experiment.settings
-    rounds: list[Round] = []
-    for repeat in range(repeats):
+    first, *others = split_rounds(experiment, split, jobs)
+    rounds: list[Round] = [one.verdicts for one in (first, *others)]
+    for repeat in range(1, repeats):
         reseeded = settings.model_copy(update={"seed": (settings.seed + repeat) % 2**32})
-        rounds += split_rounds(replace(experiment, settings=reseeded), split, jobs)
+        rounds += [one.verdicts for one in split_rounds(replace(experiment, settings=reseeded), split, jobs)]
     evaluation = evaluation_of(rounds, experiment.study, settings, experiment.atlas, experiment.people.cohort, split)
+    evaluation = replace(evaluation, held_out=first)
     if not with_learning_curve:
         return evaluation
     curve = learning_curve(experiment, _folds(experiment, split), rounds[0], jobs, _is_column(split))
@@ -110,7 +118,7 @@ def evaluation_of(
     validation, repeats = averaged(validations, study.groups), len(rounds)
     if split == "segments":
         validation, repeats = with_fold_intervals(validation, validations, settings.folds), repeats // settings.folds
-    scores = pd.DataFrame([_score_row(own, study.groups, split) for own in zip(*rounds, strict=True)])
+    scores = scores_table(rounds, study.groups, split)
     return Evaluation(
         name=study.name,
         simulated=study.simulated,
@@ -119,41 +127,10 @@ def evaluation_of(
         cohort=cohort,
         validation=validation.model_copy(update={"repeats": repeats}),
         round_aucs=tuple(one.auc for one in validations),
-        round_scores=tuple({one.person.participant.id: one.score for one in own if not one.reasons} for own in rounds),
+        round_scores=tuple(
+            {one.person.participant.id: one.score for one in scored(own, study.groups)[0]} for own in rounds
+        ),
         scores=scores,
-        severity=severity_of(scores[scores["group"] == study.groups.case]),
-    )
-
-
-def _score_row(verdicts: Sequence[Verdict], groups: Groups, split: str) -> dict[str, object]:
-    person = verdicts[0].person
-    scored = [one for one in verdicts if not one.reasons]
-    is_scored = 2 * len(scored) > len(verdicts)
-    case_share = np.mean([one.called_case for one in scored]) if is_scored else 0.5
-    if is_scored and case_share == 0.5:
-        case_share = scored[0].called_case
-    severity = person.participant.columns.get(SEVERITY_COLUMN)
-    return {
-        "participant": person.participant.id,
-        "group": person.participant.group,
-        "fold": "all" if split == "segments" else verdicts[0].fold,
-        "score": np.mean([one.score for one in scored]) if is_scored else np.nan,
-        "label": groups.trained[int(case_share > 0.5)] if is_scored else INCONCLUSIVE,
-        "reason": None if is_scored else next(one.reasons[0].text() for one in verdicts if one.reasons),
-        "tracking_ratio": person.watch.tracking_ratio,
-        "face_share": person.regions.get("face"),
-        SEVERITY_COLUMN: severity if isinstance(severity, float) else np.nan,
-    }
-
-
-def severity_of(cases: pd.DataFrame) -> Severity | None:
-    known = cases[["score", SEVERITY_COLUMN]].dropna()
-    if len(known) < SEVERITY_PEOPLE or known.nunique().min() < 2:
-        return None
-    correlation = stats.spearmanr(known["score"], known[SEVERITY_COLUMN])
-    return Severity(
-        rho=correlation.statistic,
-        p_value=correlation.pvalue,
-        people=len(known),
-        points=known[[SEVERITY_COLUMN, "score"]].to_numpy().tolist(),
+        severities=severities_of([one.person for one in rounds[0]], scores, study.groups),
+        retest=retest_of(scores),
     )

@@ -1,30 +1,28 @@
 """A study made ready to learn from, with the settings and the learner to use."""
 
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
+from statistics import median
 
-from asd_vam.attention.canvas import Canvas, Looks, pooled
+from asd_vam.attention.canvas import Canvas, Pool, pooled
 from asd_vam.attention.learners import Learner
-from asd_vam.attention.maps import (
-    NEEDED_VIEWERS,
-    AttentionModel,
-    fit_attention,
-    fit_maps,
-    seen_by_enough,
-    training_sample,
-)
+from asd_vam.attention.maps import AttentionModel, fit_attention, fit_maps, seen_by_enough, training_sample
 from asd_vam.core.errors import InputError, listing
 from asd_vam.core.records import Flags
 from asd_vam.core.settings import Settings
 from asd_vam.features.records import StimulusFeatures
 from asd_vam.maps.atlas import Atlas
+from asd_vam.maps.crowd import NEEDED_VIEWERS, Crowd, crowd_of, moments_for, moments_of, typical_path
 from asd_vam.maps.maps import Maps
-from asd_vam.screening.gate import meets_thesis_rule
+from asd_vam.scoring.defaults import repair_of
+from asd_vam.scoring.gates import meets_thesis_rule
+from asd_vam.scoring.repair import Repair
 from asd_vam.stimuli.media import probe
 from asd_vam.study.cohort import enrol
 from asd_vam.study.participant import Participant
 from asd_vam.study.study import Study
-from asd_vam.training.people import People, Person, gather_people
+from asd_vam.training.people import People, Person, age_range_years, gather_people
 from asd_vam.training.timelines import study_features, study_timelines
 
 # With fewer, a fit that leaves out two folds has too few viewers for any map.
@@ -48,39 +46,69 @@ class Experiment:
     def persons(self) -> tuple[Person, ...]:
         return self.people.persons
 
+    @cached_property
+    def moments(self) -> Atlas:
+        return moments_of(self.atlas, moments_for(self.atlas))
+
+    def under(self, settings: Settings, learner: Learner) -> "Experiment":
+        """With other settings that need the same features."""
+        people = self.people
+        if (repair := repair_of(settings)) != repair_of(self.settings):
+            people = replace(people, persons=tuple(person.under(repair) for person in people.persons))
+        return replace(self, settings=settings, learner=learner, people=people)
+
     def trainable(self) -> list[int]:
-        """Who may be trained on, as indices into `persons`."""
+        """Who may be trained on if they pass the gates, as indices into `persons`."""
         return [
             index
             for index, person in enumerate(self.persons)
             if person.participant.group in self.study.groups.trained
-            and (self.settings.gate != "tracked_80" or meets_thesis_rule(person.watch))
+            and not person.is_later_visit
+            and (self.settings.gate != "tracked_80" or meets_thesis_rule(person.gaze))
         ]
 
     def of_group(self, group: str, among: Iterable[int]) -> list[int]:
         return [index for index in sorted(among) if self.persons[index].participant.group == group]
 
-    def looks(self, among: Iterable[int]) -> Looks:
-        return pooled([self.persons[index].looks for index in among])
+    def pool(self, among: Iterable[int]) -> Pool:
+        return pooled([self.persons[index].pool for index in among])
 
     def seen_by_both(self) -> Flags:
         """(segment,): enough of each group looked at it."""
-        looks = [self.looks(self.of_group(group, self.trainable())) for group in self.study.groups.trained]
-        seen = seen_by_enough(self.canvas, looks)
+        pools = [self.pool(self.of_group(group, self.trainable())) for group in self.study.groups.trained]
+        seen = seen_by_enough(self.canvas, pools)
         if not seen.any():
             raise InputError(f"{self.study.path}: no stimulus was seen by {NEEDED_VIEWERS} people of each group.")
         return seen
 
-    def learn(self, looks: Looks, segments: Flags, group: str) -> AttentionModel:
+    def learn(self, pool: Pool, segments: Flags, group: str) -> AttentionModel:
         """One model, of this gaze on these segments."""
-        sample = training_sample(self.canvas, looks, segments, self.settings, group)
+        sample = training_sample(self.canvas, pool, segments, self.settings, group)
         return fit_attention(sample, self.canvas.names, group, self.learner, self.settings)
+
+    def crowd(self, among: Iterable[int]) -> Crowd:
+        viewers = [self.persons[index].recorded.points for index in sorted(among)]
+        return crowd_of(viewers, self.moments, self.canvas.size_deg)
+
+    def repair(self, among: Iterable[int]) -> Repair:
+        repair = repair_of(self.settings)
+        calibrations = filter(None, (self.persons[index].calibration for index in among))
+        arrivals_ms = [one.arrival_ms(repair.calibration.needed_arrivals) for one in calibrations]
+        known_ms = [one for one in arrivals_ms if one is not None]
+        return repair.model_copy(
+            update={"usual_arrival_ms": median(known_ms) if len(known_ms) >= NEEDED_VIEWERS else None}
+        )
+
+    def age_range_years(self, among: Iterable[int]) -> tuple[float, float] | None:
+        return age_range_years(self.study, [self.persons[index] for index in among])
 
     def fit(self, training: Collection[int]) -> Maps:
         """Maps that depend on these people alone."""
         groups = self.study.groups.trained
-        looks = [self.looks(self.of_group(group, training)) for group in groups]
-        return fit_maps(self.canvas, looks, groups, self.learner, self.settings)
+        members = [self.of_group(group, training) for group in groups]
+        attention = fit_maps(self.canvas, [self.pool(own) for own in members], groups, self.learner, self.settings)
+        path = typical_path([self.persons[index].recorded.points for index in members[0]], self.moments)
+        return Maps(self.atlas, attention, self.crowd(training), path)
 
     def require_groups(self) -> None:
         counts = {group: len(self.of_group(group, self.trainable())) for group in self.study.groups.trained}
@@ -111,22 +139,20 @@ def prepare(
     known_digests: Collection[str] = (),
 ) -> Experiment:
     """Reads the recordings, unless `participants` holds them already, and computes or loads the features."""
-    if learner.build and (without_file := [item.name for item in study.stimuli if not item.file]):
+    if learner.build and (without_file := [item.name for item in study.stimuli if item.votes and not item.file]):
         raise InputError(
             f"{study.path}: the learner '{settings.learner}' needs each stimulus's file, and these have none: "
             f"{listing(without_file, 5)}. Add their files, or use --learner observed."
         )
     participants = participants or enrol(study).checked()
     stimuli = study_features(study, settings, jobs)
-    extracted = [own for own in stimuli if own] if learner.build else []
     atlas = Atlas(
         study_timelines(study, participants, stimuli, settings.reaction_ms),
         [own.regions if own else {} for own in stimuli],
     )
-    people = gather_people(study, participants, atlas, where, known_digests)
-    canvas = Canvas(
-        atlas, extracted[0].names if extracted else (), tuple(own.maps for own in extracted), people.size_deg
-    )
+    people = gather_people(study, participants, atlas, repair_of(settings), where, known_digests)
+    names = next((own.names for own in stimuli if own), ()) if learner.build else ()
+    canvas = Canvas(atlas, names, tuple(own.maps if own and names else None for own in stimuli), people.size_deg)
     return Experiment(study, settings, learner, canvas, tuple(stimuli), people)
 
 
@@ -142,4 +168,4 @@ def people_without_features(study: Study, where: str | None) -> People:
     atlas = Atlas(
         study_timelines(study.model_copy(update={"stimuli": stimuli}), participants, [None] * len(stimuli), 0)
     )
-    return gather_people(study, participants, atlas, where)
+    return gather_people(study, participants, atlas, repair_of(Settings()), where)

@@ -1,6 +1,5 @@
 """Validation on another cohort: of a frozen model, or of attention models carried to other stimuli."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -9,26 +8,21 @@ from asd_vam.attention.maps import model_map
 from asd_vam.core.errors import InputError, listing
 from asd_vam.core.files import file_sha256
 from asd_vam.core.parallel import in_threads
-from asd_vam.core.progress import track
-from asd_vam.core.settings import Settings
 from asd_vam.core.text import folded
 from asd_vam.gaze.names import stimulus_key
-from asd_vam.maps.maps import Maps
+from asd_vam.maps.crowd import crowd_from_maps
+from asd_vam.maps.maps import GroupMaps, Maps
 from asd_vam.maps.timeline import Timeline
 from asd_vam.model.model import Model
-from asd_vam.screening.evidence import read_gaze
-from asd_vam.screening.frames import check_frame
-from asd_vam.screening.gate import age_reasons
-from asd_vam.screening.screen import stored_maps
+from asd_vam.scoring.defaults import imagined_limits
 from asd_vam.stimuli.media import probe
 from asd_vam.study.cohort import enrol
 from asd_vam.study.setup import Groups
 from asd_vam.study.study import Study
-from asd_vam.training.crossval import Verdict, cross_validate, final_rule, judge, person_folds, unscored
+from asd_vam.training.crossval import Fitted, cross_validate, final_fit, person_folds
 from asd_vam.training.evaluation import Evaluation, evaluation_of
 from asd_vam.training.experiment import Experiment, prepare
-from asd_vam.training.people import Person, gather_people
-from asd_vam.training.rule import Rule
+from asd_vam.training.people import gather_people
 from asd_vam.training.train import train_model, training_digests
 
 
@@ -37,22 +31,13 @@ def validate_model(model: Model, study: Study, where: str | None, split: str = "
     info = model.info
     _require_same_groups(study, info.groups)
     timelines = tuple(_as_shown_in(study, timeline) for timeline in info.timelines)
-    maps, reference = stored_maps(replace(model, info=info.model_copy(update={"timelines": timelines})))
-    atlas = maps.atlas
-    participants = enrol(study).checked()
-    people = gather_people(study, participants, atlas, where, frozenset(info.training_digests))
-    tested = {person.participant.id for person in people.persons}
-    for participant in track(participants, "Checking coordinates", len(participants)):
-        for recording, setup in participant.recordings if participant.id in tested else ():
-            check_frame(recording, setup, maps, info.settings)
-    verdicts = [
-        unscored(one.person, one.fold, reasons, atlas)
-        if (reasons := age_reasons(info, one.person.participant.age_years))
-        else one
-        for one in _judge_all(people.persons, split, maps, Rule(reference, info.cutoff), info.settings)
-    ]
-    evaluation = evaluation_of([verdicts], study, info.settings, atlas, people.cohort, split)
-    return replace(evaluation, simulated=study.simulated or info.simulated)
+    maps = replace(model, info=info.model_copy(update={"timelines": timelines})).maps
+    people = gather_people(
+        study, enrol(study).checked(), maps.atlas, info.rule.repair, where, frozenset(info.training_digests)
+    )
+    held_out = Fitted(maps, info.rule).validation(people.persons, split)
+    evaluation = evaluation_of([held_out.verdicts], study, info.settings, maps.atlas, people.cohort, split)
+    return replace(evaluation, held_out=held_out, simulated=study.simulated or info.simulated)
 
 
 def transfer(source: Experiment, study: Study, where: str | None, jobs: int) -> Evaluation:
@@ -67,35 +52,39 @@ def transfer(source: Experiment, study: Study, where: str | None, jobs: int) -> 
     if uneven := set(source.canvas.names) ^ set(target.canvas.names):
         raise InputError(f"--train-on: only one of the studies has {listing(uneven)}. Give both the same masks.")
     source.require_groups()
-    maps, rule = final_rule(source, cross_validate(source, person_folds(source), jobs=jobs, fit_everyone=True))
-    # No viewer of the source saw these segments, so each gets the mean of the source's reference values.
-    rule = Rule(np.full(len(target.atlas), rule.reference[maps.usable].mean()), rule.cutoff)
-    verdicts = _judge_all(target.persons, "transfer", _carried_maps(source, target, maps, jobs), rule, source.settings)
-    evaluation = evaluation_of([verdicts], study, source.settings, target.atlas, target.people.cohort, "transfer")
-    return replace(evaluation, simulated=source.study.simulated or study.simulated)
+    fitted = final_fit(
+        source, cross_validate(source, person_folds(source), jobs=jobs, fit_everyone=True, votes_alone=True)
+    )
+    held_out = _carried(source, target, fitted, jobs).validation(target.persons, "transfer")
+    evaluation = evaluation_of(
+        [held_out.verdicts], study, source.settings, target.atlas, target.people.cohort, "transfer"
+    )
+    return replace(evaluation, held_out=held_out, simulated=source.study.simulated or study.simulated)
 
 
 def _contents(study: Study) -> set[str]:
     return {probe(study.file(item.file)).sha256 if item.file else stimulus_key(item.name) for item in study.stimuli}
 
 
-def _carried_maps(source: Experiment, target: Experiment, source_maps: Maps, jobs: int) -> Maps:
-    everywhere, settings = np.ones(len(target.atlas), bool), source.settings
+def _carried(source: Experiment, target: Experiment, fitted: Fitted, jobs: int) -> Fitted:
+    atlas, settings, rule = target.atlas, source.settings, fitted.rule
+    voting = atlas.can_vote(atlas.stimulus, (atlas.start_ms + atlas.end_ms) / 2)
 
     def draw(group: str) -> np.ndarray:
-        looks = source.looks(source.of_group(group, source.trainable()))
-        return model_map(source.learn(looks, source_maps.usable, group), target.canvas, everywhere, settings)
+        model = source.learn(source.pool(source.of_group(group, fitted.members)), fitted.maps.groups.usable, group)
+        return model_map(model, target.canvas, voting, settings)
 
-    return Maps(
-        target.atlas, np.stack(list(in_threads(draw, source.study.groups.trained, jobs, "Drawing maps"))), everywhere
-    )
-
-
-def _judge_all(persons: Sequence[Person], fold: str, maps: Maps, rule: Rule, settings: Settings) -> list[Verdict]:
-    return [
-        judge(person, fold, read_gaze(person.watch, maps, settings), rule, maps.atlas, settings)
-        for person in track(persons, "Scoring", len(persons))
-    ]
+    values = np.stack(list(in_threads(draw, source.study.groups.trained, jobs, "Drawing maps")))
+    crowd = crowd_from_maps(atlas, values, voting, target.canvas.size_deg)
+    assert rule.scale
+    # No viewer of the source saw these segments, so each gets the mean of the source's usual values.
+    (votes,) = rule.scale.parts
+    usual = (float(np.mean(votes.usual, where=fitted.maps.groups.usable)),) * len(atlas)
+    changes = {
+        "scale": rule.scale.model_copy(update={"parts": (votes.model_copy(update={"usual": usual}),)}),
+        "limits": imagined_limits(settings, crowd, rule.limits.age_range_years),
+    }
+    return Fitted(Maps(atlas, GroupMaps(values, voting), crowd), rule.model_copy(update=changes))
 
 
 def _require_same_groups(study: Study, groups: Groups) -> None:

@@ -13,19 +13,25 @@ LARGEST_USUAL_FAMILY = 6
 
 
 def families(participants: Sequence[Participant]) -> list[list[int]]:
-    """Indices by family; someone without one is a family alone."""
-    members: dict[str | int, list[int]] = {}
+    """Indices by family; someone without one is a family alone, with all of their visits."""
+    family_of = {participant.id: folded(participant.family) for participant in participants if participant.family}
+    members: dict[tuple[bool, str], list[int]] = {}
     for index, participant in enumerate(participants):
-        members.setdefault(folded(participant.family) if participant.family else index, []).append(index)
+        members.setdefault((participant.id in family_of, family_of.get(participant.id, participant.id)), []).append(
+            index
+        )
     return list(members.values())
 
 
 def deal_folds(participants: Sequence[Participant], folds: int, seed: int) -> list[str]:
     """Each person's fold, from "1", stratified by group and site."""
     blocks = families(participants)
-    if len(largest := max(blocks, key=len, default=[])) > max(LARGEST_USUAL_FAMILY, len(participants) / folds):
+    largest = max(blocks, key=lambda block: len({participants[index].id for index in block}), default=[])
+    if (size := len({participants[index].id for index in largest})) > max(
+        LARGEST_USUAL_FAMILY, len(participants) / folds
+    ):
         raise InputError(
-            f"{len(largest)} people have the family '{participants[largest[0]].family}', too many for one fold. "
+            f"{size} people have the family '{participants[largest[0]].family}', too many for one fold. "
             f"That column gives relatives a shared name; leave it empty for everyone else."
         )
     np.random.default_rng(seed).shuffle(blocks)

@@ -78,3 +78,10 @@ def equal_error_rate(scores: Floats, is_case: Flags) -> float:
     missed = (scores[is_case, None] <= cutoffs).mean(axis=0)
     false_alarms = (scores[~is_case, None] > cutoffs).mean(axis=0)
     return float(np.interp(0, missed - false_alarms, missed))
+
+
+def ratio_cost(references: Floats, cases: Floats) -> float | None:
+    """Cllr, from each group's likelihood ratios."""
+    if not len(references) or not len(cases):
+        return None
+    return float(np.log2(1 + references).mean() + np.log2(1 + 1 / cases).mean()) / 2

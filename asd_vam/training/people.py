@@ -3,18 +3,19 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
-from asd_vam.attention.canvas import Looks, looks_of
-from asd_vam.attention.maps import NEEDED_VIEWERS
+from asd_vam.attention.canvas import Pool, pool_of
 from asd_vam.core.errors import InputError, listing
 from asd_vam.core.records import Floats
 from asd_vam.maps.atlas import Atlas
-from asd_vam.maps.viewing import view
-from asd_vam.model.validation import Cohort, Exclusion, GroupSummary, Interval, Spread
-from asd_vam.screening.regions import region_shares
-from asd_vam.screening.watch import Watch, watch_of
+from asd_vam.maps.crowd import NEEDED_VIEWERS
+from asd_vam.maps.gaze import Gaze, gaze_of, gaze_on
+from asd_vam.model.validation import NO_GROUP, Cohort, Exclusion, GroupSummary, Interval, Spread
+from asd_vam.scoring.calibration import Calibration
+from asd_vam.scoring.repair import Repair, by_targets
 from asd_vam.study.conditions import select
 from asd_vam.study.duplicates import gaze_digest
 from asd_vam.study.participant import Participant
@@ -27,10 +28,22 @@ _STAGES = ("excluded", "no_recording", "filtered", "in_training", "no_stimulus")
 @dataclass(frozen=True, eq=False)
 class Person:
     participant: Participant
-    watch: Watch
-    looks: Looks
-    regions: dict[str, float]
+    gaze: Gaze
+    recorded: Gaze
+    """Corrected by its targets. Maps are learned from this."""
+    calibration: Calibration | None
     digests: tuple[str, ...]
+    is_later_visit: bool
+    """Scored, but neither trained on nor counted in the accuracy."""
+
+    @cached_property
+    def pool(self) -> Pool:
+        return pool_of(self.recorded.points, self.recorded.atlas)
+
+    def under(self, repair: Repair) -> "Person":
+        first, *later = (gaze_of(one.atlas, one.showings, repair.fixations) for one in (self.gaze, *self.gaze.repeats))
+        gaze = replace(first, repeats=tuple(later))
+        return Person(self.participant, gaze, *by_targets(gaze, repair), self.digests, self.is_later_visit)
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,43 +59,45 @@ def gather_people(
     study: Study,
     participants: Sequence[Participant],
     atlas: Atlas,
+    repair: Repair,
     where: str | None = None,
     known_digests: Collection[str] = (),
 ) -> People:
     """`known_digests` are the recordings that a model was trained on, whose people cannot test it."""
     left_out = _left_out_by_table(study, participants, where)
     persons: list[Person] = []
+    ids: set[str] = set()
     sizes: dict[int, list[tuple[float, float]]] = {}
     for participant in (participant for participant in participants if participant not in left_out):
         recordings = [recording for recording, _ in participant.recordings]
         digests = tuple(filter(None, map(gaze_digest, recordings)))
         if any(digest in known_digests for digest in digests):
             left_out[participant] = "in_training"
-        elif not (viewings := view(participant.recordings, atlas.timelines)):
+        elif (gaze := gaze_on(atlas, participant.recordings, repair.fixations)) is None:
             left_out[participant] = "no_stimulus"
         else:
-            watch = watch_of(viewings, recordings, len(atlas.timelines))
-            shares = region_shares(watch.points, atlas)
-            # Without its recordings, which every worker would be sent.
+            # Without the recordings of other stimuli, which every worker would be sent.
             row = replace(participant, recordings=())
-            persons.append(Person(row, watch, looks_of(watch.points, atlas), shares, digests))
-            for viewing in viewings:
-                sizes.setdefault(viewing.stimulus, []).append(viewing.size_deg)
+            persons.append(Person(row, gaze, *by_targets(gaze, repair), digests, row.id in ids))
+            ids.add(row.id)
+            for placed in gaze.showings:
+                sizes.setdefault(placed.stimulus, []).append(placed.size_deg)
     if not persons:
         raise _nobody_left(study, left_out, atlas)
     pairs = [pair for participant in participants if participant not in left_out for pair in participant.recordings]
     setups = {setup.site or "": setup for _, setup in pairs}
     overall_deg = np.median(np.concatenate(list(sizes.values())), axis=0)
-    trained = [person for person in persons if person.participant.group in study.groups.trained]
+    firsts = [person for person in persons if not person.is_later_visit]
+    trained = [person for person in firsts if person.participant.group in study.groups.trained]
     cohort = Cohort(
         listed=_per_group(study, participants),
-        exclusions=_exclusions(study, left_out),
+        exclusions=_exclusions(study, {row: stage for row, stage in left_out.items() if row.id not in ids}),
         where=where,
         groups={
-            label: _summary([person for person in persons if person.participant.group == label])
+            label: _summary([person for person in firsts if person.participant.group == label])
             for label in study.groups.labels
         },
-        age_range_years=_range(person.participant.age_years for person in trained),
+        age_range_years=age_range_years(study, trained),
         trackers=tuple(sorted({recording.tracker for recording, _ in pairs if recording.tracker})),
         formats=tuple(sorted({recording.format for recording, _ in pairs})),
         sampling_range_hz=_range(recording.sampling_hz for recording, _ in pairs),
@@ -122,13 +137,15 @@ def _nobody_left(study: Study, left_out: Mapping[Participant, str], atlas: Atlas
 
 
 def _per_group(study: Study, participants: Iterable[Participant]) -> dict[str, int]:
-    counts = Counter(participant.group for participant in participants)
-    return {label: counts[label] for label in study.groups.labels}
+    """People, not visits. Someone whom the table excludes need have no group."""
+    counts = Counter({participant.id: participant.group for participant in participants}.values())
+    return {label: counts[label] for label in (*study.groups.labels, *([NO_GROUP] if counts[NO_GROUP] else []))}
 
 
 def _exclusions(study: Study, left_out: Mapping[Participant, str]) -> tuple[Exclusion, ...]:
     kinds: dict[tuple[str, str | None], list[Participant]] = {}
-    for participant in sorted(left_out, key=lambda participant: _STAGES.index(left_out[participant])):
+    by_stage = sorted(left_out, key=lambda participant: _STAGES.index(left_out[participant]))
+    for participant in {participant.id: participant for participant in by_stage}.values():
         kinds.setdefault((left_out[participant], participant.exclude), []).append(participant)
     return tuple(
         Exclusion(stage=stage, reason=reason, people=_per_group(study, participants))
@@ -136,12 +153,17 @@ def _exclusions(study: Study, left_out: Mapping[Participant, str]) -> tuple[Excl
     )
 
 
+def age_range_years(study: Study, persons: Iterable[Person]) -> Interval | None:
+    """What the study states, widened by the ages in its table."""
+    return _range([*(study.age_range_years or ()), *(person.participant.age_years for person in persons)])
+
+
 def _range(values: Iterable[float | None]) -> Interval | None:
     known = [value for value in values if value is not None]
     return (min(known), max(known)) if known else None
 
 
-def region_spreads(viewers: Sequence[Mapping[str, float]]) -> dict[str, Spread]:
+def spreads_of(viewers: Sequence[Mapping[str, float]]) -> dict[str, Spread]:
     spreads = {}
     for name in dict.fromkeys(name for own in viewers for name in own):
         if len(shares := [own[name] for own in viewers if name in own]) >= NEEDED_VIEWERS:
@@ -160,5 +182,5 @@ def _summary(persons: Sequence[Person]) -> GroupSummary:
         age_median_years=float(np.median(ages)) if ages else None,
         sexes=dict(sorted(Counter(row.sex for row in rows if row.sex).items())),
         sites=dict(sorted(Counter(row.site for row in rows if row.site).items())),
-        regions=region_spreads([person.regions for person in persons]),
+        regions={},
     )

@@ -27,7 +27,7 @@ def with_shuffled_labels(experiment: Experiment, number: int) -> Experiment:
 def _shuffled_auc(experiment: Experiment, task: tuple[str, int]) -> float:
     split, number = task
     rounds = split_rounds(with_shuffled_labels(experiment, number), split, jobs=1)
-    aucs = [held_out_auc(verdicts, experiment.study.groups)[0] for verdicts in rounds]
+    aucs = [held_out_auc(one.verdicts, experiment.study.groups)[0] for one in rounds]
     return float(np.mean([0.5 if auc is None else auc for auc in aucs]))
 
 

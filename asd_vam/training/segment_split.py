@@ -6,18 +6,19 @@ from scipy import stats
 from asd_vam.attention.maps import model_map
 from asd_vam.core.errors import InputError
 from asd_vam.core.parallel import in_threads
-from asd_vam.core.records import Flags
-from asd_vam.maps.maps import Maps
+from asd_vam.core.records import Flags, Floats
+from asd_vam.maps.maps import GroupMaps, Maps
 from asd_vam.model.validation import Validation
-from asd_vam.screening.evidence import read_gaze, score_of
-from asd_vam.screening.gate import recording_reasons
-from asd_vam.training.crossval import Verdict, judge
+from asd_vam.scoring.defaults import vote_of
+from asd_vam.scoring.evidence import evidence_of
+from asd_vam.scoring.rule import Rule
+from asd_vam.training.admission import Admission
+from asd_vam.training.crossval import CrossValidation, Fitted, admitted
 from asd_vam.training.experiment import Experiment
-from asd_vam.training.metrics import has_both_groups
-from asd_vam.training.rule import Rule, choose_cutoff, reference_values
+from asd_vam.training.scale import learn_scale
 
 
-def cross_validate_segments(experiment: Experiment, jobs: int) -> list[tuple[Verdict, ...]]:
+def cross_validate_segments(experiment: Experiment, jobs: int) -> list[CrossValidation]:
     """One round per fold: everyone scored on the fold's segments, with the cut-off taken from those same scores."""
     atlas, canvas, settings = experiment.atlas, experiment.canvas, experiment.settings
     if len(atlas) < settings.folds:
@@ -28,43 +29,34 @@ def cross_validate_segments(experiment: Experiment, jobs: int) -> list[tuple[Ver
         )
     fold_of = np.random.default_rng(settings.seed).permutation(len(atlas)) % settings.folds
     groups = experiment.study.groups.trained
-    looks = {group: experiment.looks(experiment.of_group(group, experiment.trainable())) for group in groups}
+    admission = admitted(experiment)
+    pools = {group: experiment.pool(experiment.of_group(group, admission.members)) for group in groups}
 
     def draw(task: tuple[int, str]) -> np.ndarray:
         fold, group = task
-        model = experiment.learn(looks[group], fold_of != fold, group)
+        model = experiment.learn(pools[group], fold_of != fold, group)
         return model_map(model, canvas, fold_of == fold, settings)
 
     tasks = [(fold, group) for fold in range(settings.folds) for group in groups]
     values = np.empty((2, atlas.first_cell[-1]), np.float16)
     for (fold, group), drawn in zip(tasks, in_threads(draw, tasks, jobs, "Fitting over segments"), strict=True):
         np.copyto(values[groups.index(group)], drawn, where=np.repeat(fold_of == fold, np.diff(atlas.first_cell)))
-    return _rounds(
-        experiment, Maps(atlas, values, np.ones(len(atlas), bool)), [fold_of == fold for fold in range(settings.folds)]
-    )
+    return [_round(experiment, admission, values, fold_of == fold, str(fold + 1)) for fold in range(settings.folds)]
 
 
-def _rounds(experiment: Experiment, maps: Maps, folds: list[Flags]) -> list[tuple[Verdict, ...]]:
-    atlas, settings, groups = experiment.atlas, experiment.settings, experiment.study.groups
-    readings = [read_gaze(person.watch, maps, settings) for person in experiment.persons]
-    passed = [
-        index
-        for index in experiment.trainable()
-        if not recording_reasons(experiment.persons[index].watch, readings[index], atlas.length_ms, settings)
-    ]
-    evidence = np.array([readings[index].evidence for index in passed]).reshape(-1, len(atlas))
-    is_case = np.isin(passed, experiment.of_group(groups.case, passed))
-    rounds = []
-    for number, segments in enumerate(folds, 1):
-        reference = np.where(segments, reference_values(evidence[~is_case], settings), np.nan)
-        scores = np.array([score_of(own, reference) for own in evidence])
-        voted = np.isfinite(scores)
-        rule = None
-        if has_both_groups(is_case[voted]):
-            rule = Rule(reference, choose_cutoff(scores[voted], is_case[voted], settings))
-        pairs = zip(experiment.persons, readings, strict=True)
-        rounds.append(tuple(judge(person, str(number), reading, rule, atlas, settings) for person, reading in pairs))
-    return rounds
+def _round(experiment: Experiment, admission: Admission, values: Floats, segments: Flags, fold: str) -> CrossValidation:
+    settings, atlas = experiment.settings, experiment.atlas
+    middles_ms = (atlas.start_ms + atlas.end_ms) / 2
+    groups = GroupMaps(values, segments & atlas.can_vote(atlas.stimulus, middles_ms))
+    maps, vote = Maps(atlas, groups, experiment.crowd(admission.members)), vote_of(settings)
+    evidence = {index: evidence_of(found.mended, maps, vote, ()) for index, found in admission.found.items()}
+    people = [index for index in sorted(evidence) if evidence[index].voting_segments]
+    is_case = np.isin(people, experiment.of_group(experiment.study.groups.case, people))
+    vote, scale = learn_scale([evidence[index] for index in people], is_case, None, vote, settings)
+    # A fold has only a part of the segments.
+    limits = admission.limits.model_copy(update={"needed_votes": 1})
+    fitted = Fitted(maps, Rule(repair=experiment.repair(admission.members), limits=limits, vote=vote, scale=scale))
+    return fitted.validation(experiment.persons, fold)
 
 
 def with_fold_intervals(mean: Validation, rounds: list[Validation], folds: int) -> Validation:

@@ -31,9 +31,14 @@ _SUBGROUPS: dict[str, Callable[[Participant], str | None]] = {
 }
 
 
+def first_visits(verdicts: Sequence[Verdict]) -> list[Verdict]:
+    """Each person counts once."""
+    return [one for one in verdicts if not one.person.is_later_visit]
+
+
 def scored(verdicts: Sequence[Verdict], groups: Groups) -> tuple[list[Verdict], Floats, Flags]:
     """The scored people of the two trained groups, their scores, and who is a case."""
-    kept = [one for one in verdicts if not one.reasons and one.person.participant.group in groups.trained]
+    kept = [one for one in first_visits(verdicts) if not one.reasons and one.person.participant.group in groups.trained]
     is_case = np.array([one.person.participant.group == groups.case for one in kept], bool)
     return kept, np.array([one.score for one in kept]), is_case
 
@@ -44,8 +49,12 @@ def held_out_auc(verdicts: Sequence[Verdict], groups: Groups) -> tuple[float, In
 
 
 def summarise(verdicts: Sequence[Verdict], groups: Groups, atlas: Atlas, split: str) -> Validation:
+    verdicts = first_visits(verdicts)
     kept, scores, is_case = scored(verdicts, groups)
     by_group = _by_group(verdicts, groups.labels)
+    ratios = {
+        group: sorted(ratio.value for one in own if (ratio := one.assessment.ratio)) for group, own in by_group.items()
+    }
     counts = _counts(verdicts, groups)
     hit, miss, alarm, rejection = counts.model_dump().values()
     sensitivity, specificity = metrics.share(hit, hit + miss), metrics.share(rejection, rejection + alarm)
@@ -73,11 +82,13 @@ def summarise(verdicts: Sequence[Verdict], groups: Groups, atlas: Atlas, split: 
         equal_error_rate=None if auc is None else metrics.equal_error_rate(scores, is_case),
         counts=counts,
         scores={group: sorted(one.score for one in own if not one.reasons) for group, own in by_group.items()},
-        called_case={group: sum(one.called_case for one in own) for group, own in by_group.items()},
-        baselines=baselines([one.person for one in kept], scores, is_case),
+        called_case={group: sum(one.assessment.is_case for one in own) for group, own in by_group.items()},
+        baselines=baselines(kept, scores, is_case),
         subgroups=tuple(_subgroups(verdicts, groups)),
         separation=tuple(_separation(kept, is_case, atlas)) if kept else (),
         viewing_time=(),
+        ratios=ratios,
+        cllr=metrics.ratio_cost(*(np.array(ratios[group]) for group in groups.trained)),
     )
 
 
@@ -87,7 +98,7 @@ def _by_group(verdicts: Sequence[Verdict], labels: Sequence[str]) -> dict[str, l
 
 def _counts(verdicts: Sequence[Verdict], groups: Groups) -> Counts:
     kept, _, is_case = scored(verdicts, groups)
-    return metrics.count_labels(np.array([one.called_case for one in kept], bool), is_case)
+    return metrics.count_labels(np.array([one.assessment.is_case for one in kept], bool), is_case)
 
 
 def _subgroups(verdicts: Sequence[Verdict], groups: Groups) -> list[Subgroup]:
@@ -118,7 +129,7 @@ def _subgroups(verdicts: Sequence[Verdict], groups: Groups) -> list[Subgroup]:
 
 
 def _separation(verdicts: Sequence[Verdict], is_case: Flags, atlas: Atlas) -> list[Separation]:
-    margins = np.array([one.margins for one in verdicts])
+    margins = np.array([one.assessment.margins for one in verdicts])
     second = np.where(atlas.is_moving[atlas.stimulus], (atlas.start_ms + atlas.end_ms) / 2 // SEPARATION_MS, 0)
     stretches = []
     for stimulus, number in np.unique(np.stack([atlas.stimulus, second], axis=1).astype(int), axis=0):
@@ -141,7 +152,7 @@ def averaged(rounds: Sequence[Validation], groups: Groups) -> Validation:
     """The mean of each figure over rounds on the same people, which never narrows an interval. Counts are rounded."""
     if len(rounds) == 1:
         return rounds[0]
-    mean = _mean([one.model_dump(exclude={"scores", "separation"}) for one in rounds])
+    mean = _mean([one.model_dump(exclude={"scores", "ratios", "separation"}) for one in rounds])
     # Rounding two parts of a whole must neither lose nor invent a person.
     counts = mean["counts"]
     people = {group: mean["participants"][group] - mean["inconclusive"][group] for group in groups.labels}
@@ -149,13 +160,13 @@ def averaged(rounds: Sequence[Validation], groups: Groups) -> Validation:
     for group, (called, rest) in parts.items():
         counts[called] = min(counts[called], people[group])
         counts[rest] = people[group] - counts[called]
-    scores = {
-        group: np.quantile(np.concatenate([one.scores[group] for one in rounds]), (np.arange(count) + 0.5) / count)
-        if count
-        else ()
-        for group, count in people.items()
-    }
-    return Validation(**mean, scores=scores, separation=rounds[0].separation)
+
+    def spread_over(values: Sequence[Sequence[float]], count: int) -> Any:
+        return np.quantile(pooled, (np.arange(count) + 0.5) / count) if len(pooled := np.concatenate(values)) else ()
+
+    scores = {group: spread_over([one.scores[group] for one in rounds], count) for group, count in people.items()}
+    ratios = {group: spread_over([one.ratios[group] for one in rounds], count) for group, count in people.items()}
+    return Validation(**mean, scores=scores, ratios=ratios, separation=rounds[0].separation)
 
 
 def _mean(values: Sequence[Any]) -> Any:

@@ -6,12 +6,13 @@ from itertools import pairwise
 import numpy as np
 
 from asd_vam.core.errors import InputError
-from asd_vam.core.geometry import Screen
+from asd_vam.core.geometry import Rect, Screen
 from asd_vam.core.settings import Settings
 from asd_vam.features.extract import Request, extract_many
 from asd_vam.features.records import StimulusFeatures
+from asd_vam.maps.showings import StimulusNames
 from asd_vam.maps.timeline import Timeline
-from asd_vam.maps.viewing import StimulusNames
+from asd_vam.stimuli.media import probe
 from asd_vam.stimuli.records import Segment
 from asd_vam.study.participant import Participant
 from asd_vam.study.placement import media_on_screen
@@ -31,10 +32,10 @@ def study_features(study: Study, settings: Settings, jobs: int) -> list[Stimulus
             item.targets,
         )
         for item in study.stimuli
-        if item.file
+        if item.file and item.votes
     ]
     extracted = iter(extract_many(requests, settings, jobs))
-    return [next(extracted) if item.file else None for item in study.stimuli]
+    return [next(extracted) if item.file and item.votes else None for item in study.stimuli]
 
 
 def study_timelines(
@@ -63,12 +64,19 @@ def _timeline(
     screen: Screen,
     reaction_ms: float,
 ) -> Timeline:
-    video_ms = features.media.duration_ms if features else None
+    # A stimulus that never votes needs no features, but its targets are placed with its file.
+    media = features.media if features else probe(study.file(item.file)) if item.file and not item.votes else None
+    video_ms = media.duration_ms if media else None
     duration_ms = item.duration_ms or video_ms or (float(np.median(shown_ms)) if shown_ms else 0)
     if not duration_ms:
         raise InputError(
             f"{study.path}: no recording shows '{item.name}', so its length is unknown. "
             f"Check its name, give its duration_ms, or remove it."
+        )
+    if late := [target for target in item.targets if target.start_ms >= (video_ms or duration_ms)]:
+        raise InputError(
+            f"{study.path}: a target of '{item.name}' starts at {late[0].start_ms:.0f} ms, after its end "
+            f"({video_ms or duration_ms:.0f} ms). Give times from the stimulus's own start."
         )
     if features is None:
         area = media_on_screen(item.placement, screen, screen.width_px, screen.height_px)
@@ -84,10 +92,12 @@ def _timeline(
         name=item.name,
         aliases=item.aliases,
         placement=item.placement,
-        media=features and features.media,
-        picture_area=features and features.picture_area,
+        media=media,
+        picture_area=features.picture_area if features else media and Rect(0, 0, media.width_px, media.height_px),
         duration_ms=video_ms or duration_ms,
         reaction_ms=reaction_ms if video_ms else 0,
         segments=segments,
         grid=grid,
+        targets=item.targets,
+        votes=item.votes,
     )

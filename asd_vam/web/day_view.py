@@ -12,7 +12,6 @@ from asd_vam.core.language import Language, Message, catalogue, format_day, tran
 from asd_vam.core.text import folded
 from asd_vam.reports.summary import model_label
 from asd_vam.reports.wording import Wording
-from asd_vam.screening.gate import model_reasons
 from asd_vam.web.guards import MAX_UPLOAD_MB
 
 
@@ -62,7 +61,7 @@ def _offer(sha256: str, offer: Offer, day: Day) -> dict[str, Any]:
         "file": words("web_model_file", file=offer.file_name, day=words.day(info.trained_on)),
         "facts": " · ".join(facts),
         "marks": " · ".join(info.marks),
-        "warning": words("card_gives_no_labels") if model_reasons(info) else "",
+        "warning": words("card_gives_no_labels") if info.reasons_against else "",
     }
 
 

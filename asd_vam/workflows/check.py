@@ -47,7 +47,8 @@ def check(study: Path | str, out: Path | str | None = None) -> StudyCheck:
         for one in recording.showings
     ]
     timelines, stimulus_problems = check_stimuli(described, showings)
-    viewers, viewer_problems = check_viewers(described, enrolment, timelines)
+    can_assess = all(problem.level != "error" for problem in stimulus_problems)
+    viewers, viewer_problems = check_viewers(described, enrolment, timelines, can_assess=can_assess)
     predictors, confounds = check_confounds(viewers if described.identities else [], described.groups, timelines)
     problems += [*stimulus_problems, *viewer_problems, *check_alignment(viewers), *confounds]
     found = StudyCheck(

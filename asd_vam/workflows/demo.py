@@ -28,8 +28,22 @@ SCREEN = Screen(width_px=1920, height_px=1080, width_cm=52.7, height_cm=29.6, di
 VIDEO = "stimuli/demo.mp4"
 # Not in the training: one clearly like each group, and one who hardly looks at the screen.
 NEW_CHILDREN = {
-    "SIM-101": Viewer(geometric_share=0.08, face_share=0.9, eyes_share=0.7, lost_share=0.08, offset_deg=(0.3, -0.2)),
-    "SIM-102": Viewer(geometric_share=0.85, face_share=0.55, eyes_share=0.25, lost_share=0.15, offset_deg=(-0.4, 0.3)),
+    "SIM-101": Viewer(
+        geometric_share=0.08,
+        face_share=0.9,
+        eyes_share=0.7,
+        lost_share=0.08,
+        offset_deg=(1.3, -0.9),
+        gain=(0.05, -0.08),
+    ),
+    "SIM-102": Viewer(
+        geometric_share=0.85,
+        face_share=0.55,
+        eyes_share=0.25,
+        lost_share=0.15,
+        offset_deg=(-0.8, 1.4),
+        gain=(-0.04, 0.1),
+    ),
     "SIM-103": Viewer(geometric_share=0.4, face_share=0.7, eyes_share=0.5, lost_share=0.8),
 }
 _HEADING = "# SIMULATED: made by `asd-vam demo`, which may replace it.\n"
@@ -66,18 +80,19 @@ def demo(folder: Path | str = "demo", *, seed: int = 0, jobs: int = ALL_CORES) -
     """
     folder = Path(folder)
     _write_study(folder, ())
-    _write_study(folder, write_demo_video(folder / VIDEO).targets)
+    targets = write_demo_video(folder / VIDEO).targets
+    _write_study(folder, targets)
     video = extract_features(folder / VIDEO, Settings(), jobs=jobs)
     rng = np.random.default_rng(seed)
     groups = {f"SIM-{number + 1:03}": ("TD", "ASD")[number % 2] for number in range(2 * CHILDREN_PER_GROUP)}
     cohort = {child: draw_viewer(group == "ASD", rng) for child, group in groups.items()}
-    _record(folder / "recordings", cohort, video, rng)
+    _record(folder / "recordings", cohort, video, targets, rng)
     rows = [(child, group, round(rng.uniform(2, 6), 1), rng.choice(list("MMF"))) for child, group in groups.items()]
     write_csv(folder / "participants.csv", ["participant", "group", "age_years", "sex"], rows)
     model = train(folder, folder / "model.vam", seed=seed, jobs=jobs)
 
     table = folder / "new-children" / "participants.csv"
-    exports = _record(table.parent, NEW_CHILDREN, video, rng)
+    exports = _record(table.parent, NEW_CHILDREN, video, targets, rng)
     details = [(child, round(rng.uniform(3, 5), 1), rng.choice(list("MF"))) for child in NEW_CHILDREN]
     write_csv(table, ["participant", "age_years", "sex"], details)
     screened = screen(folder / "model.vam", exports, folder / "reports", participants=table, overwrite=True)
@@ -100,8 +115,16 @@ def _write_study(folder: Path, targets: tuple[Target, ...]) -> None:
     write_text(path, _HEADING + yaml.safe_dump(study, sort_keys=False))
 
 
-def _record(folder: Path, viewers: dict[str, Viewer], video: StimulusFeatures, rng: np.random.Generator) -> list[Path]:
+def _record(
+    folder: Path,
+    viewers: dict[str, Viewer],
+    video: StimulusFeatures,
+    targets: tuple[Target, ...],
+    rng: np.random.Generator,
+) -> list[Path]:
     paths = [folder / f"{child}.tsv" for child in viewers]
     for path in track(paths, f"Simulating {len(paths)} children", len(paths)):
-        write_prolab_export(path, path.stem, simulate_gaze(viewers[path.stem], video, SCREEN, rng), video, SCREEN)
+        write_prolab_export(
+            path, path.stem, simulate_gaze(viewers[path.stem], video, targets, SCREEN, rng), video, SCREEN
+        )
     return paths

@@ -14,6 +14,7 @@ from asd_vam.core.parallel import ALL_CORES
 from asd_vam.core.tables import write_table
 from asd_vam.model.file import load_model
 from asd_vam.reports.evaluation import write_evaluation_report
+from asd_vam.simulation.faults import fault_table
 from asd_vam.study.participant_identity import participant_key
 from asd_vam.study.study import Study, read_study
 from asd_vam.training.choices import Choices, resolve
@@ -34,6 +35,7 @@ def evaluate(
     repeats: int = 1,
     permutations: int = 0,
     learning_curve: bool = False,
+    faults: bool = False,
     model: Path | str | None = None,
     train_on: Path | str | None = None,
     where: str | None = None,
@@ -50,6 +52,7 @@ def evaluate(
         repeats: Average over this many deals of the folds.
         permutations: Refit everything this often with shuffled labels, for a p-value.
         learning_curve: Also measure AUC against the cohort's size.
+        faults: Put accidents into the held-out recordings, and say what becomes of each (`faults.csv`).
         model: Test this frozen model on the study, and fit nothing.
         train_on: Fit on this other study, and test on `study`.
         where: Keeps the people who meet a condition on the participants table, such as "age_years >= 4".
@@ -91,6 +94,9 @@ def evaluate(
             _log.info("%d permutations: expected time about %s (h:mm:ss) on this machine.", permutations, expected)
             aucs = permutation_aucs(experiment, split, permutations, jobs, scheduler)
             evaluation = replace(evaluation, permutation_aucs=aucs)
+    if faults and evaluation.held_out:
+        table = fault_table(evaluation.held_out, evaluation.groups, evaluation.settings.seed, jobs)
+        evaluation = replace(evaluation, faults=table)
     if out is not None:
         _write(evaluation, Path(out))
     return evaluation
@@ -128,6 +134,8 @@ def _write(evaluation: Evaluation, folder: Path) -> None:
         "auc_by_site": {group.value: group.auc for group in validation.subgroups if group.by == "site"},
         "round_aucs": evaluation.round_aucs,
         "severity": evaluation.severity and evaluation.severity.model_dump(exclude={"points"}),
+        "severities": [one.model_dump(exclude={"points"}) for one in evaluation.severities],
+        "retest": evaluation.retest and evaluation.retest.model_dump(exclude={"points"}),
         "learning_curve": [point.model_dump() for point in evaluation.learning_curve],
         "permutation_p": evaluation.permutation_p,
         "permutation_aucs": evaluation.permutation_aucs,
@@ -136,6 +144,8 @@ def _write(evaluation: Evaluation, folder: Path) -> None:
     }
     write_json(folder / "evaluation.json", content)
     write_table(folder / "scores.csv", evaluation.scores, evaluation.marks)
+    if evaluation.faults is not None:
+        write_table(folder / "faults.csv", evaluation.faults, evaluation.marks)
     write_evaluation_report(
         folder / "evaluation.pdf",
         name=evaluation.name,

@@ -11,6 +11,7 @@ from asd_vam.reports.research.importance import write_importance_report
 from asd_vam.research.importance import Importance, rank_features
 from asd_vam.study.study import read_study
 from asd_vam.training.choices import Choices, resolve
+from asd_vam.training.crossval import with_sound_recordings
 from asd_vam.training.experiment import prepare
 
 
@@ -37,7 +38,9 @@ def importance(
     """
     if out is not None:
         check_writable(Path(out))
-    ranked = rank_features(prepare(read_study(study), *resolve(**choices), where=where, jobs=jobs), jobs)
+    ranked = rank_features(
+        with_sound_recordings(prepare(read_study(study), *resolve(**choices), where=where, jobs=jobs)), jobs
+    )
     if out is not None:
         tests = ranked.differences[["feature", "p_value"]]
         write_table(Path(out, "importance.csv"), ranked.table.merge(tests, "left", on="feature"), ranked.marks)

@@ -15,6 +15,8 @@ from asd_vam.model.file import FORMAT, load_model
 Summary = dict[str, Any]
 """Plain values, ready for JSON."""
 
+_PER_SEGMENT: Any = {"scale": {"parts": {"__all__": {"usual"}}}}
+
 
 def inspect(file: Path | str, study: Path | str | None = None, site: str | None = None) -> Summary:
     """`study` is a study, or any YAML file with `screen`, `columns` or `onset`, to read an export with."""
@@ -96,5 +98,6 @@ def _model(path: Path) -> Summary:
         "research_only": info.research_only,
         "marks": list(info.marks),
         "stimuli": stimuli,
-        **info.model_dump(mode="json", exclude={"timelines", "training_digests"}),
+        "cutoff": info.cutoff,
+        **info.model_dump(mode="json", exclude={"timelines": True, "training_digests": True, "rule": _PER_SEGMENT}),
     }

@@ -12,6 +12,7 @@ from asd_vam.reports.research.saliency import write_saliency_report
 from asd_vam.research.saliency import METRICS, MapQuality, map_quality
 from asd_vam.study.study import read_study
 from asd_vam.training.choices import Choices, resolve
+from asd_vam.training.crossval import with_sound_recordings
 from asd_vam.training.experiment import prepare
 
 
@@ -41,7 +42,9 @@ def saliency(
         raise InputError("The learner 'observed' has no map of a held-out stimulus. Use --learner forest.")
     if out is not None:
         check_writable(Path(out))
-    quality = map_quality(prepare(read_study(study), settings, learner, where=where, jobs=jobs), jobs)
+    quality = map_quality(
+        with_sound_recordings(prepare(read_study(study), settings, learner, where=where, jobs=jobs)), jobs
+    )
     if out is not None:
         by_group = quality.table.set_index("source").groupby("group", sort=False)
         content: dict[object, object] = {group: own[METRICS].to_dict("index") for group, own in by_group}

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn.linear_model import RidgeClassifier
 
-from asd_vam.attention.canvas import Looks, pooled
+from asd_vam.attention.canvas import Pool, pooled
 from asd_vam.attention.learners import LEARNERS
 from asd_vam.attention.maps import fit_attention, predicted, training_sample
 from asd_vam.attention.sampling import Sample, by_gaze_time, most_fixated
@@ -18,10 +18,10 @@ RED, BLUE = 0, 2
 def test_every_learner_draws_a_repeatable_density_that_follows_its_group(picture_study, learner):
     experiment = experiment_of(picture_study, **QUICK_FOREST, learner=learner)
     maps = experiment.fit(experiment.trainable())
-    assert np.array_equal(maps.values, experiment.fit(experiment.trainable()).values)
-    assert maps.usable.all()
-    assert maps.values.min() > 0
-    reference, case = experiment.atlas.by_stimulus(maps.values.astype(float))[0][:, 0]
+    assert np.array_equal(maps.groups.values, experiment.fit(experiment.trainable()).groups.values)
+    assert maps.groups.usable.all()
+    assert maps.groups.values.min() > 0
+    reference, case = experiment.atlas.by_stimulus(maps.groups.values.astype(float))[0][:, 0]
     assert (reference.mean(), case.mean()) == pytest.approx((1, 1), abs=0.01)
     red, blue = (experiment.stimuli[0].maps[0, ..., channel] > 0.8 for channel in (RED, BLUE))
     assert reference[red].mean() > 5
@@ -31,7 +31,7 @@ def test_every_learner_draws_a_repeatable_density_that_follows_its_group(picture
 def test_the_forests_quick_path_gives_scikit_learns_probabilities(picture_study):
     experiment = experiment_of(picture_study, **QUICK_FOREST)
     canvas, settings, everywhere = experiment.canvas, experiment.settings, np.ones(len(experiment.atlas), bool)
-    sample = training_sample(canvas, experiment.looks([0, 2]), everywhere, settings, "TD")
+    sample = training_sample(canvas, experiment.pool([0, 2]), everywhere, settings, "TD")
     model = fit_attention(sample, canvas.names, "TD", experiment.learner, settings)
     expected = model.classifier.predict_proba(canvas.rows(np.arange(canvas.atlas.first_cell[-1])))[:, 1]
     np.testing.assert_allclose(predicted(model, canvas, everywhere), expected, atol=1e-6)
@@ -43,8 +43,8 @@ def test_positives_follow_gaze_time_and_each_viewer_weighs_the_same(picture_stud
     red, blue = (np.argwhere(picture[..., channel] > 0.85)[0] + 0.5 for channel in (RED, BLUE))
     y, x = (np.array([red, red, blue]) / picture.shape[:2]).T
     viewers = [
-        Looks(np.array([0]), x[:1], y[:1], np.ones(1)),
-        Looks(np.zeros(2, int), x[1:], y[1:], np.array([0.2, 0.8])),
+        Pool(np.array([0]), x[:1], y[:1], np.ones(1)),
+        Pool(np.zeros(2, int), x[1:], y[1:], np.array([0.2, 0.8])),
     ]
     sample = by_gaze_time(canvas, pooled(viewers), np.array([0]), np.random.default_rng(0))
     assert sample.looked_at.mean() == 0.5
@@ -54,8 +54,8 @@ def test_positives_follow_gaze_time_and_each_viewer_weighs_the_same(picture_stud
 
 def test_the_published_sampling_takes_350_of_each_kind(picture_study):
     experiment = experiment_of(picture_study, **QUICK_FOREST)
-    looks = experiment.looks(experiment.of_group("TD", experiment.trainable()))
-    sample = most_fixated(experiment.canvas, looks, np.array([0, 4]), np.random.default_rng(0))
+    pool = experiment.pool(experiment.of_group("TD", experiment.trainable()))
+    sample = most_fixated(experiment.canvas, pool, np.array([0, 4]), np.random.default_rng(0))
     assert np.bincount(sample.looked_at).tolist() == [700, 700]
     assert sample.rows[sample.looked_at, RED].mean() > 0.85 > 0.4 > sample.rows[~sample.looked_at, RED].mean()
 

@@ -8,7 +8,7 @@ from tests.gaze.formats import read, text
 
 
 def table_of(time_ms):
-    """Looks of 400 ms."""
+    """Pool of 400 ms."""
     noise = np.random.default_rng(1).normal(0, 1, len(time_ms))
     x_px = 300 + 250 * (time_ms // 400 % 5) + noise
     return pd.DataFrame({"stimulus": "clip", "time_ms": time_ms, "x_px": x_px.round(2), "y_px": 400.0})

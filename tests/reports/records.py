@@ -9,11 +9,16 @@ from PIL import Image, ImageDraw
 from asd_vam.core.geometry import Rect, Screen
 from asd_vam.core.settings import Settings
 from asd_vam.gaze.recording import Recording, Showing
+from asd_vam.maps.maps import GroupMaps
 from asd_vam.maps.timeline import Timeline
 from asd_vam.model import validation as v
-from asd_vam.model.model import GroupMaps, Model, ModelInfo, ModelStimulus
+from asd_vam.model.model import Model, ModelInfo, ModelStimulus
+from asd_vam.scoring.defaults import limits_of, repair_of
+from asd_vam.scoring.evidence import Vote
+from asd_vam.scoring.rule import Part, Rule, Scale
+from asd_vam.scoring.strength import fit_strength
 from asd_vam.screening.result import Child
-from asd_vam.screening.screen import screen_recording
+from asd_vam.screening.screen import screen_person
 from asd_vam.stimuli.records import Media, Segment
 from asd_vam.study.setup import Groups, Setup
 
@@ -94,21 +99,40 @@ def make_model(
     fields = {
         "name": "side by side", "trained_on": date(2026, 3, 1), "simulated": simulated, "groups": groups,
         "settings": settings, "versions": {"asd-vam": "0.1.0", "numpy": "2.4"}, "setups": [Setup(screen=SCREEN)],
-        "timelines": timelines, "stimulus_width_deg": {timeline.name: 45 for timeline in timelines}, "usual_lag_ms": 0,
-        "cutoff": 0.45,
+        "timelines": timelines, "stimulus_size_deg": {timeline.name: (45, 25) for timeline in timelines},
+        "usual_lag_ms": 0, "moments": None,
         "cohort": make_cohort(groups), "validation": make_validation(groups), "training_digests": (),
-    }  # fmt: skip
-    return Model(ModelInfo(**(fields | changes)), (_stimulus(segments, files),) * stimuli, "model.vam", "ab" * 32)
+    } | changes  # fmt: skip
+    rule = _rule(fields["settings"], stimuli * segments, fields["cohort"].age_range_years, fields.pop("cutoff", 0.45))
+    shown = tuple(_stimulus(number, segments, files) for number in range(stimuli))
+    return Model(ModelInfo(**fields, rule=rule), shown, None, "model.vam", "ab" * 32)
+
+
+def _rule(settings, segments, ages, cutoff):
+    """The score is the share of segments on the right."""
+    references, cases = make_validation().scores.values()
+    strength = fit_strength(np.array(references + cases), np.repeat([False, True], 40))
+    scale = Scale(parts=[Part(name="votes", usual=[-0.5] * segments)], link="none", cutoff=cutoff, strength=strength)
+    limits = limits_of(settings, [], [], ages)
+    return Rule(repair=repair_of(settings), limits=limits, vote=Vote(full_ms=None), scale=scale)
+
+
+def _height(stimulus, segment):
+    """What draws the gaze moves up and down, as a share of the screen."""
+    return 0.2 + 0.6 * ((7 * stimulus + segment) ** 2 * 0.618 % 1)
 
 
 def gaze_of(model, right_share, tracked_share=1.0):
-    """Per stimulus: its name, times, x and y. The gaze is on the right for the last `right_share` of the time."""
-    total_ms, onset_ms = sum(timeline.duration_ms for timeline in model.info.timelines), 0
-    for timeline in model.info.timelines:
+    """Per stimulus: its name, times, x and y. The gaze is on the right for `right_share` of the segments."""
+    total_ms, onset_ms, passed = sum(timeline.duration_ms for timeline in model.info.timelines), 0, 0
+    for number, timeline in enumerate(model.info.timelines):
         time_ms = np.arange(0, timeline.duration_ms, 20.0)
         elapsed = (onset_ms + time_ms) / total_ms
-        x_px = np.where(elapsed >= 1 - right_share, 1440, 480) + 20 * np.sin(time_ms / 300)
-        y_px = 540 + 20 * np.cos(time_ms / 200)
+        segment = time_ms // timeline.segments[0].end_ms
+        is_right = np.floor((passed + segment + 1) * right_share) > np.floor((passed + segment) * right_share)
+        x_px = np.where(is_right, 1440, 480) + 20 * np.sin(time_ms / 300)
+        y_px = 1080 * _height(number, segment) + 20 * np.cos(time_ms / 200)
+        passed += len(timeline.segments)
         yield timeline.name, time_ms, *(np.where(elapsed < tracked_share, px, np.nan) for px in (x_px, y_px))
         onset_ms += timeline.duration_ms
 
@@ -119,7 +143,7 @@ def make_result(model, right_share, tracked_share=1.0, child=FOUR_YEARS, partici
         for name, time_ms, x_px, y_px in gaze_of(model, right_share, tracked_share)
     )
     recording = Recording(participant, "", "day.csv", "cd" * 32, "plain", None, showings, 50, tracked_share, None)
-    return screen_recording(model, recording, child=child)
+    return screen_person(model, [recording], child=child)
 
 
 def export_text(model, people):
@@ -142,17 +166,17 @@ def _timeline(name, segments, files):
     )  # fmt: skip
 
 
-def _stimulus(segments, files):
+def _stimulus(number, segments, files):
     y, x = (np.mgrid[:ROWS, :COLUMNS] + 0.5) / COLUMNS
-    left, right = (np.exp(-((x - centre) ** 2 + (y - 0.28) ** 2) / 0.01) for centre in (0.25, 0.75))
-    maps = np.stack([left + 0.1 * right, 0.5 * left + right]) + 0.02
-    maps = np.repeat((maps / maps.mean(axis=(1, 2), keepdims=True))[:, None], segments, axis=1)
+    heights = _height(number, np.arange(segments))[:, None, None] * ROWS / COLUMNS
+    left, right = (np.exp(-((x - centre) ** 2 + (y - heights) ** 2) / 0.004) for centre in (0.25, 0.75))
+    maps = np.stack([left + 0.03 * right, 0.5 * left + right]) + 0.005
+    maps /= maps.mean(axis=(2, 3), keepdims=True)
     frame, jpeg = Image.new("RGB", (320, 180), "seagreen"), io.BytesIO()
     ImageDraw.Draw(frame).circle((80, 90), 40, fill="burlywood")
     frame.save(jpeg, "JPEG")
     return ModelStimulus(
         GroupMaps(maps.astype(np.float16), np.ones(segments, bool)),
-        reference=np.full(segments, -0.5),
-        regions={"face": np.repeat((left > 0.2)[None], segments, axis=0).astype(np.float16)} if files else {},
+        regions={"face": (left > 0.2).astype(np.float16)} if files else {},
         frames_jpeg=(jpeg.getvalue(),) * segments if files else (),
     )

@@ -107,7 +107,7 @@ def test_a_truncated_or_garbled_file_is_refused(clip_model_file, tmp_path):
             {"model.json": members["model.json"].replace(b'"cutoff": 0.', b'"cutoff": 0.0')}
         ),
         lambda members: members.update({"extra.py": b"pass"}),
-        lambda members: members.pop("stimuli/0/reference.npy"),
+        lambda members: members.pop("crowd/density.npy"),
         lambda members: members.update({"manifest.json": b"[]"}),
     ],
 )
@@ -131,7 +131,7 @@ def test_a_pickle_inside_is_never_run(clip_model_file, tmp_path):
 
 
 def test_a_newer_or_oversized_file_is_refused(clip_model_file, tmp_path, monkeypatch):
-    newer = {"manifest.json": json.dumps({"format": "asd-vam model", "format_version": 2}).encode()}
+    newer = {"manifest.json": json.dumps({"format": "asd-vam model", "format_version": 3}).encode()}
     assert refusal(repacked(newer, tmp_path / "m.vam")) == "model_newer"
     monkeypatch.setattr(model_file, "MAX_UNPACKED_BYTES", 5_000_000)
     swollen = members_of(clip_model_file) | {"stimuli/0/maps.npy": bytes(6_000_000)}

@@ -8,7 +8,7 @@ import asd_vam
 from asd_vam.core.errors import CodedError
 from asd_vam.gaze.export import read_export
 from asd_vam.screening.result import Child
-from asd_vam.screening.screen import choose_setup, screen_recording
+from asd_vam.screening.screen import choose_setup, screen_person
 from tests.cohorts import CLIP_MS, PX_PER_DEGREE, clip_cohort, clip_gaze, screened, write_clip_study
 
 
@@ -24,6 +24,11 @@ def with_info(model, **changes):
     return replace(model, info=model.info.model_copy(update=changes))
 
 
+def with_repair(model, **changes):
+    rule = model.info.rule
+    return with_info(model, rule=rule.model_copy(update={"repair": rule.repair.model_copy(update=changes)}))
+
+
 @pytest.mark.parametrize(("right_share", "label"), [(0, "TD"), (1, "ASD")])
 def test_a_side_preference_survives_recentring(clip_model, tmp_path, right_share, label):
     result = screened(clip_model, gaze_of(right_share), tmp_path)
@@ -31,7 +36,8 @@ def test_a_side_preference_survives_recentring(clip_model, tmp_path, right_share
     assert np.hypot(*result.quality.offset_deg) < 0.6
     assert all((x > 0.5) == right_share for vote in result.votes for _, x, _ in vote.gaze)
     assert result.score_interval[0] <= result.score <= result.score_interval[1]
-    assert result.score == np.mean([vote.vote == "case" for vote in result.votes if vote.vote])
+    assert np.log(result.score / (1 - result.score)) == pytest.approx(sum(result.parts.values()))
+    assert (np.mean([vote.vote == "case" for vote in result.votes if vote.vote]) > 0.5) == right_share
 
 
 @pytest.mark.parametrize("direction", [(1, 0), (0, -1), (-0.71, 0.71)])
@@ -42,8 +48,8 @@ def test_a_shift_of_one_degree_barely_moves_the_score(clip_model, tmp_path, dire
     before, after = (screened(clip_model, own, tmp_path) for own in (gaze, shifted))
     assert after.score == pytest.approx(before.score, abs=0.07)
     assert np.subtract(after.quality.offset_deg, before.quality.offset_deg) == pytest.approx(direction, abs=0.3)
-    uncorrected = with_info(clip_model, settings=clip_model.info.settings.model_copy(update={"recentre": False}))
-    assert screened(uncorrected, shifted, tmp_path).score > after.score + 0.1
+    uncorrected = with_repair(clip_model, mends_offset=False, mends_distortion=False)
+    assert screened(uncorrected, shifted, tmp_path).score > 2 * after.score
 
 
 @pytest.mark.parametrize("lag_ms", [-400, 320, 1000])
@@ -62,10 +68,10 @@ def test_a_late_or_early_video_is_found_and_removed(clip_model, tmp_path, lag_ms
         (lambda gaze: gaze.assign(x_px=gaze["x_px"].where(gaze["time_ms"] < 5000)), "too_little_gaze"),
         (lambda gaze: gaze.assign(x_px=np.nan, y_px=np.nan), "too_little_gaze"),
         (lambda gaze: gaze[(gaze["time_ms"] < 3000) | (gaze["time_ms"] > 11_000)], "too_little_gaze"),
-        (lambda gaze: gaze.assign(y_px=gaze["y_px"] + 3.6 * PX_PER_DEGREE), "calibration_offset"),
+        (lambda gaze: gaze.assign(y_px=gaze["y_px"] + 3.9 * PX_PER_DEGREE), "calibration_offset"),
         (lambda gaze: gaze.assign(y_px=gaze["y_px"] + 7 * PX_PER_DEGREE), "calibration_offset"),
         (lambda gaze: gaze.assign(time_ms=gaze["time_ms"] + 1440), "onset_lag"),
-        (lambda gaze: gaze.assign(time_ms=gaze["time_ms"] + 3000), "onset_lag"),
+        (lambda gaze: gaze.assign(time_ms=gaze["time_ms"] + 3000), "video_restarted"),
     ],
 )
 def test_a_poor_recording_is_inconclusive(clip_model, tmp_path, spoil, code):
@@ -107,11 +113,16 @@ def test_a_recording_of_other_stimuli_is_refused_with_both_lists(clip_model, tmp
 
 @pytest.mark.parametrize(
     ("change", "said"),
-    [("y_px = 900 - y_px", "upside down"), ("x_px = x_px * 0.8\ny_px = y_px * 0.8", "about 1280 × 720 pixels")],
+    [
+        ("y_px = 900 - y_px", "upside down"),
+        ("x_px = 1600 - x_px", "left and right"),
+        ("x_px = x_px * 0.64\ny_px = y_px * 0.853", "about 1024 × 768 pixels"),
+    ],
 )
-def test_gaze_on_the_screen_but_in_another_frame_is_refused(clip_model, tmp_path, change, said):
-    with pytest.raises(CodedError, match=said):
-        screened(clip_model, gaze_of(0.2).eval(change), tmp_path)
+def test_gaze_on_the_screen_but_in_another_frame_gets_no_label(clip_model, tmp_path, change, said):
+    result = screened(clip_model, gaze_of(0.2).eval(change), tmp_path)
+    assert result.label == "inconclusive"
+    assert said in result.reason
 
 
 def test_a_preference_for_one_of_two_stacked_scenes_is_not_taken_for_gaze_upside_down(clip_model, tmp_path):
@@ -127,7 +138,7 @@ def test_of_repeated_showings_the_first_adequate_one_counts(clip_model, tmp_path
     gaze_of(1).to_csv(tmp_path / "right.csv", index=False)
     (left,), (right,) = (read_export(tmp_path / name) for name in ("left.csv", "right.csv"))
     aborted = replace(right.showings[0], duration_ms=2000)
-    result = screen_recording(clip_model, replace(left, showings=(aborted, *left.showings, *right.showings)))
+    result = screen_person(clip_model, [replace(left, showings=(aborted, *left.showings, replace(left.showings[0])))])
     assert result.label == "TD"
     assert "clip (2/3)" in next(note.text() for note in result.notes if note.code == "repeated_showing")
 

@@ -26,9 +26,9 @@ def test_saliency4asd_has_no_identities(tmp_path):
         )
     study = asd_vam.import_data("saliency4asd", tmp_path / "set", tmp_path / "study")
     first, second, *_ = experiment_of(study).persons
-    assert first.watch.tracked_ms == 3000
-    assert (first.watch.points.x[[0, -1]] * 200).tolist() == pytest.approx([0.5, 199.5])
-    assert (second.watch.points.y[0] * 100, second.watch.tracked_ms) == pytest.approx((25.5, 40))
+    assert first.gaze.tracked_ms == 3000
+    assert (first.gaze.points.x[[0, -1]] * 200).tolist() == pytest.approx([0.5, 199.5])
+    assert (second.gaze.points.y[0] * 100, second.gaze.tracked_ms) == pytest.approx((25.5, 40))
     for command in (asd_vam.train, asd_vam.evaluate):
         with pytest.raises(InputError, match="no identities"):
             command(study, tmp_path / "m.vam")

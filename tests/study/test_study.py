@@ -8,8 +8,10 @@ import yaml
 from asd_vam.core.errors import CodedError, InputError
 from asd_vam.core.geometry import Rect, Screen
 from asd_vam.gaze.export import read_export
+from asd_vam.maps.atlas import Atlas
+from asd_vam.maps.fixations import FixationFilter
+from asd_vam.maps.gaze import gaze_on
 from asd_vam.maps.timeline import Timeline
-from asd_vam.maps.viewing import view
 from asd_vam.stimuli.records import Media, Segment
 from asd_vam.study.cohort import enrol
 from asd_vam.study.setup import Setup
@@ -35,7 +37,9 @@ def recording(tmp_path):
 
 def viewed(recording, timeline=VIDEO, site_placement=None, **showing):
     recording = replace(recording, showings=(replace(recording.showings[0], **showing),))
-    return view([(recording, Setup(screen=Screen(**SCREEN), placement=site_placement))], [timeline])
+    return gaze_on(
+        Atlas([timeline]), [(recording, Setup(screen=Screen(**SCREEN), placement=site_placement))], FixationFilter()
+    )
 
 
 @pytest.mark.parametrize(
@@ -49,31 +53,37 @@ def viewed(recording, timeline=VIDEO, site_placement=None, **showing):
     ],
 )
 def test_placement(recording, changes, x, y):
-    (viewing,) = viewed(recording, VIDEO.model_copy(update=changes))
-    assert (viewing.x[0], viewing.y[0]) == pytest.approx((x, y))
+    points = viewed(recording, VIDEO.model_copy(update=changes)).points
+    assert (points.x[0], points.y[0]) == pytest.approx((x, y))
 
 
 def test_the_exports_placement_wins_over_the_sites_and_that_over_the_stimuluss(recording):
-    assert viewed(recording, site_placement="native")[0].x[0] == pytest.approx(0.75)
-    assert viewed(recording, site_placement="native", placement=Rect(0, 0, 1000, 750))[0].x[0] == pytest.approx(0.9)
+    assert viewed(recording, site_placement="native").points.x[0] == pytest.approx(0.75)
+    assert viewed(recording, site_placement="native", placement=Rect(0, 0, 1000, 750)).points.x[0] == pytest.approx(0.9)
 
 
 def test_a_fixation_is_shared_between_the_segments_that_it_spans(recording):
-    (viewing,) = viewed(recording)
-    assert viewing.weight_ms[viewing.time_ms < 500].sum() == pytest.approx(100)
-    assert viewing.tracked_ms == viewing.weight_ms.sum() == 300
+    gaze = viewed(recording)
+    assert gaze.points.weight_ms[gaze.points.time_ms < 500].sum() == pytest.approx(100)
+    assert gaze.tracked_ms == gaze.points.weight_ms.sum() == 300
 
 
 @pytest.mark.parametrize(
     "showing", [{"stimulus": "VIDE\u0301O 1.MP4"}, {"stimulus": "trial", "media_name": "first.avi"}]
 )
 def test_names_match_whatever_their_case_extension_and_unicode_form(recording, showing):
-    assert len(viewed(recording, **showing)) == 1
+    assert len(viewed(recording, **showing).showings) == 1
     assert not viewed(recording, stimulus="Vidéo 2")
 
 
+def test_another_media_file_under_the_stimuluss_label_is_refused_unless_it_is_an_alias(recording):
+    with pytest.raises(CodedError, match=rf"media file cartoon\.mp4, but that stimulus is {VIDEO.media.file_name}"):
+        viewed(recording, media_name="cartoon.mp4")
+    assert viewed(recording, VIDEO.model_copy(update={"aliases": ("first", "Cartoon")}), media_name="cartoon.mp4")
+
+
 def test_a_video_of_the_wrong_shape_or_length_is_refused(recording):
-    assert viewed(recording, media_size_px=(800, 600), duration_ms=9000, end_is_marked=False)[0].shown_ms == 1000
+    assert viewed(recording, media_size_px=(800, 600), duration_ms=9000, end_is_marked=False).shown_ms == 1000
     with pytest.raises(CodedError, match="1920 x 1080 pixels"):
         viewed(recording, media_size_px=(1920, 1080))
     with pytest.raises(CodedError, match=r"lasts 9\.0 s"):
@@ -134,7 +144,7 @@ def test_each_site_has_its_own_screen(tmp_path, own_pattern):
     mixed, plain = experiment_of(study), experiment_of(write_clip_study(tmp_path / "plain", people, gaze))
     assert [setup.site for setup in mixed.people.setups] == [None, "North"]
     for first, second in zip(mixed.persons, plain.persons, strict=True):
-        np.testing.assert_allclose(first.watch.points.x, second.watch.points.x)
+        np.testing.assert_allclose(first.gaze.points.x, second.gaze.points.x)
 
 
 def test_the_flow_accounts_for_everyone(tmp_path, caplog):

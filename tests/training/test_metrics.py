@@ -3,8 +3,9 @@ import pytest
 from sklearn.metrics import cohen_kappa_score, roc_auc_score
 
 from asd_vam.core.settings import Settings
+from asd_vam.scoring.evidence import Vote
 from asd_vam.training import metrics
-from asd_vam.training.rule import choose_cutoff, reference_values
+from asd_vam.training.scale import choose_cutoff, usual_values
 
 SCORES = np.array([0.1, 0.2, 0.3, 0.6, 0.4, 0.5, 0.7, 0.8])
 IS_CASE = np.repeat([False, True], 4)
@@ -55,9 +56,9 @@ def test_cutoff(target, cutoff):
     assert choose_cutoff(SCORES, IS_CASE, Settings(**target)) == pytest.approx(cutoff)
 
 
-def test_reference_values_shrink_towards_all_segments_where_few_looked():
+def test_usual_values_shrink_towards_all_segments_where_few_looked():
     evidence = np.full((5, 3), np.nan)
     evidence[:, 0], evidence[0, 1] = [0, 1, 2, 3, 4], 10
     overall = 3.75
     expected = [(5 * 3 + 2 * overall) / 7, (10 + 2 * overall) / 3, overall]
-    assert reference_values(evidence, Settings()) == pytest.approx(expected)
+    assert usual_values(evidence, "votes", Vote()) == pytest.approx(expected)

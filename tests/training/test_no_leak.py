@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 import asd_vam
-from asd_vam.attention.canvas import looks_of
 from asd_vam.core.errors import InputError
 from asd_vam.study.participant import Participant
 from asd_vam.training.crossval import cross_validate, person_folds
@@ -13,8 +12,13 @@ from tests.cohorts import QUICK_FOREST, clip_cohort, experiment_of, write_clip_s
 
 
 def other_gaze(person, atlas):
-    points = replace(person.watch.points, x=1 - person.watch.points.x)
-    return replace(person, watch=replace(person.watch, points=points), looks=looks_of(points, atlas))
+    gaze = person.gaze.with_points(replace(person.gaze.points, x=person.gaze.points.x + 0.02))
+    return replace(person, gaze=gaze, recorded=gaze)
+
+
+def broken_gaze(person, atlas):
+    gaze = person.gaze.with_points(replace(person.gaze.points, y=1 - person.gaze.points.y))
+    return replace(person, gaze=gaze, recorded=gaze)
 
 
 def other_label(person, atlas):
@@ -30,9 +34,10 @@ def changed(experiment, change, index=0):
 
 def same(first, second):
     return (
-        np.array_equal(first.maps.values, second.maps.values)
-        and np.array_equal(first.rule.reference, second.rule.reference)
-        and first.rule.cutoff == second.rule.cutoff
+        np.array_equal(first.maps.groups.values, second.maps.groups.values)
+        and np.array_equal(first.maps.crowd.density, second.maps.crowd.density)
+        and np.array_equal(first.maps.typical_path, second.maps.typical_path, equal_nan=True)
+        and first.rule == second.rule
     )
 
 
@@ -50,7 +55,7 @@ def baseline(request, clip_study, picture_study):
     return experiment, folds, validate, validate(experiment)
 
 
-@pytest.mark.parametrize("change", [other_gaze, other_label])
+@pytest.mark.parametrize("change", [other_gaze, broken_gaze, other_label])
 def test_a_held_out_person_shapes_nothing_that_is_used_on_them(baseline, change):
     experiment, folds, validate, before = baseline
     after = validate(changed(experiment, change))
@@ -78,7 +83,7 @@ def test_a_further_group_is_scored_but_never_trained_on(tmp_path):
     before, after = (cross_validate(own, folds, jobs=1) for own in (experiment, changed(experiment, other_gaze, 2)))
     assert experiment.persons[2].participant.group == "delay"
     assert all(same(before.folds[fold], after.folds[fold]) for fold in before.folds)
-    assert before.verdicts[2].called_case
+    assert before.verdicts[2].assessment.is_case
 
 
 def test_shuffled_labels_give_chance_and_the_true_ones_do_not(clip_study):

@@ -176,9 +176,9 @@ def test_the_replay_fits_a_tablet_and_says_what_is_missing(page, tmp_path):
     replay.get_by_role("button", name="Step back").click()
     expect(replay).to_contain_text("clip 0 · 0.5 to 1.0 s")
     assert picture.evaluate(IS_PAINTED)
-    gaze_on_the_left = """canvas => canvas.getContext("2d").getImageData(0, 0, canvas.width / 2, canvas.height).data
+    gaze_on_the_right = """canvas => canvas.getContext("2d").getImageData(canvas.width / 2, 0, 9999, 9999).data
         .some((red, at, all) => at % 4 === 0 && red === 0x1b && all[at + 1] === 0x27)"""
-    assert picture.evaluate(gaze_on_the_left)
+    assert picture.evaluate(gaze_on_the_right)
     replay.get_by_role("slider").press("End")
     expect(replay).to_contain_text("No gaze here")
     page.keyboard.press("Escape")

@@ -13,7 +13,7 @@ from asd_vam.core.errors import InputError
 from asd_vam.core.settings import Settings
 from asd_vam.features.extract import extract_features
 from asd_vam.gaze.export import read_export
-from asd_vam.screening.screen import screen_recording
+from asd_vam.screening.screen import screen_person
 from asd_vam.simulation.viewers import Viewer, simulate_gaze, write_prolab_export
 from asd_vam.workflows.demo import SCREEN, VIDEO
 from tests.pdfs import page_texts
@@ -40,7 +40,7 @@ def demo(tmp_path_factory):
 
 def test_the_demo_shows_progress_and_opens_no_connection(demo):
     _, run = demo
-    assert "Fitting and validating" in run.stderr
+    assert "Fitting maps" in run.stderr
     assert "NETWORK" not in run.stderr
 
 
@@ -58,11 +58,11 @@ def test_new_children_get_each_kind_of_result_from_overlapping_groups(demo):
 def test_following_the_geometric_scene_is_not_taken_for_a_late_video(demo, tmp_path):
     model = asd_vam.load_model(demo[0] / "model.vam")
     video, rng = extract_features(demo[0] / VIDEO, Settings()), np.random.default_rng(0)
-    results = []
+    results, targets = [], model.info.timelines[0].targets
     for _ in range(8):
-        gaze = simulate_gaze(Viewer(0.95, face_share=0.6, eyes_share=0.4, lost_share=0.1), video, SCREEN, rng)
+        gaze = simulate_gaze(Viewer(0.95, face_share=0.6, eyes_share=0.4, lost_share=0.1), video, targets, SCREEN, rng)
         write_prolab_export(tmp_path / "new.tsv", "new", gaze, video, SCREEN)
-        results.append(screen_recording(model, read_export(tmp_path / "new.tsv")[0]))
+        results.append(screen_person(model, read_export(tmp_path / "new.tsv")))
     assert {result.label for result in results} == {"ASD"}
     assert np.median([abs(result.quality.lag_ms) for result in results]) <= 150
 

@@ -109,10 +109,10 @@ def test_a_frozen_model_scores_new_people_as_screen_does_and_never_its_own(
         asd_vam.evaluate(study, model=clip_model_file, learner="svm")
 
 
-def test_a_frozen_model_refuses_a_cohort_that_is_upside_down(clip_model_file, tmp_path):
+def test_a_frozen_model_scores_nobody_of_a_cohort_that_is_upside_down(clip_model_file, tmp_path):
     people, gaze = clip_cohort(2, seed=7)
-    with pytest.raises(InputError, match="upside down"):
-        asd_vam.evaluate(write_clip_study(tmp_path, people, gaze.eval("y_px = 900 - y_px")), model=clip_model_file)
+    study = write_clip_study(tmp_path, people, gaze.eval("y_px = 900 - y_px"))
+    assert asd_vam.evaluate(study, model=clip_model_file).scores["reason"].str.contains("upside down").all()
 
 
 def test_on_the_same_stimuli_transfer_is_the_frozen_models_test(clip_study, clip_model_file, tmp_path, caplog):

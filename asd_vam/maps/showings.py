@@ -1,0 +1,157 @@
+"""A person's showings matched to the stimuli, and placed on the screen."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from asd_vam.core.errors import CodedError
+from asd_vam.core.geometry import Rect, Screen
+from asd_vam.core.records import Floats
+from asd_vam.gaze.names import is_media_file, stimulus_key
+from asd_vam.gaze.onsets import check_onset
+from asd_vam.gaze.recording import Recording, Showing
+from asd_vam.maps.timeline import Timeline, picture_on_screen
+from asd_vam.study.placement import media_on_screen, placement_of
+from asd_vam.study.setup import Setup
+
+# Enough gaze (ours; see docs/method.md).
+NEEDED_TRACKED_MS = 10_000
+NEEDED_TRACKED_SHARE = 0.25
+# A player may start late, stall or run slow, so a video's showing may outlast it by this much.
+OVERRUN_MS, OVERRUN_SHARE = 3000, 0.06
+SHAPE_TOLERANCE = 0.02
+
+
+@dataclass(frozen=True, eq=False)
+class PlacedShowing:
+    """A showing of a known stimulus, at a known place."""
+
+    showing: Showing
+    recording: Recording
+    stimulus: int
+    timeline: Timeline
+    screen: Screen
+    area: Rect
+    """The screen pixels that the maps cover."""
+    targets_xy: Floats
+    """(target, xy), in 0..1 across the maps."""
+
+    @property
+    def size_deg(self) -> tuple[float, float]:
+        across, down = self.screen.px_per_degree
+        return self.area.width / across, self.area.height / down
+
+    @property
+    def shown_ms(self) -> float:
+        return min(self.showing.duration_ms, self.timeline.duration_ms)
+
+    @cached_property
+    def tracked_ms(self) -> float:
+        return min(self._tracked_ms(0, self.shown_ms), self.shown_ms)
+
+    @cached_property
+    def voting_tracked_ms(self) -> float:
+        """Outside the targets."""
+        spans_ms = ((one.start_ms, min(one.end_ms, self.shown_ms)) for one in self.timeline.targets)
+        return self.tracked_ms - sum(self._tracked_ms(start, end) for start, end in spans_ms if start < end)
+
+    @property
+    def is_adequate(self) -> bool:
+        timeline = self.timeline
+        return self.voting_tracked_ms >= needed_tracked_ms(timeline.voting_ms(), timeline.voting_ms(self.shown_ms))
+
+    def _tracked_ms(self, start_ms: float, end_ms: float) -> float:
+        starts, ends = np.maximum(self.row_bounds_ms(end_ms), start_ms)
+        return float((ends - starts)[np.isfinite(self.showing.x_px)].sum())
+
+    def row_bounds_ms(self, end_ms: float) -> tuple[Floats, Floats]:
+        showing = self.showing
+        return np.clip(showing.time_ms, 0, end_ms), np.clip(showing.time_ms + showing.weight_ms, 0, end_ms)
+
+
+def needed_tracked_ms(length_ms: float, shown_ms: float) -> float:
+    return max(min(NEEDED_TRACKED_MS, length_ms / 2), NEEDED_TRACKED_SHARE * shown_ms)
+
+
+class StimulusNames:
+    """Finds which stimulus a showing is, by its label first and its media file second."""
+
+    def __init__(self, names: Sequence[Sequence[str]]) -> None:
+        self._index = {stimulus_key(name): index for index, own in enumerate(names) for name in own}
+
+    def find(self, showing: Showing) -> int | None:
+        keys = (stimulus_key(name) for name in (showing.stimulus, showing.media_name) if name)
+        return next((self._index[key] for key in keys if key in self._index), None)
+
+
+def place_showings(recordings: Sequence[tuple[Recording, Setup]], timelines: Sequence[Timeline]) -> list[PlacedShowing]:
+    """Every showing of these stimuli, in the order shown. One of other media under a stimulus's name is refused."""
+    names = StimulusNames([(timeline.name, *timeline.aliases) for timeline in timelines])
+    placed = [
+        _placed(showing, recording, setup, index, timelines[index])
+        for recording, setup in recordings
+        for showing in recording.showings
+        if (index := names.find(showing)) is not None and showing.duration_ms > 0
+    ]
+    for one in placed:
+        _check_same_media(one)
+    return placed
+
+
+def _placed(showing: Showing, recording: Recording, setup: Setup, index: int, timeline: Timeline) -> PlacedShowing:
+    screen, media = setup.screen, timeline.media
+    placement = placement_of(showing, setup.placement or timeline.placement, screen, media)
+    area = picture_on_screen(timeline, placement, screen)
+    whole = Rect(0, 0, screen.width_px, screen.height_px)
+    frame = media_on_screen(placement, screen, media.width_px, media.height_px) if media else whole
+    targets_px = np.array([(one.x, one.y) for one in timeline.targets]).reshape(-1, 2) * frame[2:] + frame[:2]
+    return PlacedShowing(showing, recording, index, timeline, screen, area, (targets_px - area[:2]) / area[2:])
+
+
+def _check_same_media(placed: PlacedShowing) -> None:
+    showing, timeline, media = placed.showing, placed.timeline, placed.timeline.media
+    if media is None:
+        return
+    where = {
+        "file": placed.recording.file_name,
+        "participant": placed.recording.participant,
+        "stimulus": showing.stimulus,
+    }
+    known = map(stimulus_key, (timeline.name, *timeline.aliases, media.file_name))
+    if showing.media_name and is_media_file(showing.media_name) and stimulus_key(showing.media_name) not in known:
+        raise CodedError("wrong_media", found=showing.media_name, expected=media.file_name, **where)
+    if showing.media_size_px and showing.media_size_px != media.stored_size_px:
+        width, height = showing.media_size_px
+        if abs(width * media.height_px - height * media.width_px) > SHAPE_TOLERANCE * height * media.width_px:
+            expected = f"{media.width_px} x {media.height_px}"
+            raise CodedError("wrong_shape", found=f"{width} x {height}", expected=expected, **where)
+    if (length_ms := media.duration_ms) is None:
+        return
+    slack_ms = max(OVERRUN_MS, OVERRUN_SHARE * length_ms)
+    check_onset(placed.recording, showing, length_ms, slack_ms)
+    if showing.end_is_marked and showing.duration_ms > length_ms + slack_ms:
+        raise CodedError("wrong_length", found_s=showing.duration_ms / 1000, expected_s=length_ms / 1000, **where)
+
+
+def choices_of_showings(placed: Sequence[PlacedShowing]) -> list[list[PlacedShowing]]:
+    """One showing per stimulus: its first adequate one, or else the best tracked. All checks of calibration count.
+
+    Where most of the stimuli were shown again, and adequately, each such round is a further choice.
+    """
+    repeats: dict[int, list[PlacedShowing]] = {}
+    for one in placed:
+        repeats.setdefault(one.stimulus, []).append(one)
+    rounds = [
+        [one for one in own if one.is_adequate] or [max(own, key=lambda one: one.tracked_ms)]
+        for own in repeats.values()
+        if own[0].timeline.votes
+    ]
+    whole_ms = sum(own[0].shown_ms for own in rounds)
+    choices = []
+    for number in range(max(map(len, rounds), default=1)):
+        if sum(own[number].shown_ms for own in rounds if number < len(own)) >= whole_ms / 2:
+            chosen = {own[min(number, len(own) - 1)] for own in rounds}
+            choices.append([one for one in placed if one in chosen or not one.timeline.votes])
+    return choices

@@ -1,0 +1,1 @@
+"""From gaze to an assessment: repair, gates, measures and the rule."""

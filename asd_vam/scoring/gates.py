@@ -1,0 +1,242 @@
+"""The catalogue of gates. A label needs positive evidence that this gaze is a person watching this stimulus.
+
+Each gate gives a reason, or None. A reason says what was seen, its likely causes and what to do.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from math import hypot
+from typing import Literal
+
+import numpy as np
+
+from asd_vam.core.language import Message, message
+from asd_vam.core.records import Record
+from asd_vam.maps.gaze import Gaze
+from asd_vam.maps.showings import needed_tracked_ms
+from asd_vam.scoring.frames import MIRRORS
+from asd_vam.scoring.repair import Repair, Repaired
+
+THESIS_TRACKING_RATIO = 0.8
+
+
+class Limits(Record):
+    """Ours (see docs/method.md). `needed_z`, `least_spread_deg` and `age_range_years` come from the cohort."""
+
+    kind: Literal["enough_gaze", "tracked_80"] = "enough_gaze"
+    needed_votes: int = 8
+    clear_z: float = 3.3
+    """Broken gaze hardly ever gets this far."""
+    needed_z: float = 3.3
+    """Lower where the stimulus has so little timing that its own viewers do not reach that."""
+    needed_likeness: float = 0.15
+    """Gaze that is not clearly in step must at least fall where other viewers' does."""
+    least_spread_deg: float = 1.5
+    frame_z: float = 1.0
+    offset_deg: float = 3.5
+    accuracy_deg: float = 3.0
+    lag_ms: float = 1300
+    gain: float = 0.22
+    change_deg: float = 4.5
+    fixation_noise_deg: float = 0.6
+    beat_deg: float = 0.35
+    beat_sharpness: float = 11
+    eyes_apart_deg: float = 1.5
+    eye_changes_per_s: float = 0.1
+    halves_t: float = 5
+    unmended_noise_deg: float = 0.45
+    unmended_delay_ms: float = 450
+    unmended_evidence: float = 7
+    """These three are for a rule that finds a fault and cannot mend it."""
+    age_range_years: tuple[float, float] | None = None
+    age_margin_years: float = 1
+
+
+@dataclass(frozen=True, eq=False)
+class Findings:
+    """What the gates see."""
+
+    found: Repaired
+    repair: Repair
+    limits: Limits
+    voting_segments: int | None
+    """None before there are maps."""
+
+    @property
+    def gaze(self) -> Gaze:
+        return self.found.recorded
+
+    @property
+    def is_clearly_in_step(self) -> bool:
+        return (self.found.step_z or 0) >= max(self.limits.clear_z, self.limits.needed_z)
+
+
+def meets_thesis_rule(gaze: Gaze) -> bool:
+    return gaze.tracking_ratio is None or gaze.tracking_ratio > THESIS_TRACKING_RATIO
+
+
+def _thesis_rule(findings: Findings) -> Message | None:
+    gaze = findings.gaze
+    return (
+        None if meets_thesis_rule(gaze) else message("under_thesis_rule", percent=100 * gaze.tracked_ms / gaze.shown_ms)
+    )
+
+
+def _enough_gaze(findings: Findings) -> Message | None:
+    gaze, found = findings.gaze, findings.found
+    shown_ms = sum(one.timeline.voting_ms(one.shown_ms) for one in gaze.voting)
+    tracked_ms = sum(one.voting_tracked_ms for one in gaze.voting)
+    needed_ms = needed_tracked_ms(gaze.atlas.voting_ms, shown_ms)
+    if tracked_ms < needed_ms:
+        return message(
+            "too_little_gaze", tracked_s=tracked_ms / 1000, shown_s=shown_ms / 1000, needed_s=needed_ms / 1000
+        )
+    frozen_ms = sum(end - start for start, end in gaze.frozen_ms)
+    if tracked_ms - frozen_ms < needed_ms:
+        return message("gaze_frozen", frozen_s=frozen_ms / 1000, needed_s=needed_ms / 1000)
+    points = (found.with_lapse or found).mended.points
+    points = points[gaze.atlas.can_vote(points.stimulus, points.time_ms)]
+    per_point_ms = (tracked_ms - frozen_ms) / max(points.weight_ms.sum(), 1e-9)
+    # Gaze that rests just past the edge is on the stimulus, but for the tracker's error.
+    near = (np.abs(points.x - 0.5) < 0.55) & (np.abs(points.y - 0.5) < 0.55)
+    if (on_ms := points.weight_ms[near].sum() * per_point_ms) < needed_ms:
+        return message("gaze_off_stimulus", on_s=on_ms / 1000, tracked_s=tracked_ms / 1000, needed_s=needed_ms / 1000)
+    if found.lapse_ms is None:
+        return None
+    near &= (points.clock_ms < found.lapse_ms[0]) | (points.clock_ms > found.lapse_ms[1])
+    return lapse_reason(found.lapse_ms) if points.weight_ms[near].sum() * per_point_ms < needed_ms else None
+
+
+def lapse_reason(lapse_ms: tuple[float, float]) -> Message:
+    return message("lapse_decides", start_s=lapse_ms[0] / 1000, end_s=lapse_ms[1] / 1000)
+
+
+def _enough_votes(findings: Findings) -> Message | None:
+    needed = findings.limits.needed_votes
+    if findings.voting_segments is None or findings.voting_segments >= needed:
+        return None
+    return message("too_few_votes", votes=findings.voting_segments, needed=needed)
+
+
+def _steady_eyes(findings: Findings) -> Message | None:
+    signal, limits = findings.gaze.signal, findings.limits
+    if signal.eyes_apart_deg > limits.eyes_apart_deg and signal.eye_changes_per_s > limits.eye_changes_per_s:
+        return message("eyes_apart", apart_deg=2 * signal.eyes_apart_deg)
+    if signal.beat_deg > limits.beat_deg and signal.beat_sharpness > limits.beat_sharpness:
+        return message("gaze_oscillates", hz=signal.beat_hz, amplitude_deg=signal.beat_deg)
+    if signal.fixation_noise_deg > limits.fixation_noise_deg:
+        return message("gaze_noisy", noise_deg=signal.noise_deg)
+    return None
+
+
+def _calibrated(findings: Findings) -> Message | None:
+    calibration, limit_deg = findings.found.calibration, findings.limits.accuracy_deg
+    if calibration and calibration.mirror:
+        return message(f"targets_{calibration.mirror}")
+    if calibration and calibration.accuracy_deg is not None:
+        is_poor = calibration.accuracy_deg > limit_deg
+        return (
+            message("targets_missed", accuracy_deg=calibration.accuracy_deg, limit_deg=limit_deg) if is_poor else None
+        )
+    stated_deg = findings.gaze.stated_accuracy_deg or 0
+    return message("calibration_poor", accuracy_deg=stated_deg, limit_deg=limit_deg) if stated_deg > limit_deg else None
+
+
+def _right_frame(findings: Findings) -> Message | None:
+    found, screen = findings.found, findings.gaze.showings[0].screen
+    if found.frame_z <= findings.limits.frame_z or found.by_targets:
+        return None
+    if found.frame in MIRRORS:
+        return message(f"gaze_{found.frame}")
+    return message("gaze_other_screen", found=found.frame, given=f"{screen.width_px} × {screen.height_px}")
+
+
+def _played_once(findings: Findings) -> Message | None:
+    restart_ms = findings.found.restart_ms
+    return None if restart_ms is None else message("video_restarted", at_s=restart_ms / 1000)
+
+
+def _moving(findings: Findings) -> Message | None:
+    spread_deg = findings.gaze.placed[0].spread_deg
+    # A child who meets the targets and then stares at one thing is watching.
+    is_watching = (findings.found.step_z or 0) > findings.repair.step.clear_z + 1
+    is_stuck = spread_deg < findings.limits.least_spread_deg and not is_watching
+    return message("gaze_stuck", spread_deg=spread_deg) if is_stuck else None
+
+
+def _on_time(findings: Findings) -> Message | None:
+    lag_ms = abs(findings.found.lag_ms)
+    return (
+        message("onset_lag", lag_s=lag_ms / 1000)
+        if lag_ms > findings.limits.lag_ms and findings.is_clearly_in_step
+        else None
+    )
+
+
+def _in_step(findings: Findings) -> Message | None:
+    found, limits = findings.found, findings.limits
+    if found.step_z is None:
+        return message("too_few_votes", votes=0, needed=limits.needed_votes) if findings.repair.examines else None
+    may_be_enough = found.step_z >= limits.needed_z and found.likeness >= limits.needed_likeness
+    return (
+        None
+        if findings.is_clearly_in_step or (may_be_enough and abs(found.lag_ms) <= limits.lag_ms)
+        else message("not_in_step")
+    )
+
+
+def _in_place(findings: Findings) -> Message | None:
+    distortion, limits = findings.found.distortion, findings.limits
+    if (offset_deg := hypot(*distortion.offset_deg)) > limits.offset_deg:
+        return message("calibration_offset", offset_deg=offset_deg, limit_deg=limits.offset_deg)
+    if (gain := max(map(abs, distortion.gain))) > limits.gain:
+        return message("gaze_stretched", percent=100 * gain)
+    change_deg = hypot(*distortion.change_deg)
+    return message("gaze_shifted", change_deg=change_deg) if change_deg > limits.change_deg else None
+
+
+def _mendable(findings: Findings) -> Message | None:
+    found, repair, limits = findings.found, findings.repair, findings.limits
+    if repair.fixations.kind == "velocity" and findings.gaze.signal.noise_deg > limits.unmended_noise_deg:
+        return message("unmended_noise", noise_deg=findings.gaze.signal.noise_deg)
+    delay_ms = np.ptp(np.append(found.playback.delay_ms(findings.gaze.points, findings.gaze.atlas), 0))
+    if repair.mends_lag and not repair.mends_playback and delay_ms > limits.unmended_delay_ms:
+        return message("unmended_playback", delay_s=delay_ms / 1000)
+    is_distorted = found.distortion.evidence > limits.unmended_evidence
+    return message("unmended_distortion") if is_distorted and not repair.mends_distortion else None
+
+
+Gate = Callable[[Findings], Message | None]
+# In order: a fault that explains later ones comes first.
+GATES: dict[str, tuple[Gate, ...]] = {
+    "enough_gaze": (
+        _enough_gaze,
+        _steady_eyes,
+        _calibrated,
+        _right_frame,
+        _moving,
+        _played_once,
+        _on_time,
+        _in_step,
+        _in_place,
+        _mendable,
+        _enough_votes,
+    ),
+    "tracked_80": (_thesis_rule, _enough_votes, _calibrated),
+}
+
+
+def first_reason(findings: Findings) -> Message | None:
+    return next(filter(None, (gate(findings) for gate in GATES[findings.limits.kind])), None)
+
+
+def age_reason(age_years: float | None, limits: Limits) -> Message | None:
+    if age_years is None:
+        return None
+    if limits.age_range_years is None:
+        return message("model_knows_no_ages", age_years=age_years)
+    # To a tenth of a year, as a report prints ages: 6 years 11 months must fare as 6.9 years does.
+    age, youngest, oldest = (round(years, 1) for years in (age_years, *limits.age_range_years))
+    if round(max(youngest - age, age - oldest), 1) <= limits.age_margin_years:
+        return None
+    return message("age_outside_cohort", age_years=age_years, youngest=youngest, oldest=oldest)

@@ -1,0 +1,135 @@
+"""The catalogue of measures: numbers that describe one person's gaze."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Literal
+
+import numpy as np
+
+from asd_vam.core.errors import InputError, listing
+from asd_vam.core.records import Floats
+from asd_vam.maps.atlas import GEOMETRIC
+from asd_vam.maps.gaze import Gaze
+from asd_vam.maps.maps import Maps
+
+Direction = Literal["higher", "lower"]
+AtPoints = Callable[[Gaze, Maps | None], Floats]
+"""A value at each of `gaze.placed`'s points; NaN where there is none."""
+# The other columns of scores.csv, and the baselines that are no gaze.
+_TAKEN = (
+    "participant",
+    "visit",
+    "group",
+    "fold",
+    "score",
+    "label",
+    "reason",
+    "likelihood_ratio",
+    "marks",
+    "age",
+    "sex",
+    "site",
+)
+
+
+@dataclass(frozen=True)
+class Measure:
+    of: Callable[[Gaze, Maps | None], float | None]
+    case_is: Direction | None = None
+    """Where the case group is expected, fixed before any data are seen. With it, the measure is a baseline."""
+    region: str | None = None
+    """For the share of gaze on a region."""
+
+
+def in_region(name: str, gaze: Gaze, maps: Maps | None) -> Floats:
+    points, segment = gaze.placed
+    return gaze.atlas.in_region(name, segment, points.x, points.y)
+
+
+def from_typical_deg(gaze: Gaze, maps: Maps | None) -> Floats:
+    """How far each point is from where the reference group looked at that moment."""
+    points, _ = gaze.placed
+    if maps is None or maps.typical_path is None:
+        return np.full(len(points), np.nan)
+    x, y = maps.typical_path[maps.crowd.atlas.nearest_segment(points.stimulus, points.time_ms)].T
+    return np.asarray(np.hypot((points.x - x) * points.width_deg, (points.y - y) * points.height_deg))
+
+
+def _over_time(at_points: AtPoints, gaze: Gaze, maps: Maps | None) -> float | None:
+    values, weight_ms = at_points(gaze, maps), gaze.placed[0].weight_ms
+    known = np.isfinite(values)
+    return float(np.average(values[known], weights=weight_ms[known])) if known.any() else None
+
+
+def share_of(region: str, case_is: Direction | None = None) -> Measure:
+    """Of the gaze on the stimuli that have this region."""
+    return Measure(partial(_over_time, partial(in_region, region)), case_is, region)
+
+
+def _of_gaze(function: Callable[[Gaze], float | None], case_is: Direction | None = None) -> Measure:
+    return Measure(lambda gaze, maps: function(gaze), case_is)
+
+
+def _median(values: Floats) -> float | None:
+    return float(np.median(values)) if len(values) else None
+
+
+def _saccades_per_s(gaze: Gaze) -> float | None:
+    tracked_ms = sum(one.voting_tracked_ms for one in gaze.voting)
+    return 1000 * len(gaze.saccades) / tracked_ms if tracked_ms else None
+
+
+def _off_stimulus_share(gaze: Gaze) -> float | None:
+    points = gaze.points[gaze.atlas.votes[gaze.points.stimulus]]
+    return float(np.average(~points.on_stimulus, weights=points.weight_ms)) if len(points) else None
+
+
+# Longer than a blink.
+_AWAY_MS = 500
+
+MEASURES: dict[str, Measure] = {
+    "tracking_ratio": _of_gaze(lambda gaze: gaze.tracking_ratio, "lower"),
+    "face_share": share_of("face", "lower"),
+    "eyes_share": share_of("eyes"),
+    "mouth_share": share_of("mouth"),
+    "person_share": share_of("person"),
+    "geometric_share": share_of(GEOMETRIC, "higher"),
+    "distance_from_typical_deg": Measure(partial(_over_time, from_typical_deg), "higher"),
+    "fixation_count": _of_gaze(lambda gaze: len(gaze.fixations)),
+    "fixation_duration_ms": _of_gaze(lambda gaze: _median(gaze.fixations.duration_ms)),
+    "saccades_per_s": _of_gaze(_saccades_per_s),
+    "saccade_size_deg": _of_gaze(lambda gaze: _median(gaze.saccades.size_deg)),
+    "time_away_s": _of_gaze(lambda gaze: gaze.gaps.duration_ms[gaze.gaps.duration_ms >= _AWAY_MS].sum() / 1000),
+    "off_stimulus_share": _of_gaze(_off_stimulus_share),
+}
+
+
+def register_measure(name: str, function: Callable[[Gaze], float | None], *, case_is: Direction = "higher") -> None:
+    """Add a measure of a person's gaze. It appears in each result's JSON, in the tables, and as a baseline.
+
+    It never enters the score.
+
+    Args:
+        name: Lower-case letters, digits and `_`.
+        function: From a `Gaze`, corrected by its targets, to a number; None where the person has none. It can use
+            `gaze.points`, `gaze.fixations`, `gaze.saccades` and `gaze.gaps`.
+        case_is: Whether the case group is expected to be `higher` or `lower`. Decide before you look.
+
+    Example:
+        >>> asd_vam.register_measure("longest_fixation_ms", lambda gaze: gaze.fixations.duration_ms.max(initial=0))
+    """
+    if not re.fullmatch(r"[a-z][a-z0-9_]*", name) or name in MEASURES or name in _TAKEN:
+        raise InputError(
+            f"'{name}' cannot name a measure. Use lower-case letters, digits and _, and none of "
+            f"{listing([*MEASURES, *_TAKEN], 40)}."
+        )
+    if case_is not in ("higher", "lower") or not callable(function):
+        raise InputError(f"The measure '{name}' needs a function of the gaze, and case_is 'higher' or 'lower'.")
+    MEASURES[name] = _of_gaze(function, case_is)
+
+
+def measure(gaze: Gaze, maps: Maps | None) -> dict[str, float | None]:
+    values = {name: one.of(gaze, maps) for name, one in MEASURES.items()}
+    return {name: float(value) if value is not None and np.isfinite(value) else None for name, value in values.items()}

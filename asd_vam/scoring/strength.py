@@ -1,0 +1,73 @@
+"""How strong a score is: its likelihood ratio, learned from held-out people's scores."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from asd_vam.core.records import Flags, Floats, Record
+
+Z_95 = 1.959964
+# Ours: before any data, a standard deviation of the score is worth a log ratio of 0, give or take this.
+_SLOPE_SPREAD = 2.0
+# With no error among n people, the error rate can still be 3/n (Hanley and Lippman-Hand 1983).
+_RULE_OF_THREE = 3
+_WIDEST = 1000
+
+
+class Ratio(NamedTuple):
+    """How many times as often a score is met in the case group as in the reference group, with its 95% interval."""
+
+    value: float
+    low: float
+    high: float
+
+
+class Strength(Record):
+    """A line from the score's sum to the log ratio, which never falls."""
+
+    intercept: float
+    slope: float
+    covariance: tuple[tuple[float, float], tuple[float, float]]
+    lowest: float
+    highest: float
+    """No cohort of this size can show a ratio beyond these."""
+
+    def ratio(self, total: float) -> Ratio:
+        at = np.array([1, total])
+        log_ratio, margin = self.intercept + self.slope * total, Z_95 * np.sqrt(max(at @ self.covariance @ at, 0))
+        low, value, high = np.exp(
+            np.clip(log_ratio + np.array([-margin, 0, margin]), -np.log(_WIDEST), np.log(_WIDEST))
+        )
+        value = float(np.clip(value, self.lowest, self.highest))
+        # At a cap, the interval keeps its width on the side of doubt.
+        widen = float(np.exp(margin))
+        return Ratio(
+            value, float(min(low, max(value / widen, 1 / _WIDEST))), float(max(high, min(value * widen, _WIDEST)))
+        )
+
+
+def fit_strength(totals: Floats, is_case: Flags) -> Strength:
+    """A logistic regression, shrunk twice: by a prior on its slope, and by Platt's (1999) softened labels."""
+    cases, references = int(is_case.sum()), int((~is_case).sum())
+    centre, spread = float(totals.mean()), max(float(totals.std()), 1e-6)
+    design = np.stack([np.ones(len(totals)), (totals - centre) / spread], axis=1)
+    labels = np.where(is_case, (cases + 1) / (cases + 2), 1 / (references + 2))
+    prior = np.diag([1e-6, _SLOPE_SPREAD**-2])
+    prior_log_odds = float(np.log(labels.sum() / (1 - labels).sum()))
+    line = np.zeros(2)
+    for _ in range(25):
+        chance = 1 / (1 + np.exp(-design @ line - prior_log_odds))
+        information = design.T * (chance * (1 - chance)) @ design + prior
+        line += np.linalg.solve(information, design.T @ (labels - chance) - prior @ line)
+    covariance = np.linalg.inv(information)
+    # The groups' sizes were chosen, not drawn, so they add no doubt (Prentice and Pyke 1979).
+    covariance[0, 0] = max(covariance[0, 0] - 1 / cases - 1 / references, covariance[0, 1] ** 2 / covariance[1, 1])
+    to_totals = np.array([[1, -centre / spread], [0, 1 / spread]])
+    intercept, slope = to_totals @ line if line[1] > 0 else (0.0, 0.0)
+    return Strength(
+        intercept=intercept,
+        slope=slope,
+        covariance=(to_totals @ covariance @ to_totals.T).tolist(),
+        lowest=min(_RULE_OF_THREE / cases, 1),
+        highest=max(references / _RULE_OF_THREE, 1),
+    )

@@ -1,0 +1,235 @@
+"""Accidents that happen to recordings, each as a function from a person's showings to what would have been recorded.
+
+Each takes a size, and draws its moment and direction from the generator.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from asd_vam.core.records import Floats
+from asd_vam.gaze import ivt
+from asd_vam.maps.showings import PlacedShowing
+
+Rng = np.random.Generator
+_CLASSIFIABLE_HZ = 48
+
+
+@dataclass(frozen=True, eq=False)
+class Trace:
+    """All of a person's rows on one clock, with positions in degrees from the screen's centre."""
+
+    showings: Sequence[PlacedShowing]
+    clock_ms: Floats
+    position_deg: Floats
+    """(row, xy)"""
+    eyes_apart_deg: Floats | None = None
+    """(eye, row, xy): each eye's own point, from the position; NaN where that eye is lost."""
+
+    @property
+    def length_ms(self) -> float:
+        return sum(one.showing.duration_ms for one in self.showings)
+
+    @property
+    def is_valid(self) -> Floats:
+        """(row, 1): 1 or NaN, so that made-up gaze is lost where the real one was."""
+        return np.where(np.isnan(self.position_deg[:, :1]), np.nan, 1)
+
+    def at(self, clock_ms: Floats) -> Floats:
+        """Where the person looked at these moments."""
+        rows = np.searchsorted(self.clock_ms, clock_ms + 1e-6, "right") - 1
+        return np.asarray(self.position_deg[rows.clip(min=0)])
+
+    def moment_ms(self, rng: Rng) -> float:
+        return rng.uniform(0.15, 0.85) * self.length_ms
+
+    def moved(self, position_deg: Floats) -> "Trace":
+        return replace(self, position_deg=position_deg)
+
+
+def _direction(rng: Rng) -> Floats:
+    angle = rng.uniform(0, 2 * np.pi)
+    return np.array([np.cos(angle), np.sin(angle)])
+
+
+def _fixating(trace: Trace, centre_deg: Floats | float, spread_deg: Floats | float, rng: Rng) -> Floats:
+    ends_ms = rng.gamma(3, 120, int(trace.length_ms / 100) + 10).cumsum()
+    places_deg = rng.normal(centre_deg, spread_deg, (len(ends_ms) + 1, 2))
+    tremor_deg = rng.normal(0, 0.05, trace.position_deg.shape)
+    return (places_deg[np.searchsorted(ends_ms, trace.clock_ms)] + tremor_deg) * trace.is_valid
+
+
+def _from_moment(trace: Trace, share: float, position_deg: Floats) -> Trace:
+    """The last `share` of the time is replaced."""
+    is_late = trace.clock_ms[:, None] >= (1 - share) * trace.length_ms
+    return trace.moved(np.where(is_late, position_deg, trace.position_deg))
+
+
+def other_video(trace: Trace, share: float, rng: Rng) -> Trace:
+    """The person's own gaze, backwards from some moment: real eyes on the same kind of scenes, at other times."""
+    return _from_moment(trace, share, trace.at((trace.moment_ms(rng) - trace.clock_ms) % trace.length_ms))
+
+
+def aimless(trace: Trace, share: float, rng: Rng) -> Trace:
+    spread_deg = np.array(trace.showings[0].size_deg) * rng.uniform(0.1, 0.25)
+    return _from_moment(trace, share, _fixating(trace, 0, spread_deg, rng))
+
+
+def stuck(trace: Trace, share: float, rng: Rng) -> Trace:
+    return _from_moment(trace, share, _fixating(trace, rng.normal(0, 1.5, 2), rng.uniform(0.1, 1), rng))
+
+
+def frozen(trace: Trace, share: float, rng: Rng) -> Trace:
+    earlier = trace.position_deg[trace.clock_ms <= (1 - share) * trace.length_ms]
+    last_deg = np.vstack([(0, 0), earlier[np.isfinite(earlier[:, 0])]])[-1]
+    return _from_moment(trace, share, last_deg)
+
+
+def below_screen(trace: Trace, share: float, rng: Rng) -> Trace:
+    return _from_moment(trace, share, _fixating(trace, np.array([0, trace.showings[0].size_deg[1]]), 1, rng))
+
+
+def mirrored(trace: Trace, size: float, rng: Rng) -> Trace:
+    return trace.moved(trace.position_deg * (-1, 1))
+
+
+def upside_down(trace: Trace, size: float, rng: Rng) -> Trace:
+    return trace.moved(trace.position_deg * (1, -1))
+
+
+def other_screen(trace: Trace, scale: float, rng: Rng) -> Trace:
+    screen = trace.showings[0].screen
+    corner_deg = np.array([screen.width_px, screen.height_px]) / 2 / screen.px_per_degree
+    return trace.moved((trace.position_deg + corner_deg) * scale - corner_deg)
+
+
+def restart(trace: Trace, size: float, rng: Rng) -> Trace:
+    moment_ms = trace.moment_ms(rng)
+    return trace.moved(trace.at(trace.clock_ms - moment_ms * (trace.clock_ms >= moment_ms)))
+
+
+def stall(trace: Trace, length_s: float, rng: Rng) -> Trace:
+    moment_ms = trace.moment_ms(rng)
+    stalled_ms = np.clip(trace.clock_ms - moment_ms, 0, 1000 * length_s)
+    # While the picture stands still, the eyes go on as they did just before.
+    is_stalled = (stalled_ms > 0) & (stalled_ms < 1000 * length_s)
+    return trace.moved(trace.at(trace.clock_ms - stalled_ms - is_stalled * (stalled_ms % 400)))
+
+
+def speed(trace: Trace, percent: float, rng: Rng) -> Trace:
+    began_ms = np.cumsum([0, *(one.showing.duration_ms for one in trace.showings)])
+    own = np.searchsorted(began_ms[1:-1], trace.clock_ms, "right")
+    played_ms = began_ms[own] + (trace.clock_ms - began_ms[own]) * (1 + rng.choice([-1, 1]) * percent / 100)
+    return trace.moved(np.where((played_ms < began_ms[own + 1])[:, None], trace.at(played_ms), np.nan))
+
+
+def onset(trace: Trace, error_s: float, rng: Rng) -> Trace:
+    played_ms = trace.clock_ms - rng.choice([-1000, 1000]) * error_s
+    is_playing = (played_ms >= 0) & (played_ms < trace.length_ms)
+    return trace.moved(np.where(is_playing[:, None], trace.at(played_ms), np.nan))
+
+
+def noise(trace: Trace, size_deg: float, rng: Rng) -> Trace:
+    return trace.moved(trace.position_deg + rng.normal(0, size_deg, trace.position_deg.shape))
+
+
+def offset(trace: Trace, size_deg: float, rng: Rng) -> Trace:
+    return trace.moved(trace.position_deg + size_deg * _direction(rng))
+
+
+def gain(trace: Trace, percent: float, rng: Rng) -> Trace:
+    return trace.moved(trace.position_deg * (1 + rng.choice([-1, 1], 2) * percent / 100))
+
+
+def head_move(trace: Trace, size_deg: float, rng: Rng) -> Trace:
+    has_moved = trace.clock_ms[:, None] >= trace.moment_ms(rng)
+    return trace.moved(trace.position_deg + size_deg * _direction(rng) * has_moved)
+
+
+def drift(trace: Trace, size_deg: float, rng: Rng) -> Trace:
+    elapsed = trace.clock_ms[:, None] / trace.length_ms
+    return trace.moved(trace.position_deg + size_deg * _direction(rng) * elapsed)
+
+
+def flicker(trace: Trace, share: float, rng: Rng) -> Trace:
+    return trace.moved(np.where(rng.random((len(trace.clock_ms), 1)) < share, np.nan, trace.position_deg))
+
+
+def nystagmus(trace: Trace, amplitude_deg: float, rng: Rng) -> Trace:
+    phase = trace.clock_ms / 1000 * rng.uniform(2.5, 6)
+    wave = np.sin(2 * np.pi * phase) if rng.random() < 0.5 else 2 * (phase % 1) - 1
+    return trace.moved(trace.position_deg + amplitude_deg * wave[:, None] * (1, 0))
+
+
+def squint(trace: Trace, angle_deg: float, rng: Rng) -> Trace:
+    """The second eye points elsewhere, and the tracker finds it half of the time."""
+    changes_ms = rng.gamma(2, 400, int(trace.length_ms / 100) + 10).cumsum()
+    is_found = (np.searchsorted(changes_ms, trace.clock_ms) % 2 == 0)[:, None]
+    half_deg = np.array([rng.choice([-1, 1]) * angle_deg / 2, 0]) * is_found
+    apart_deg = np.stack([-half_deg, np.where(is_found, half_deg, np.nan)])
+    return replace(trace, position_deg=trace.position_deg + half_deg, eyes_apart_deg=apart_deg)
+
+
+@dataclass(frozen=True)
+class Accident:
+    happen: Callable[[Trace, float, Rng], Trace]
+    sizes: tuple[float, ...]
+    unit: str
+    needs_video: bool = False
+
+
+ACCIDENTS = {
+    "other_video": Accident(other_video, (1,), ""),
+    "aimless": Accident(aimless, (1,), ""),
+    "stuck": Accident(stuck, (1,), ""),
+    "mirrored": Accident(mirrored, (1,), ""),
+    "upside_down": Accident(upside_down, (1,), ""),
+    "other_screen": Accident(other_screen, (0.8,), "of the size"),
+    "restart": Accident(restart, (1,), "", needs_video=True),
+    "nystagmus": Accident(nystagmus, (1, 3), "°"),
+    "squint": Accident(squint, (10,), "°"),
+    "frozen": Accident(frozen, (0.3, 0.8), "of the time"),
+    "partly_stuck": Accident(stuck, (0.25, 0.5), "of the time"),
+    "partly_aimless": Accident(aimless, (0.25, 0.5), "of the time"),
+    "below_screen": Accident(below_screen, (0.3, 0.85), "of the time"),
+    "flicker": Accident(flicker, (0.3,), "of the samples"),
+    "noise": Accident(noise, (0.5, 1, 2), "°"),
+    "offset": Accident(offset, (1, 2, 6), "°"),
+    "gain": Accident(gain, (8, 15, 35), "%"),
+    "head_move": Accident(head_move, (1, 2, 4), "°"),
+    "drift": Accident(drift, (2, 4), "°"),
+    "onset": Accident(onset, (0.4, 1, 3), "s", needs_video=True),
+    "stall": Accident(stall, (0.5, 1.2, 2, 4), "s", needs_video=True),
+    "speed": Accident(speed, (2, 4, 10), "%", needs_video=True),
+}
+
+
+def with_accident(showings: Sequence[PlacedShowing], accident: Accident, size: float, rng: Rng) -> list[PlacedShowing]:
+    began_ms = np.cumsum([0, *(one.showing.duration_ms for one in showings)])
+    clock_ms = np.concatenate([one.showing.time_ms + ms for one, ms in zip(showings, began_ms, strict=False)])
+    position_deg = np.concatenate(
+        [
+            (np.stack([one.showing.x_px, one.showing.y_px], 1) - _centre_px(one)) / one.screen.px_per_degree
+            for one in showings
+        ]
+    )
+    after = accident.happen(Trace(showings, clock_ms, position_deg), size, rng)
+    firsts = np.cumsum([0, *(len(one.showing.time_ms) for one in showings)])
+    return [_recorded(one, after, slice(*firsts[index : index + 2])) for index, one in enumerate(showings)]
+
+
+def _centre_px(placed: PlacedShowing) -> tuple[float, float]:
+    return placed.screen.width_px / 2, placed.screen.height_px / 2
+
+
+def _recorded(placed: PlacedShowing, trace: Trace, rows: slice) -> PlacedShowing:
+    """The showing as a reader would have made it, with its fixations found anew."""
+    screen, showing, recording = placed.screen, placed.showing, placed.recording
+    gaze_px = trace.position_deg[rows] * screen.px_per_degree + _centre_px(placed)
+    eyes_px = None if trace.eyes_apart_deg is None else gaze_px + trace.eyes_apart_deg[:, rows] * screen.px_per_degree
+    is_gaze_point = np.isfinite(gaze_px[:, 0])
+    if not showing.is_fixation_list and (hz := recording.sampling_hz or 0) >= _CLASSIFIABLE_HZ and len(gaze_px):
+        is_gaze_point &= ivt.in_fixation(showing.time_ms, gaze_px[None], screen, 1000 / hz)
+    changed = replace(showing, x_px=gaze_px[:, 0], y_px=gaze_px[:, 1], is_gaze_point=is_gaze_point, eyes_px=eyes_px)
+    return replace(placed, showing=changed)
