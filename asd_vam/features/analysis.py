@@ -11,11 +11,10 @@ from asd_vam.core.geometry import Rect
 from asd_vam.core.records import Floats, Record
 from asd_vam.features.cache import cached, entry_path
 from asd_vam.features.detectors import require_mediapipe
-from asd_vam.features.grid import grid_size
-from asd_vam.features.people import PeopleFound, find_people
+from asd_vam.features.people import PeopleFound
 from asd_vam.features.scenes import Shot, confine_bodies, describe_shots
+from asd_vam.features.second_pass import motion_and_people
 from asd_vam.stimuli.media import LONGEST_MINUTES, Source
-from asd_vam.stimuli.motion import measure_motion
 from asd_vam.stimuli.records import Target
 from asd_vam.stimuli.survey import survey
 from asd_vam.stimuli.target_frames import Spans, target_spans
@@ -76,8 +75,7 @@ def _write(source: Source, targets: Spans, path: Path, jobs: int) -> None:
     require_mediapipe()
     found = survey(source, jobs, targets)
     area = found.picture_area
-    motion = measure_motion(source, area, grid_size(area), found.shots, len(found.thumbnails), jobs)
-    people = find_people(source, found, motion.flow, jobs)
+    motion, people = motion_and_people(source, found, jobs)
     shots = describe_shots(found, motion, people)
     confine_bodies(people, shots)
     np.savez(

@@ -6,22 +6,17 @@ The thresholds are ours, chosen by eye on photographs and on one clip.
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import islice
 
 import numpy as np
 
-from asd_vam.core.progress import track
 from asd_vam.core.records import Floats
 from asd_vam.features.carrying import carried_masks, link, on_every_frame
 from asd_vam.features.face_shape import FACE
-from asd_vam.features.grid import grid_size
 from asd_vam.features.hands import HAND
-from asd_vam.features.key_frames import KEY_FRAMES_IN_RUN, LIKELY_SCORE, Sighting, key_frames, sight_run
-from asd_vam.stimuli.media import MAX_SIDE_PX, Source, fitted
+from asd_vam.features.key_frames import LIKELY_SCORE, Sighting
 from asd_vam.stimuli.opencv import Array, cv2
 from asd_vam.stimuli.picture import Pixels
-from asd_vam.stimuli.streaming import streamed
-from asd_vam.stimuli.survey import Survey
 
 # A track is a face when the better half of its sightings reach LIKELY_SCORE. A lone glimpse needs this.
 _CERTAIN_SCORE = 0.85
@@ -41,21 +36,6 @@ class PeopleFound:
     hands: Array
     masks: Pixels
     """(frame, y, x), of 255."""
-
-
-def find_people(source: Source, survey: Survey, flow: Floats, jobs: int) -> PeopleFound:
-    area, grid = survey.picture_area, grid_size(survey.picture_area)
-    size = fitted(area.width, area.height, min(max(area.width, area.height), MAX_SIDE_PX))
-    keys_by_shot = [key_frames(shot, survey.edges_ms) for shot in survey.shots]
-    wanted = [key for keys in keys_by_shot for key in keys]
-    frames = (pixels for _, pixels in source.frames(size, area, set(wanted)))
-    runs = (
-        [(key, next(frames)) for key in keys[first : first + KEY_FRAMES_IN_RUN]]
-        for keys in keys_by_shot
-        for first in range(0, len(keys), KEY_FRAMES_IN_RUN)
-    )
-    sighted = chain.from_iterable(streamed(lambda run: sight_run(run, grid), runs, jobs))
-    return follow_people(list(track(sighted, f"People in {source.path.name}", len(wanted))), keys_by_shot, flow)
 
 
 def follow_people(sightings: Sequence[Sighting], keys_by_shot: Sequence[Sequence[int]], flow: Floats) -> PeopleFound:

@@ -1,10 +1,12 @@
 """A video or a still picture, behind one stream of frames."""
 
-from collections.abc import Container, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Container, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
+from av import VideoFrame
 from av.video.reformatter import VideoReformatter
 
 from asd_vam.core.errors import InputError
@@ -78,18 +80,27 @@ class Source:
         self, size: Size, area: Rect | None = None, wanted: Container[int] | None = None
     ) -> Iterator[tuple[float, Pixels]]:
         """The time in ms and the RGB pixels of `area`, scaled to `size`, for each `wanted` frame (default: all)."""
-        area, whole = area or self.whole, self.whole
-        if self.media.duration_ms is None:
-            yield 0.0, resized(cropped(self._picture, area, whole), size)
-            return
-        # The decoder's scaler is much the faster, so the whole frame is shrunk before it is cropped.
-        shrunk = round(whole.width * size[0] / area.width), round(whole.height * size[1] / area.height)
-        scaler, first_s = VideoReformatter(), None
-        for index, (time_s, frame) in enumerate(timed_frames(self.path)):
-            first_s = time_s if first_s is None else first_s
+        for index, (time_ms, view) in enumerate(self.views(area or self.whole)):
             if wanted is None or index in wanted:
-                pixels = self._display.rgb(frame, shrunk, scaler)
-                yield (time_s - first_s) * 1000, resized(cropped(pixels, area, whole), size)
+                yield time_ms, view(size)
+
+    def views(self, area: Rect) -> Iterator[tuple[float, Callable[[Size], Pixels]]]:
+        """For each frame, its time in ms and a function that gives `area` at any size. For one thread only."""
+        whole = self.whole
+        if self.media.duration_ms is None:
+            yield 0.0, partial(resized, cropped(self._picture, area, whole))
+            return
+        scalers: dict[Size, VideoReformatter] = defaultdict(VideoReformatter)
+
+        def view(frame: VideoFrame, size: Size) -> Pixels:
+            # The decoder's scaler is much the faster, so the whole frame is shrunk before it is cropped.
+            shrunk = round(whole.width * size[0] / area.width), round(whole.height * size[1] / area.height)
+            return resized(cropped(self._display.rgb(frame, shrunk, scalers[size]), area, whole), size)
+
+        first_s = None
+        for time_s, frame in timed_frames(self.path):
+            first_s = time_s if first_s is None else first_s
+            yield (time_s - first_s) * 1000, partial(view, frame)
 
 
 def cropped(pixels: Array, area: Rect, whole: Rect) -> Array:

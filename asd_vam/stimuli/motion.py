@@ -1,17 +1,13 @@
 """Farnebäck optical flow between consecutive frames of a shot."""
 
-from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from asd_vam.core.geometry import Rect
-from asd_vam.core.progress import track
 from asd_vam.core.records import Floats
-from asd_vam.stimuli.media import Source, resized
+from asd_vam.stimuli.media import resized
 from asd_vam.stimuli.opencv import Array, cv2
 from asd_vam.stimuli.picture import Pixels, Size
-from asd_vam.stimuli.streaming import streamed
 
 # Flow is found at twice the grid's resolution: finer flow is averaged away in a cell, and costs five times as much.
 _PX_PER_CELL = 2
@@ -60,26 +56,12 @@ def pulled(pixels: Array, offsets: Array) -> Array:
     return cv2.remap(pixels, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
 
 
-def measure_motion(source: Source, area: Rect, grid: Size, shots: Sequence[range], frames: int, jobs: int) -> Motion:
-    following = {index for shot in shots for index in shot[1:]}
+def flow_size(grid: Size) -> Size:
+    return grid[0] * _PX_PER_CELL, grid[1] * _PX_PER_CELL
 
-    def pairs() -> Iterator[tuple[int, Pixels, Pixels]]:
-        before = None
-        for index, (_, frame) in enumerate(source.frames((grid[0] * _PX_PER_CELL, grid[1] * _PX_PER_CELL), area)):
-            after = grey(frame)
-            if before is not None and index in following:
-                yield index, before, after
-            before = after
 
-    flow = np.zeros((frames, grid[1], grid[0], 2), np.float16)
-    distance = np.zeros(flow.shape[:3], np.float16)
-
-    def measure(pair: tuple[int, Pixels, Pixels]) -> float:
-        index, before, after = pair
-        fine = farneback(before, after) / _PX_PER_CELL
-        length = flow_length(fine)
-        flow[index], distance[index] = resized(fine, grid), resized(length, grid)
-        return float(length.max())
-
-    largest = track(streamed(measure, pairs(), jobs), f"Motion in {source.path.name}", len(following))
-    return Motion(flow, distance, max(largest, default=0.0))
+def measure_step(before: Pixels, after: Pixels, grid: Size) -> tuple[Array, Array, float]:
+    """One frame's part of `Motion`, from two grey frames of `flow_size`."""
+    fine = farneback(before, after) / _PX_PER_CELL
+    length = flow_length(fine)
+    return resized(fine, grid), resized(length, grid), float(length.max())

@@ -55,7 +55,9 @@ class Display(NamedTuple):
 
     def rgb(self, frame: av.VideoFrame, size: Size, scaler: VideoReformatter) -> Pixels:
         width, height = size[::-1] if self.transposed else size
-        pixels = np.asarray(scaler.reformat(frame, width, height, "rgb24", interpolation="AREA").to_ndarray(), np.uint8)
+        # The other cores are busy with the frames before.
+        scaled = scaler.reformat(frame, width, height, "rgb24", interpolation="AREA", threads=1)
+        pixels = np.asarray(scaled.to_ndarray(), np.uint8)
         return (pixels.swapaxes(0, 1) if self.transposed else pixels)[:: self.y_step, :: self.x_step]
 
 
@@ -84,6 +86,8 @@ def video_duration_ms(path: Path) -> float:
             raise InputError(f"{path}: the video is truncated: it is smaller than its header says. {_MEND}")
         video = container.streams.video[0]
         usual_s = _usual_frame_s(video)
+        if _lacks_stamps(video):
+            return round(sum(1 for _ in timed_frames(path)) * usual_s * 1000, 3)
         first_s, last_s, any_stream_last_s = np.inf, -np.inf, 0.0
         for packet in container.demux():
             stamp = packet.dts if packet.pts is None else packet.pts
@@ -117,12 +121,17 @@ def _declared_asf_bytes(path: Path) -> int:
 def timed_frames(path: Path) -> Iterator[tuple[float, av.VideoFrame]]:
     """In the order shown, each with its start in seconds on the file's own clock."""
     with _opened(path) as container:
-        usual_s, before_s = _usual_frame_s(container.streams.video[0]), -np.inf
-        for time_s, frame in _with_sorted_stamps(container.decode(video=0), usual_s):
+        video = container.streams.video[0]
+        usual_s, before_s = _usual_frame_s(video), None
+        for time_s, frame in _with_sorted_stamps(container.decode(video), usual_s):
             if frame.is_corrupt:
                 raise InputError(f"{path}: the video is truncated or damaged near {time_s:.1f} s. {_MEND}")
-            if container.format.name == "mpeg" and time_s < before_s + usual_s / 4:
-                # This format stamps only some frames, and FFmpeg's guesses for the rest can repeat.
+            if (
+                container.format.name == "mpeg"
+                and before_s is not None
+                and (_lacks_stamps(video) or time_s < before_s + usual_s / 4)
+            ):
+                # FFmpeg's guesses at this format's missing stamps can repeat.
                 time_s = before_s + usual_s
             yield time_s, frame
             before_s = time_s
@@ -142,8 +151,14 @@ def _with_sorted_stamps(frames: Iterable[av.VideoFrame], usual_s: float) -> Iter
     yield from zip(sorted(stamps_s), waiting, strict=True)
 
 
+def _lacks_stamps(stream: av.VideoStream) -> bool:
+    """An MPEG program stream stamps only some frames. FFmpeg fills in the rest for MPEG-1 and 2 alone."""
+    return stream.container.format.name == "mpeg" and stream.codec_context.name not in ("mpeg1video", "mpeg2video")
+
+
 def _usual_frame_s(stream: av.VideoStream) -> float:
-    return 1 / float(stream.guessed_rate or 25)
+    stated = stream.codec_context.framerate if _lacks_stamps(stream) else None
+    return 1 / float(stated or stream.guessed_rate or 25)
 
 
 def first_frame_s(path: Path) -> float:

@@ -111,7 +111,7 @@ def test_without_mediapipe_only_new_features_are_refused(clip, tmp_path, monkeyp
     before = extract_features(clip, Settings())
     monkeypatch.setitem(sys.modules, "mediapipe", None)
     assert np.array_equal(extract_features(clip, Settings()).maps, before.maps)
-    with pytest.raises(InputError, match=r"needs MediaPipe.*--python 3\.12"):
+    with pytest.raises(InputError, match=r"needs MediaPipe.*under Python 3\.12"):
         extract_features(save_picture(tmp_path / "new.png", texture(77)), Settings())
 
 

@@ -1,0 +1,63 @@
+"""The second pass over a stimulus: motion on every frame and people on key frames, from one decoding."""
+
+from collections.abc import Iterator, Sequence
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+
+from asd_vam.core.progress import track
+from asd_vam.features.grid import grid_size
+from asd_vam.features.key_frames import KEY_FRAMES_IN_RUN, Sighting, key_frames, sight_run
+from asd_vam.features.people import PeopleFound, follow_people
+from asd_vam.stimuli.media import MAX_SIDE_PX, Source, fitted
+from asd_vam.stimuli.motion import Motion, flow_size, grey, measure_step
+from asd_vam.stimuli.picture import Pixels
+from asd_vam.stimuli.streaming import streamed
+from asd_vam.stimuli.survey import Survey
+
+
+class _KeyFrameRun(NamedTuple):
+    """A few key frames of one shot, and every frame since the run before. Each comes with its index."""
+
+    keys: list[tuple[int, Pixels]]
+    steps: list[tuple[int, Pixels, Pixels]]
+    """In grey: the frame before, and the frame."""
+
+
+def motion_and_people(source: Source, survey: Survey, jobs: int) -> tuple[Motion, PeopleFound]:
+    grid = grid_size(survey.picture_area)
+    keys_by_shot = [key_frames(shot, survey.edges_ms) for shot in survey.shots]
+    flow = np.zeros((len(survey.thumbnails), grid[1], grid[0], 2), np.float16)
+    distance, largest = np.zeros(flow.shape[:3], np.float16), np.zeros(len(flow))
+
+    def work(run: _KeyFrameRun) -> list[Sighting]:
+        for index, before, after in run.steps:
+            flow[index], distance[index], largest[index] = measure_step(before, after, grid)
+        return sight_run(run.keys, grid)
+
+    sighted = chain.from_iterable(streamed(work, _runs(source, survey, keys_by_shot), jobs))
+    sightings = list(track(sighted, f"Motion and people in {source.path.name}", sum(map(len, keys_by_shot))))
+    return Motion(flow, distance, float(largest.max())), follow_people(sightings, keys_by_shot, flow)
+
+
+def _runs(source: Source, survey: Survey, keys_by_shot: Sequence[Sequence[int]]) -> Iterator[_KeyFrameRun]:
+    area = survey.picture_area
+    small, large = flow_size(grid_size(area)), fitted(*area[2:], min(max(area[2:]), MAX_SIDE_PX))
+    views = enumerate(view for _, view in source.views(area))
+    for keys in keys_by_shot:
+        run, before = _KeyFrameRun([], []), None
+        for index, view in views:
+            if index < keys[0]:
+                continue
+            after = grey(view(small))
+            if before is not None:
+                run.steps.append((index, before, after))
+            before = after
+            if index in keys:
+                run.keys.append((index, view(large)))
+            if index == keys[-1] or len(run.keys) == KEY_FRAMES_IN_RUN:
+                yield run
+                run = _KeyFrameRun([], [])
+            if index == keys[-1]:
+                break
