@@ -1,11 +1,11 @@
 """Measures of accuracy, as small functions of arrays. A higher score is more case-like."""
 
 import numpy as np
+from scipy.special import betaincinv, expit, logit
 
 from asd_vam.core.records import Flags, Floats
 from asd_vam.model.validation import Counts, Interval
-
-Z_95 = 1.959964
+from asd_vam.scoring.strength import Z_95
 
 
 def _placements(scores: Floats, is_case: Flags) -> tuple[Floats, Floats]:
@@ -18,12 +18,9 @@ def _placements(scores: Floats, is_case: Flags) -> tuple[Floats, Floats]:
     return share_below(scores[is_case], scores[~is_case]), 1 - share_below(scores[~is_case], scores[is_case])
 
 
-def _estimate(cases: Floats, references: Floats, lowest: float) -> tuple[float, Interval]:
-    value = float(cases.mean())
-    if min(len(cases), len(references)) < 2:
-        return value, (lowest, 1.0)
-    margin = Z_95 * float(np.sqrt(cases.var(ddof=1) / len(cases) + references.var(ddof=1) / len(references)))
-    return value, (max(value - margin, lowest), min(value + margin, 1.0))
+def _standard_error(cases: Floats, references: Floats) -> float:
+    """From placements, by DeLong, DeLong and Clarke-Pearson (1988)."""
+    return float(np.sqrt(cases.var(ddof=1) / len(cases) + references.var(ddof=1) / len(references)))
 
 
 def has_both_groups(is_case: Flags) -> bool:
@@ -31,29 +28,52 @@ def has_both_groups(is_case: Flags) -> bool:
 
 
 def auc(scores: Floats, is_case: Flags) -> tuple[float, Interval]:
-    """With the 95% interval of DeLong, DeLong and Clarke-Pearson (1988). Needs both groups."""
-    value, interval = _estimate(*_placements(scores, is_case), lowest=0.0)
-    # Groups that do not overlap have no variance. The exact bound for that many separate pairs stands in.
-    bound = 0.025 ** (1 / min(int(is_case.sum()), int((~is_case).sum())))
-    return value, (bound, 1.0) if value == 1 else (0.0, 1 - bound) if value == 0 else interval
+    """With a 95% interval. Needs both groups.
+
+    DeLong's variance follows the data, but is too small by chance in a small cohort. Newcombe's follows the groups'
+    sizes alone. Each end is the farther of the two.
+    """
+    cases, references = _placements(scores, is_case)
+    value = float(cases.mean())
+    if min(len(cases), len(references)) < 2:
+        return value, (0.0, 1.0)
+    low, high = auc_interval(value, len(cases), len(references))
+    if 0 < value < 1:
+        margin = Z_95 * _standard_error(cases, references) / (value * (1 - value))
+        low, high = min(low, expit(logit(value) - margin)), max(high, expit(logit(value) + margin))
+    return value, (float(low), float(high))
+
+
+def auc_interval(value: float, cases: int, references: int) -> Interval:
+    """The score interval of Newcombe (2006, Stat Med 25:559, method 5), which needs no scores."""
+    truths = np.linspace(0, 1, 4001)
+    shape = (1 - truths) / (2 - truths) + truths / (1 + truths)
+    variances = truths * (1 - truths) * (1 + ((cases + references) / 2 - 1) * shape) / (cases * references)
+    possible = np.append(truths[(truths - value) ** 2 <= Z_95**2 * variances], value)
+    return float(possible.min()), float(possible.max())
 
 
 def auc_difference(scores: Floats, others: Floats, is_case: Flags) -> tuple[float, Interval]:
     """The AUC of `scores` minus that of `others` on the same people, with DeLong's paired interval."""
     (cases, references), (other_cases, other_references) = _placements(scores, is_case), _placements(others, is_case)
-    return _estimate(cases - other_cases, references - other_references, lowest=-1.0)
+    value = float((cases - other_cases).mean())
+    if min(len(cases), len(references)) < 2:
+        return value, (-1.0, 1.0)
+    margin = Z_95 * _standard_error(cases - other_cases, references - other_references)
+    return value, (max(value - margin, -1.0), min(value + margin, 1.0))
 
 
 def share(part: float, whole: float) -> float | None:
     return part / whole if whole else None
 
 
-def wilson_interval(successes: int, trials: int) -> Interval | None:
+def share_interval(successes: int, trials: int) -> Interval | None:
+    """The exact 95% interval of Clopper and Pearson (1934). A narrower one misses too often in a small cohort."""
     if not trials:
         return None
-    centre = (successes + Z_95**2 / 2) / (trials + Z_95**2)
-    margin = Z_95 * (successes * (trials - successes) / trials + Z_95**2 / 4) ** 0.5 / (trials + Z_95**2)
-    return max(centre - margin, 0.0), min(centre + margin, 1.0)
+    failures = trials - successes
+    low = betaincinv(successes, failures + 1, 0.025) if successes else 0
+    return float(low), float(betaincinv(successes + 1, failures, 0.975) if failures else 1)
 
 
 def count_labels(called_case: Flags, is_case: Flags) -> Counts:

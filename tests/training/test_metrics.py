@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy.stats import norm
 from sklearn.metrics import cohen_kappa_score, roc_auc_score
 
 from asd_vam.core.settings import Settings
@@ -20,15 +21,25 @@ def test_auc_and_kappa_agree_with_scikit_learn_on_tied_scores():
     assert kappa == pytest.approx(cohen_kappa_score(is_case, scores > 3))
 
 
-def test_delong_interval_worked_by_hand():
+def test_the_auc_interval_worked_by_hand():
     # Placements: cases 3/4, 3/4, 1, 1 (variance 1/48); references 1, 1, 1, 1/2 (variance 1/16).
-    auc, (low, high) = metrics.auc(SCORES, IS_CASE)
-    assert (auc, high) == (0.875, 1)
-    assert low == pytest.approx(0.875 - 1.96 * (1 / 48 / 4 + 1 / 16 / 4) ** 0.5, abs=1e-4)
+    auc, (low, _) = metrics.auc(SCORES, IS_CASE)
+    margin = 1.96 * (1 / 48 / 4 + 1 / 16 / 4) ** 0.5 / (0.875 * 0.125)
+    assert (auc, np.log(low / (1 - low))) == (0.875, pytest.approx(np.log(7) - margin, abs=1e-3))
 
 
 def test_groups_that_do_not_overlap_still_have_an_uncertain_auc():
-    assert metrics.auc(IS_CASE * 1.0, IS_CASE) == (1, pytest.approx((0.398, 1), abs=1e-3))
+    low, high = metrics.auc(IS_CASE * 1.0, IS_CASE)[1]
+    variance = low * (1 - low) * (1 + 3 * ((1 - low) / (2 - low) + low / (1 + low))) / 16
+    assert (1 - low, high) == (pytest.approx(1.96 * variance**0.5, abs=1e-3), 1)
+
+
+@pytest.mark.parametrize("shift", [0, 1.2, 2.3])
+def test_the_auc_interval_covers_with_ten_a_group(shift):
+    rng, is_case, truth = np.random.default_rng(0), np.repeat([False, True], 10), norm.cdf(shift / 2**0.5)
+    low, high = np.transpose([metrics.auc(rng.normal(shift * is_case), is_case)[1] for _ in range(500)])
+    assert (low > truth).mean() < 0.035
+    assert ((low <= truth) & (truth <= high)).mean() > 0.94
 
 
 def test_a_difference_is_paired():
@@ -36,11 +47,11 @@ def test_a_difference_is_paired():
     assert metrics.auc_difference(SCORES, np.zeros(8), IS_CASE)[0] == 0.375
 
 
-def test_equal_error_rate_and_wilson_interval():
+def test_equal_error_rate_and_share_interval():
     assert metrics.equal_error_rate(SCORES, IS_CASE) == pytest.approx(0.25)
     assert metrics.equal_error_rate(np.zeros(8), IS_CASE) == pytest.approx(0.5)
     assert metrics.equal_error_rate(IS_CASE * 1.0, IS_CASE) == 0
-    assert metrics.wilson_interval(8, 10) == pytest.approx((0.490, 0.943), abs=1e-3)
+    assert metrics.share_interval(8, 10) == pytest.approx((0.444, 0.975), abs=1e-3)
 
 
 @pytest.mark.parametrize(
