@@ -29,19 +29,16 @@ def strays(model: Model, own: Sequence[Recording]) -> list[Recording]:
 
 
 def stray_error(recording: Recording) -> CodedError:
-    return CodedError("clinic_stray", recording=place_of(recording), participant=recording.participant)
-
-
-def place_of(recording: Recording) -> str:
-    return f"{recording.file_name} ({recording.name})" if recording.name else recording.file_name
+    return CodedError("clinic_stray", recording=recording.place, participant=recording.participant)
 
 
 def doubts(model: Model, recordings: Sequence[Recording]) -> list[MixUp]:
-    """The mix-ups among these recordings. A file for each stimulus is none."""
+    """The mix-ups among these recordings. A file for each stimulus is none, though each begin with a calibration."""
 
     def is_doubtful(found: MixUp) -> bool:
         shown = Counter(stimulus for at in found.positions for stimulus in _stimuli_shown(model, recordings[at]))
-        return found.message.code != "id_on_two_recordings" or max(shown.values(), default=0) > 1
+        repeats = any(times > 1 and model.info.timelines[stimulus].votes for stimulus, times in shown.items())
+        return repeats or found.message.code != "id_on_two_recordings"
 
     return list(filter(is_doubtful, find_mix_ups(recordings)))
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from asd_vam.core.files import csv_bytes
 from asd_vam.core.language import Language, Message
+from asd_vam.gaze.recording import place_of
 from asd_vam.reports.summary import model_code
 
 TABLE = "results.csv"
@@ -24,7 +25,7 @@ def row_of(record: Mapping[str, Any], report: str, language: Language) -> Cells:
     """From a result as its JSON holds it, whichever version wrote that."""
     low, high = record["score_interval"] or (None, None)
     recordings = record.get("recordings") or [record["recording"]]
-    places = (f"{one['file_name']} ({one['name']})" if one["name"] else one["file_name"] for one in recordings)
+    places = (place_of(one["file_name"], one["name"]) for one in recordings)
     cells = {
         **record,
         "score_low": low,

@@ -74,3 +74,12 @@ class Recording:
     screen_cm: tuple[float, float] | None = None
     """The size that the export states, as is the distance."""
     distance_cm: float | None = None
+
+    @property
+    def place(self) -> str:
+        return place_of(self.file_name, self.name)
+
+
+def place_of(file_name: str, recording_name: str) -> str:
+    """Where a recording is, for a message or a report."""
+    return f"{file_name} ({recording_name})" if recording_name else file_name

@@ -2,6 +2,7 @@
 
 from reportlab.platypus import KeepTogether, PageBreak, Spacer
 
+from asd_vam.gaze.recording import place_of
 from asd_vam.model.model import Model
 from asd_vam.reports import blocks, sections
 from asd_vam.reports.blocks import OnePage, Story, heading, paragraph
@@ -11,7 +12,7 @@ from asd_vam.reports.first_page import OUTCOME_COLOURS, first_page, identity, le
 from asd_vam.reports.methods import methods
 from asd_vam.reports.pdf import render_pdf
 from asd_vam.reports.style import MUTED, RULE
-from asd_vam.reports.summary import recording_name, summarise
+from asd_vam.reports.summary import summarise
 from asd_vam.reports.wording import Wording
 from asd_vam.screening.result import Result
 
@@ -37,12 +38,10 @@ def render_report(result: Result, model: Model, clinic: Clinic) -> bytes:
 
 
 def _basis(words: Wording, result: Result, model: Model) -> Story:
-    info, recording = model.info, result.recording
-    source = f"{recording_name(result)} · {recording.format}"
-    files = [
-        (words("report_recording"), sections.file_with_hash(source, recording.file_sha256)),
-        (words("card_model"), sections.model_with_hash(words, model)),
-    ]
+    info = model.info
+    sources = [(f"{place_of(one.file_name, one.name)} · {one.format}", one.file_sha256) for one in result.recordings]
+    files = [(words("report_recording"), sections.file_with_hash(*source)) for source in sources]
+    files.append((words("card_model"), sections.model_with_hash(words, model)))
     shown = [info.timelines[index] for index in dict.fromkeys(vote.stimulus for vote in result.votes)]
     if len(shown) <= _MOST_STIMULI:
         files += [(words("card_stimulus"), sections.stimulus_with_hash(words, timeline)) for timeline in shown]

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from math import hypot
 
+from asd_vam.core.errors import listing
+from asd_vam.gaze.recording import place_of
 from asd_vam.model.model import ModelInfo
 from asd_vam.reports.blocks import MISSING
 from asd_vam.reports.clinic import Clinic
@@ -84,8 +86,7 @@ def model_code(sha256: str) -> str:
 
 
 def recording_name(result: Result) -> str:
-    recording = result.recording
-    return f"{recording.file_name} ({recording.name})" if recording.name else recording.file_name
+    return listing((place_of(one.file_name, one.name) for one in result.recordings), 3)
 
 
 def hundred_people(meaning: Meaning, width: float) -> Sketch:

@@ -50,7 +50,7 @@ def find_mix_ups(recordings: Sequence[Recording]) -> tuple[MixUp, ...]:
     found, repeats = [], set()
     for first, second in copies(recordings):
         one, other = recordings[first], recordings[second]
-        values = {"first": _place(one), "second": _place(other), "id": one.participant}
+        values = {"first": one.place, "second": other.place, "id": one.participant}
         if keys[first] == keys[second]:
             repeats.add(second)
             found.append(MixUp((first, second), message("recording_given_twice", **values)))
@@ -61,13 +61,9 @@ def find_mix_ups(recordings: Sequence[Recording]) -> tuple[MixUp, ...]:
         by_key[key].append(position)
     for own in by_key.values():
         if len(different := [recordings[position] for position in own if position not in repeats]) > 1:
-            values = {"id": different[0].participant, "places": listing(map(_place, different))}
+            values = {"id": different[0].participant, "places": listing(one.place for one in different)}
             found.append(MixUp(tuple(own), message("id_on_two_recordings", **values)))
     return tuple(found)
-
-
-def _place(recording: Recording) -> str:
-    return f"{recording.file_name} ({recording.name})" if recording.name else recording.file_name
 
 
 def copies(recordings: Sequence[Recording]) -> list[tuple[int, int]]:

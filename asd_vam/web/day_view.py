@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from asd_vam.clinic.children import place_of, stray_error, strays
+from asd_vam.clinic.children import stray_error, strays
 from asd_vam.clinic.day import Day, Entry
 from asd_vam.clinic.file_names import numbered
 from asd_vam.clinic.model_folder import Offer
@@ -101,4 +101,4 @@ def _recording(entry: Entry, key: str, language: Language) -> dict[str, Any]:
     # The first recording stays when children are parted: the details that were typed before are its child's.
     parts = [entry.part - 1] * (entry.part > 1) + [entry.part + 1] * (key != next(iter(entry.recordings)))
     moves = [{"part": part, "id": numbered(entry.participant, part)} for part in parts]
-    return {"key": key, "text": place_of(recording) + day, "moves": moves}
+    return {"key": key, "text": recording.place + day, "moves": moves}

@@ -146,15 +146,6 @@ def make_result(model, right_share, tracked_share=1.0, child=FOUR_YEARS, partici
     return screen_person(model, [recording], child=child)
 
 
-def export_text(model, people):
-    """A plain gaze table. `people` maps each id to the arguments of `gaze_of`."""
-    lines = ["participant,stimulus,time_ms,x_px,y_px"]
-    for participant, shares in people.items():
-        for name, *columns in gaze_of(model, *shares):
-            lines += [f'"{participant}",{name},{t:.0f},{x:.1f},{y:.1f}' for t, x, y in zip(*columns, strict=True)]
-    return "\n".join(lines).replace("nan,nan", ",") + "\n"
-
-
 def _timeline(name, segments, files):
     length_ms = 500 * segments if segments > 1 else 3000
     media = Media(file_name=f"{name}.mp4", sha256="ef" * 32, width_px=1920, height_px=1080, duration_ms=length_ms)

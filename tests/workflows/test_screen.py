@@ -1,15 +1,18 @@
 import json
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
 from PIL import Image
 
+from asd_vam.clinic.children import doubts
 from asd_vam.clinic.clinic_file import read_clinic
 from asd_vam.core.errors import InputError
 from asd_vam.core.language import translate
+from asd_vam.gaze.export import read_export
 from asd_vam.model.file import save_model
 from asd_vam.workflows import screen as workflow
 from tests.clinic.folders import MODEL, export, export_text, screen, table, write
@@ -65,15 +68,41 @@ def test_a_file_for_each_stimulus_gives_one_result(folder, caplog):
     parts = [[line for line in lines if f"clip {number}" in line] for number in range(3)]
     files = [write(folder, f"{number}.csv", "\n".join([header, *part])) for number, part in enumerate(parts)]
     joined = screen(folder, *files, files[0])
+    first_page = page_texts(joined.reports[0])[0]
     (whole,) = screen(folder, write(folder, "whole.csv", "\n".join([header, *lines])), overwrite=True).results
     assert [(one.label, one.score, one.notes) for one in joined.results] == [("TD", whole.score, whole.notes)]
     assert not joined.warnings and not joined.failures and not caplog.text
+    assert "0.csv, 1.csv, 2.csv" in first_page
+
+
+def test_a_calibration_in_each_file_is_no_mix_up(folder):
+    model = make_model(stimuli=3, segments=12)
+    calibration, *clips = model.info.timelines
+    timelines = [calibration.model_copy(update={"votes": False}), *clips]
+    files = []
+    for other, share in (("clip 1", 0.1), ("clip 2", 0.2)):
+        lines = export_text({"A": (share,)}, model).splitlines()
+        files += read_export(write(folder, "one.csv", "\n".join(line for line in lines if other not in line)))
+    calibrating = replace(model, info=model.info.model_copy(update={"timelines": timelines}))
+    assert len(doubts(model, files)) == 1 and not doubts(calibrating, files)
+
+
+def test_two_children_under_one_id_get_no_label(folder):
+    done = screen(folder, export(folder, "one.csv", {"P1": (0.1,)}), export(folder, "two.csv", {"P1": (0.9,)}))
+    assert [[reason.code for reason in result.reasons] for result in done.results] == [["showings_disagree"]]
+
+
+def test_the_table_has_the_likelihood_ratio_of_each_result(clip_model_file, tmp_path):
+    rng = np.random.default_rng(0)
+    pd.concat([clip_gaze("fine", 0.1, rng), clip_gaze("brief", 0.1, rng)[:50]]).to_csv(tmp_path / "a.csv", index=False)
+    fine, _ = workflow.screen(clip_model_file, [tmp_path / "a.csv"], tmp_path / "out").results
+    assert [row["likelihood_ratio"] for row in table(tmp_path)] == [str(fine.likelihood_ratio), ""]
 
 
 def test_a_retry_is_joined_and_pointed_out(folder):
     done = screen(folder, export(folder, "one.csv", {"p1": (0.1, 0.1)}), export(folder, "two.csv", {"P1": (0.1,)}))
     (row,) = table(folder)
-    assert (row["report"], row["label"]) == ("p1.pdf", "TD")
+    assert (row["report"], row["label"], row["recording"]) == ("p1.pdf", "TD", "one.csv; two.csv")
     assert [warning.code for warning in done.warnings] == ["id_on_two_recordings"]
     assert "taken to be one person" in row["notes"]
 
