@@ -1,4 +1,4 @@
-"""The commands importance, saliency, cohort, compare and import."""
+"""The commands measures, importance, saliency, cohort, compare and import."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -20,6 +20,25 @@ def _show(table: "pd.DataFrame", marks: tuple[str, ...], out: Path) -> None:
         print(", ".join(marks))
     print(table.to_string(index=False, float_format="{:.3f}".format, na_rep="–"))
     print(f"Written to {out}")
+
+
+@app.command()
+def measures(
+    study: options.Study,
+    out: options.OutFolder = Path("measures"),
+    gaze: Annotated[bool, Option("--gaze", help="Also write every sample, corrected by the study's targets.")] = False,
+    where: options.Where = None,
+    jobs: options.Jobs = -1,
+) -> None:
+    """Write each person's measures as one table, and compare the groups."""
+    from asd_vam.workflows.measures import measures
+
+    found = measures(study, out, gaze=gaze, where=where, jobs=jobs)
+    people = found.people
+    counts = people.assign(recordings=1, turned_away=people["reason"].notna()).groupby("group", sort=False)
+    if missing := people["eyes_and_mouth_missing"].count():
+        print(f"Eyes and mouth are left empty in {missing} of {len(people)} recordings; people.csv says why.")
+    _show(counts[["recordings", "turned_away", "in_group_statistics"]].sum().reset_index(), found.marks, out)
 
 
 @app.command()

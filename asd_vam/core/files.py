@@ -59,13 +59,13 @@ def write_csv(path: Path, header: Sequence[str], rows: Iterable[Iterable[object]
 def csv_bytes(header: Sequence[str], rows: Iterable[Iterable[object]]) -> bytes:
     """A table in which no text runs as a spreadsheet formula. None and NaN are empty cells."""
     table = io.StringIO()
-    csv.writer(table).writerows([_cell(value) for value in row] for row in (header, *rows))
+    csv.writer(table).writerows([spreadsheet_cell(value) for value in row] for row in (header, *rows))
     text = table.getvalue()
     # Excel shows accents rightly only after a byte-order mark.
     return text.encode("utf-8" if text.isascii() else "utf-8-sig")
 
 
-def _cell(value: object) -> object:
+def spreadsheet_cell(value: object) -> object:
     if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")):
         return "'" + value
     return None if value != value else value

@@ -32,6 +32,11 @@ _TAKEN = (
     "sex",
     "site",
 )
+# What measures.csv holds beside the catalogue.
+_TAKEN_BY_TABLE = (
+    "share", "dwell_ms", "visits", "first_look_ms", "passes_gates", "shown_s", "tracked_s", "noise_deg",
+    "targets_looked_at", "accuracy_deg", "uncorrected_accuracy_deg", "drift_deg",
+)  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -87,7 +92,7 @@ def _off_stimulus_share(gaze: Gaze) -> float | None:
 
 
 # Longer than a blink.
-_AWAY_MS = 500
+AWAY_MS = 500
 
 MEASURES: dict[str, Measure] = {
     "tracking_ratio": _of_gaze(lambda gaze: gaze.tracking_ratio, "lower"),
@@ -101,7 +106,7 @@ MEASURES: dict[str, Measure] = {
     "fixation_duration_ms": _of_gaze(lambda gaze: _median(gaze.fixations.duration_ms)),
     "saccades_per_s": _of_gaze(_saccades_per_s),
     "saccade_size_deg": _of_gaze(lambda gaze: _median(gaze.saccades.size_deg)),
-    "time_away_s": _of_gaze(lambda gaze: gaze.gaps.duration_ms[gaze.gaps.duration_ms >= _AWAY_MS].sum() / 1000),
+    "time_away_s": _of_gaze(lambda gaze: gaze.gaps.duration_ms[gaze.gaps.duration_ms >= AWAY_MS].sum() / 1000),
     "off_stimulus_share": _of_gaze(_off_stimulus_share),
 }
 
@@ -120,10 +125,10 @@ def register_measure(name: str, function: Callable[[Gaze], float | None], *, cas
     Example:
         >>> asd_vam.register_measure("longest_fixation_ms", lambda gaze: gaze.fixations.duration_ms.max(initial=0))
     """
-    if not re.fullmatch(r"[a-z][a-z0-9_]*", name) or name in MEASURES or name in _TAKEN:
+    if not re.fullmatch(r"[a-z][a-z0-9_]*", name) or name in (*MEASURES, *_TAKEN, *_TAKEN_BY_TABLE):
         raise InputError(
             f"'{name}' cannot name a measure. Use lower-case letters, digits and _, and none of "
-            f"{listing([*MEASURES, *_TAKEN], 40)}."
+            f"{listing([*MEASURES, *_TAKEN, *_TAKEN_BY_TABLE], 60)}."
         )
     if case_is not in ("higher", "lower") or not callable(function):
         raise InputError(f"The measure '{name}' needs a function of the gaze, and case_is 'higher' or 'lower'.")

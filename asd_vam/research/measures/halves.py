@@ -1,0 +1,71 @@
+"""One person's gaze in parts: on one stimulus, or in two halves that share no moment."""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+import numpy as np
+
+from asd_vam.core.records import Floats
+from asd_vam.maps.gaze import Gaze
+from asd_vam.maps.showings import PlacedShowing
+from asd_vam.scoring.assess import BLOCK_MS
+
+# With fewer, the halves would differ more in what was shown than by chance.
+STIMULI_TO_ALTERNATE = 6
+
+
+def on_stimuli(gaze: Gaze, stimuli: Collection[int]) -> Gaze:
+    return replace(
+        gaze,
+        showings=tuple(one for one in gaze.showings if one.stimulus in stimuli),
+        points=gaze.points[np.isin(gaze.points.stimulus, list(stimuli))],
+        repeats=(),
+    )
+
+
+def alternate_stimuli(gaze: Gaze) -> list[Gaze]:
+    stimuli = sorted(one.stimulus for one in gaze.voting)
+    return [on_stimuli(gaze, stimuli[half::2]) for half in (0, 1)]
+
+
+def alternate_blocks(gaze: Gaze) -> list[Gaze]:
+    """A fixation goes whole to the block in which it began."""
+    _, first, fixation = np.unique(gaze.points.fixation, return_index=True, return_inverse=True)
+    reaction_ms = np.array([timeline.reaction_ms for timeline in gaze.atlas.timelines])[gaze.points.stimulus]
+    half_of_point = ((gaze.points.time_ms + reaction_ms)[first] // BLOCK_MS % 2)[fixation]
+    return [
+        replace(
+            gaze,
+            showings=tuple(_closed_up(one, half) for one in gaze.showings),
+            points=gaze.points[half_of_point == half],
+            repeats=(),
+        )
+        for half in (0, 1)
+    ]
+
+
+def _closed_up(placed: PlacedShowing, half: int) -> PlacedShowing:
+    """Without the other half's time, which would else count as lost gaze."""
+
+    def kept_ms(until_ms: Floats | float) -> Floats:
+        pairs, rest_ms = np.divmod(until_ms, 2 * BLOCK_MS)
+        return np.asarray(pairs * BLOCK_MS + np.clip(rest_ms - half * BLOCK_MS, 0, BLOCK_MS))
+
+    showing = placed.showing
+    starts_ms, ends_ms = map(kept_ms, placed.row_bounds_ms(placed.shown_ms))
+    rows = ends_ms > starts_ms
+    showing = replace(
+        showing,
+        duration_ms=float(kept_ms(placed.shown_ms)),
+        time_ms=starts_ms[rows],
+        weight_ms=(ends_ms - starts_ms)[rows],
+        x_px=showing.x_px[rows],
+        y_px=showing.y_px[rows],
+        is_gaze_point=showing.is_gaze_point[rows],
+        eyes_px=None,
+    )
+    targets = tuple(
+        one.model_copy(update={"start_ms": float(kept_ms(one.start_ms)), "end_ms": float(kept_ms(one.end_ms))})
+        for one in placed.timeline.targets
+    )
+    return replace(placed, showing=showing, timeline=placed.timeline.model_copy(update={"targets": targets}))

@@ -1,0 +1,153 @@
+"""One person at one visit, and every number that describes their gaze."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+from asd_vam.core.language import Message
+from asd_vam.core.records import Floats
+from asd_vam.maps.gaze import Gaze, gaze_on
+from asd_vam.maps.maps import Maps
+from asd_vam.maps.points import Points
+from asd_vam.maps.showings import PlacedShowing
+from asd_vam.research.measures.halves import STIMULI_TO_ALTERNATE, alternate_blocks, alternate_stimuli, on_stimuli
+from asd_vam.research.measures.looks import FIRST_LOOK, SHARE, Looking, looking, region_measures
+from asd_vam.research.measures.regions import StudyRegions
+from asd_vam.research.measures.soundness import Soundness
+from asd_vam.scoring.measures import MEASURES, from_typical_deg, measure
+from asd_vam.scoring.shares import FACE_PARTS, doubted_regions, face_parts_doubt
+from asd_vam.study.participant import Participant
+
+ALL_STIMULI = "all"
+DISTANCE = "distance_from_typical_deg"
+
+
+class Quantity(NamedTuple):
+    stimulus: str
+    measure: str
+    region: str | None = None
+
+
+Values = dict[Quantity, float | None]
+
+
+@dataclass(frozen=True, eq=False)
+class Recorded:
+    participant: Participant
+    soundness: Soundness
+    corrected: tuple[PlacedShowing, ...]
+    regions: StudyRegions
+    maps: Maps
+    """Of other people."""
+
+    @property
+    def gaze(self) -> Gaze:
+        """Corrected by its targets, and never by a fit to the maps."""
+        return self.soundness.found.recorded
+
+    def values(self) -> Values:
+        values = self._measured(ALL_STIMULI, self.gaze) if self.gaze.voting else {}
+        values |= {Quantity(ALL_STIMULI, name): value for name, value in self._quality().items()}
+        for gaze in self._by_stimulus:
+            values |= self._measured(gaze.showings[0].timeline.name, gaze)
+        return values
+
+    def halves(self) -> list[Values]:
+        """What the groups are compared on, from each half of the gaze."""
+        by_stimulus = self.gaze.atlas.votes.sum() >= STIMULI_TO_ALTERNATE
+        scopes = [(ALL_STIMULI, self.gaze, by_stimulus)]
+        scopes += [(one.showings[0].timeline.name, one, False) for one in self._unscored]
+        halves: list[Values] = [{}, {}]
+        for stimulus, gaze, is_whole in scopes:
+            for values, half in zip(halves, (alternate_stimuli if is_whole else alternate_blocks)(gaze), strict=True):
+                measured = self._measured(stimulus, half) if half.shown_ms and len(half.points) else {}
+                # A stimulus has one first look, so that can be split only between stimuli.
+                values |= {key: value for key, value in measured.items() if is_whole or key.measure != FIRST_LOOK}
+        return halves
+
+    def over_time(self) -> Iterator[tuple[Quantity, Floats, Floats, Floats]]:
+        """Each point's time from the onset, its weight, and its value or NaN."""
+        for gaze in self._by_stimulus:
+            (placed,), points = gaze.showings, gaze.points
+            name, reaction_ms = placed.timeline.name, placed.timeline.reaction_ms
+            for region, covered in self._under(placed, points).items():
+                if region not in self._withheld(name):
+                    yield Quantity(name, SHARE, region), points.time_ms + reaction_ms, points.weight_ms, covered
+            points, _ = gaze.placed
+            distance_deg = from_typical_deg(gaze, self._maps_for(gaze))
+            yield Quantity(name, DISTANCE), points.time_ms + reaction_ms, points.weight_ms, distance_deg
+
+    @property
+    def face_parts_doubt(self) -> Message | None:
+        return next(filter(None, self._face_parts_doubts.values()), None)
+
+    @property
+    def shares_doubt(self) -> Message | None:
+        """What a fit to other people's gaze suspects. It moves no value."""
+        doubts = doubted_regions(self.soundness.found)
+        return next((doubt for name, doubt in doubts.items() if name not in FACE_PARTS), None)
+
+    @cached_property
+    def _unscored(self) -> list[Gaze]:
+        setups = dict(self.participant.recordings)
+        recordings = [
+            (replace(one.recording, showings=(one.showing,)), setups[one.recording])
+            for one in self.corrected
+            if not one.timeline.votes
+        ]
+        gaze = gaze_on(self.regions.atlas, recordings, self.gaze.fixation_filter)
+        return [on_stimuli(gaze, [one.stimulus]) for one in gaze.showings] if gaze else []
+
+    @cached_property
+    def _by_stimulus(self) -> list[Gaze]:
+        scored = [on_stimuli(self.gaze, [one.stimulus]) for one in self.gaze.voting]
+        return sorted([*scored, *self._unscored], key=lambda gaze: gaze.showings[0].stimulus)
+
+    @cached_property
+    def _face_parts_doubts(self) -> dict[str, Message | None]:
+        """Faces can be large enough on one stimulus, and too small on the next."""
+        gazes = {ALL_STIMULI: self.gaze} | {gaze.showings[0].timeline.name: gaze for gaze in self._by_stimulus}
+        return {name: face_parts_doubt(gaze, self.soundness.found.calibration) for name, gaze in gazes.items()}
+
+    def _withheld(self, stimulus: str) -> tuple[str, ...]:
+        return FACE_PARTS if self._face_parts_doubts[stimulus] else ()
+
+    def _maps_for(self, gaze: Gaze) -> Maps | None:
+        return self.maps if gaze.atlas is self.maps.atlas else None
+
+    def _under(self, placed: PlacedShowing, points: Points) -> dict[str, Floats]:
+        return self.regions.under(placed, points)
+
+    def _measured(self, stimulus: str, gaze: Gaze) -> Values:
+        lookings: dict[str, list[Looking]] = {}
+        for placed in gaze.voting:
+            points = gaze.points[gaze.points.stimulus == placed.stimulus]
+            for region, covered in self._under(placed, points).items():
+                lookings.setdefault(region, []).append(looking(points, covered, placed.timeline.reaction_ms))
+        values = {
+            Quantity(stimulus, name, region): value
+            for region, own in lookings.items()
+            for name, value in region_measures(own).items()
+        }
+        for name, value in measure(gaze, self._maps_for(gaze)).items():
+            if (shared := MEASURES[name].region) is None or shared in lookings:
+                values[Quantity(stimulus, SHARE if shared else name, shared)] = value
+        return values | {key: None for key in values if key.region in self._withheld(stimulus)}
+
+    def _quality(self) -> dict[str, float | None]:
+        gaze, calibration, passes = self.gaze, self.soundness.found.calibration, self.soundness.passes
+        quality = {
+            "passes_gates": None if passes is None else float(passes),
+            "shown_s": gaze.shown_ms / 1000,
+            "tracked_s": gaze.tracked_ms / 1000,
+            "noise_deg": gaze.signal.noise_deg or None,
+        }
+        if calibration:
+            quality |= {
+                "targets_looked_at": len(calibration.looks),
+                "accuracy_deg": calibration.accuracy_deg,
+                "uncorrected_accuracy_deg": calibration.recorded_accuracy_deg,
+                "drift_deg": calibration.drift_deg,
+            }
+        return quality

@@ -1,0 +1,58 @@
+"""`measures`: each person's measures as one tidy table, with time courses and group differences."""
+
+from pathlib import Path
+
+from asd_vam.attention.learners import Learner
+from asd_vam.core.earlier import keeping_earlier
+from asd_vam.core.files import check_writable
+from asd_vam.core.parallel import ALL_CORES
+from asd_vam.core.settings import Settings
+from asd_vam.core.tables import write_long_table
+from asd_vam.research.measures.measurements import Measurements, measurements_of
+from asd_vam.study.cohort import enrol
+from asd_vam.study.study import read_study
+from asd_vam.training.experiment import prepare, require_identities
+
+
+@keeping_earlier()
+def measures(
+    study: Path | str,
+    out: Path | str | None = None,
+    *,
+    gaze: bool = False,
+    where: str | None = None,
+    jobs: int = ALL_CORES,
+) -> Measurements:
+    """Measure each person's gaze, and compare the groups. It needs no model. Returns the tables, and the gaze.
+
+    Args:
+        study: A study.yaml, or its folder.
+        out: A folder for `measures.csv`, the other tables and `measures.pdf`. Without it, nothing is written.
+        gaze: Also write `gaze.csv`: every sample in screen pixels, corrected by the study's targets.
+        where: Keeps the people who meet a condition on the participants table, such as "age_years >= 4".
+        jobs: Cores to use; -1 for all. It never changes a result.
+
+    Example:
+        >>> found = asd_vam.measures("demo")
+        >>> print(found.table.query("measure == 'share' and region == 'face' and stimulus == 'all'"))
+    """
+    described = read_study(study)
+    require_identities(described)
+    if out is not None:
+        check_writable(Path(out))
+    participants = enrol(described).checked()
+    experiment = prepare(
+        described, Settings(learner="observed"), Learner(None), where=where, jobs=jobs, participants=participants
+    )
+    found = measurements_of(experiment, participants, jobs)
+    if out is not None:
+        tables = {
+            "measures": found.table,
+            "people": found.people,
+            "time_courses": found.time_courses,
+            "differences": found.differences,
+            "reliability": found.reliability,
+        }
+        for name, table in (tables | ({"gaze": found.gaze} if gaze else {})).items():
+            write_long_table(Path(out, f"{name}.csv"), table, found.marks)
+    return found

@@ -1,0 +1,128 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import asd_vam
+from asd_vam.gaze.export import read_export
+from asd_vam.scoring.measures import MEASURES
+from asd_vam.study.study import read_study
+from tests.cohorts import CLIP_MS, clip_cohort, clip_gaze, write_clip_study, write_study
+
+CLIP = {"name": "clip", "duration_ms": CLIP_MS, "segment_ms": 250}
+PLACES = [(0.2, 0.2), (0.8, 0.25), (0.75, 0.8), (0.25, 0.7), (0.5, 0.5)]
+TARGETS = [{"start_ms": 1000 * n, "end_ms": 1000 * n + 900, "x": x, "y": y} for n, (x, y) in enumerate(PLACES)]
+ERROR_PX = (70, -45)
+
+
+def dots_gaze(participant, stimulus):
+    time_ms = np.arange(0, 5000, 20)
+    rng = np.random.default_rng(list(f"{participant}{stimulus}".encode()))
+    place = np.searchsorted(np.arange(1000, 5000, 1000) + rng.uniform(0, 200, 4), time_ms)
+    x_px, y_px = (np.array(PLACES)[place] * (1600, 900) + rng.normal(0, 4, (len(time_ms), 2))).T
+    return pd.DataFrame(
+        {"participant": participant, "stimulus": stimulus, "time_ms": time_ms, "x_px": x_px, "y_px": y_px}
+    )
+
+
+def values_of(found, measure, stimulus="all"):
+    rows = found.table[(found.table["measure"] == measure) & (found.table["stimulus"] == stimulus)]
+    return rows.set_index("participant")["value"]
+
+
+@pytest.fixture(scope="module")
+def faulty(tmp_path_factory):
+    """child-000 is mirrored, child-001 is mostly lost, and child-002 came twice."""
+    folder = tmp_path_factory.mktemp("faulty")
+    people, gaze = clip_cohort(12)
+    gaze.loc[gaze["participant"] == "child-000", "x_px"] = 1600 - gaze.loc[gaze["participant"] == "child-000", "x_px"]
+    gaze.loc[(gaze["participant"] == "child-001") & (gaze["time_ms"] >= 2000), ["x_px", "y_px"]] = np.nan
+    again = clip_gaze("child-002", 0.12, np.random.default_rng(5)).assign(visit="second")
+    later = people[people["participant"] == "child-002"].assign(visit="second", age_years=6.5)
+    write_clip_study(
+        folder, pd.concat([people.assign(visit="first"), later]), pd.concat([gaze.assign(visit="first"), again])
+    )
+    return asd_vam.measures(folder, folder / "out", gaze=True, jobs=1), folder / "out"
+
+
+def test_the_gaze_is_corrected_on_every_stimulus_and_can_be_read_again(tmp_path):
+    ids = ["=one", "twö"]
+    true = pd.concat(
+        dots_gaze(one, stimulus) for one in ids for stimulus in ("dots", "other", "not in the study", "other")
+    )
+    true.loc[true["time_ms"].between(400, 580) & (true["participant"] == "twö"), ["x_px", "y_px"]] = np.nan
+    sign = np.where(true["participant"] == "twö", 1, -1)
+    recorded = true.assign(x_px=true["x_px"] + sign * ERROR_PX[0], y_px=true["y_px"] + sign * ERROR_PX[1])
+    stimuli = [{"name": "dots", "votes": False, "targets": TARGETS}, {"name": "other", "votes": False}]
+    write_study(tmp_path, pd.DataFrame({"participant": ids, "group": "ASD"}), recorded, stimuli)
+    found = asd_vam.measures(tmp_path, tmp_path / "out", gaze=True, jobs=1)
+    written, true = pd.read_csv(tmp_path / "out" / "gaze.csv"), true[true["stimulus"] != "not in the study"]
+    assert set(written["participant"]) == {"'=one", "twö"}
+    assert list(written["stimulus"]) == list(true["stimulus"])
+    np.testing.assert_allclose(written[["time_ms", "x_px", "y_px"]], true[["time_ms", "x_px", "y_px"]], atol=4)
+    np.testing.assert_array_equal(found.gaze["x_px"], written["x_px"])
+    again = read_export(tmp_path / "out" / "gaze.csv", read_study(tmp_path).setup(None).read_options)
+    assert [[one.stimulus for one in own.showings] for own in again] == [["dots", "other", "other"]] * 2
+    assert values_of(found, "accuracy_deg").max() < 0.2
+    assert list(values_of(found, "uncorrected_accuracy_deg")) == pytest.approx([2.38, 2.38], abs=0.03)
+    assert list(values_of(found, "saccade_size_deg", "other")) == pytest.approx([18.6, 18.6], abs=0.5)
+
+
+def test_broken_recordings_are_measured_but_not_compared(faulty):
+    found, out = faulty
+    people = found.people.set_index("participant")
+    assert people.loc["child-001", "reason_code"] == "too_little_gaze"
+    assert set(people.index[people["reason"].notna()]) == {"child-000", "child-001"}
+    assert list(values_of(found, "passes_gates")[["child-000", "child-001", "child-003"]]) == [0, 0, 1]
+    assert values_of(found, "time_away_s")["child-001"] == pytest.approx(10)
+    assert pd.read_csv(out / "gaze.csv")["participant"].nunique() == 24
+    tracking = found.differences.set_index("measure").loc["tracking_ratio"]
+    assert (tracking["mean"], tracking["people"]) == (1, 11)
+    assert tracking["hedges_g_everyone"] < -0.3
+
+
+def test_a_child_who_came_twice_has_two_rows_and_counts_once(faulty):
+    found, out = faulty
+    table = pd.read_csv(out / "measures.csv")
+    assert list(table) == ["participant", "group", "visit", "stimulus", "measure", "region", "value"]
+    assert not table.duplicated(list(table)[:-1]).any()
+    assert set(table.loc[table["participant"] == "child-002", "visit"]) == {"first", "second"}
+    assert set(found.differences["reference_people"]) == {11}
+    assert found.time_courses["people"].max() == 11
+
+
+def test_the_values_are_those_of_the_scores_table(clip_study, tmp_path, monkeypatch):
+    monkeypatch.setitem(MEASURES, "mean_x", None)
+    del MEASURES["mean_x"]
+    asd_vam.register_measure("mean_x", lambda gaze: gaze.points.x.mean())
+    found = asd_vam.measures(clip_study, jobs=1)
+    asd_vam.evaluate(clip_study, tmp_path, learner="observed", jobs=1)
+    scores = pd.read_csv(tmp_path / "scores.csv", index_col="participant")
+    for name in (name for name, one in MEASURES.items() if not one.region):
+        np.testing.assert_allclose(values_of(found, name)[scores.index], scores[name], err_msg=name)
+    assert found.differences.set_index("measure").loc["mean_x", "p_holm"] < 0.001
+
+
+def test_nobody_is_held_against_a_median_that_includes_them(tmp_path):
+    people, gaze = clip_cohort(3)
+    found = asd_vam.measures(write_clip_study(tmp_path, people, gaze), jobs=1)
+    # Three typical children make a median only for someone else.
+    assert values_of(found, "distance_from_typical_deg")[people.query("group == 'TD'")["participant"]].isna().all()
+
+
+def test_one_child_is_measured_though_nobody_can_vouch_for_the_recording(tmp_path):
+    people, gaze = clip_cohort(1)
+    write_study(tmp_path, people[:1], gaze[gaze["participant"] == "child-000"], [CLIP])
+    found = asd_vam.measures(tmp_path, tmp_path / "out", jobs=1)
+    assert values_of(found, "passes_gates").isna().all()
+    assert list(values_of(found, "tracking_ratio")) == [1]
+    assert found.differences.empty
+    assert not (tmp_path / "out" / "gaze.csv").exists()
+
+
+def test_fixation_reports_stay_fixation_reports(tmp_path):
+    people, gaze = clip_cohort(1)
+    given = gaze[gaze["time_ms"] % 400 == 0].assign(duration_ms=350).reset_index(drop=True)
+    found = asd_vam.measures(write_clip_study(tmp_path, people, given), tmp_path / "out", gaze=True, jobs=1)
+    pd.testing.assert_frame_equal(pd.read_csv(tmp_path / "out" / "gaze.csv")[list(given)], given, check_dtype=False)
+    assert list(values_of(found, "fixation_count", "clip")) == [30, 30]
+    assert list(values_of(found, "fixation_duration_ms")) == pytest.approx([350, 350])
