@@ -6,7 +6,10 @@ import sys
 import pytest
 
 COMMAND = [sys.executable, "-m", "asd_vam"]
-COMMANDS = "demo init inspect check features train screen evaluate measures importance saliency cohort compare import compose serve kit"
+COMMANDS = (
+    "demo init inspect check features train screen evaluate measures importance saliency cohort compare import "
+    "compose serve kit"
+)
 
 
 def run(*arguments):
