@@ -17,6 +17,7 @@ from asd_vam.maps.timeline import Timeline
 from asd_vam.stimuli.media import LONGEST_MINUTES, probe
 from asd_vam.stimuli.records import Media, Segment
 from asd_vam.study.study import Stimulus, Study
+from asd_vam.training.drawings import study_drawings
 
 
 def check_stimuli(study: Study, showings: Sequence[Showing]) -> tuple[list[Timeline], list[Problem]]:
@@ -37,6 +38,7 @@ def check_stimuli(study: Study, showings: Sequence[Showing]) -> tuple[list[Timel
             is_fatal = not length_ms or shown_ms.keys() == {None}
             problems.append((error if is_fatal else warning)(_never_shown(item, unknown_names)))
         timelines.append(_timeline(item, media, length_ms or float(np.median(shown_ms.get(index, [0])))))
+    problems += _region_problems(study) if all(problem.level != "error" for problem in problems) else []
     if unknown_names:
         problems.append(
             warning(
@@ -59,6 +61,14 @@ def _media(study: Study, item: Stimulus, problems: list[Problem]) -> Media | Non
     media = found.get(item.file or "")
     problems += _length_problems(item, media.duration_ms) if media and media.duration_ms else ()
     return media
+
+
+def _region_problems(study: Study) -> list[Problem]:
+    try:
+        study_drawings(study)
+    except (InputError, OSError) as cause:
+        return [error(cause)]
+    return []
 
 
 def _length_problems(item: Stimulus, video_ms: float) -> Iterator[Problem]:

@@ -15,11 +15,12 @@ from asd_vam.core.settings import Settings
 from asd_vam.features.analysis import analyse
 from asd_vam.features.catalogue import DEFAULT_FEATURES, FEATURES, SCENE_FEATURES
 from asd_vam.features.grid import grid_size
-from asd_vam.features.own_features import mask_maps, open_mask, registered_maps
+from asd_vam.features.own_features import drawn_maps, mask_maps, open_mask, registered_maps
 from asd_vam.features.plan import Stretch, plan_segments
 from asd_vam.features.records import StimulusFeatures
 from asd_vam.features.scenes import scene_maps
 from asd_vam.features.segment_maps import STORED, segment_maps
+from asd_vam.stimuli.drawing import Drawing
 from asd_vam.stimuli.media import Source, probe
 from asd_vam.stimuli.picture import Size
 from asd_vam.stimuli.records import Scene, Segment, Target
@@ -33,6 +34,7 @@ class Request(NamedTuple):
     scenes: Sequence[Scene] = ()
     masks: Mapping[str, Path] = NO_MASKS
     targets: Sequence[Target] = ()
+    drawings: Sequence[Drawing] = ()
 
 
 def extract_features(
@@ -53,8 +55,9 @@ def extract_features(
 
 
 def extract_many(requests: Sequence[Request], settings: Settings, jobs: int = -1) -> list[StimulusFeatures]:
-    """In order, and all with the same names: a mask that a stimulus lacks is 0 there, and not applicable."""
-    names = _chosen_names(settings, [name for request in requests for name in request.masks])
+    """In order, and all with the same names: a mask or region that a stimulus lacks is 0 there, and not applicable."""
+    drawings = [drawing for request in requests for drawing in request.drawings]
+    names = _chosen_names(settings, [name for request in requests for name in request.masks], drawings)
     # Every file is checked before the first is worked on.
     media = list(streamed(lambda request: probe(request.path), requests, jobs))
 
@@ -71,15 +74,19 @@ def extract_many(requests: Sequence[Request], settings: Settings, jobs: int = -1
     return [done[index] for index in range(len(requests))]
 
 
-def _chosen_names(settings: Settings, masks: Sequence[str]) -> tuple[str, ...]:
+def _chosen_names(settings: Settings, masks: Sequence[str], drawings: Sequence[Drawing] = ()) -> tuple[str, ...]:
     if taken := [name for name in masks if name in FEATURES]:
         raise InputError(f"A mask has the name of a feature: {listing(taken)}. Give it another name.")
+    known = dict.fromkeys([*FEATURES, *masks, *(drawing.name for drawing in drawings)])
     for name in settings.features:
-        if name not in FEATURES and name not in masks:
-            close = get_close_matches(name, [*FEATURES, *masks])
+        if name not in known:
+            close = get_close_matches(name, known)
             remedy = f"Did you mean {listing(close)}?" if close else f"The features are {listing(FEATURES, 99)}."
-            raise InputError(f"The feature set '{settings.feature_set}' names '{name}', no feature or mask. {remedy}")
-    return tuple(dict.fromkeys(settings.features or (*DEFAULT_FEATURES, *sorted(masks))))
+            raise InputError(
+                f"The feature set '{settings.feature_set}' names '{name}', no feature, mask or region. {remedy}"
+            )
+    own = [*masks, *(drawing.name for drawing in drawings if drawing.region.feature)]
+    return tuple(dict.fromkeys(settings.features or (*DEFAULT_FEATURES, *sorted(own))))
 
 
 def _extract(
@@ -97,6 +104,8 @@ def _extract(
     for name in names:
         if name in FEATURES and (extractor := FEATURES[name].extractor):
             others[name] = registered_maps(name, extractor, analysis, spans)
+        elif drawings := [drawing for drawing in request.drawings if drawing.name == name]:
+            others[name] = drawn_maps(drawings, analysis, spans)
     for column, name in enumerate(names):
         if name not in STORED:
             maps[..., column] = others.get(name, 0)

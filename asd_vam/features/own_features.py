@@ -1,4 +1,4 @@
-"""A user's own features: functions registered from Python, and masks drawn elsewhere."""
+"""A user's own features: functions registered from Python, masks drawn elsewhere, and a study's regions."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -14,6 +14,7 @@ from asd_vam.features.cache import cached, entry_path
 from asd_vam.features.catalogue import Extractor
 from asd_vam.features.grid import grid_size, working_size
 from asd_vam.features.segment_maps import sampled_frames
+from asd_vam.stimuli.drawing import Drawing
 from asd_vam.stimuli.media import Source, probe, resized
 from asd_vam.stimuli.opencv import Array
 from asd_vam.stimuli.picture import Pixels
@@ -22,6 +23,7 @@ from asd_vam.stimuli.records import Media
 # A mask may be drawn at another size or frame rate, so its shape and length are a little off.
 _SHAPE_TOLERANCE, _LENGTH_TOLERANCE_MS = 0.02, 250
 _LARGEST = float(np.finfo(np.float16).max)
+_PLACES_ACROSS_A_CELL, _MOMENTS_IN_A_SEGMENT = 3, 3
 
 
 def registered_maps(name: str, extractor: Extractor, analysis: Analysis, segments: Sequence[range]) -> Floats:
@@ -80,3 +82,25 @@ def _averaged(mask: Source, analysis: Analysis, segments: Sequence[range]) -> Fl
     shown_ms = np.maximum(np.diff(analysis.edges_ms), 1e-3)
     means = [np.average(levels[shown[segment]], axis=0, weights=shown_ms[segment]) / 255 for segment in segments]
     return np.array(means, np.float16)
+
+
+def drawn_maps(drawings: Sequence[Drawing], analysis: Analysis, segments: Sequence[range]) -> Floats:
+    """(segment, y, x): how much of each cell any of the drawings covers, averaged over each segment's time."""
+    grid, area, whole = grid_size(analysis.picture_area), analysis.picture_area, analysis.source.whole
+    across, down = (_middles(cells * _PLACES_ACROSS_A_CELL) for cells in grid)
+    x, y = np.meshgrid((area.left + across * area.width) / whole.width, (area.top + down * area.height) / whole.height)
+
+    def covered(segment: range) -> Array:
+        start_ms, end_ms = analysis.edges_ms[[segment.start, segment.stop]]
+        # A picture is one map for all of its time, so it has each region as that first appears.
+        moments = [
+            [one.covers(np.array([time_ms if end_ms else one.first_ms]), x.ravel(), y.ravel()) for one in drawings]
+            for time_ms in start_ms + _middles(_MOMENTS_IN_A_SEGMENT) * (end_ms - start_ms)
+        ]
+        return resized(np.any(moments, axis=1).mean(axis=0, dtype=np.float32).reshape(x.shape), grid)
+
+    return np.array([covered(segment) for segment in segments], np.float16)
+
+
+def _middles(parts: int) -> Floats:
+    return (np.arange(parts) + 0.5) / parts

@@ -14,7 +14,7 @@ from asd_vam.gaze.onsets import check_onset
 from asd_vam.gaze.recording import Recording, Showing
 from asd_vam.maps.timeline import Timeline, picture_on_screen
 from asd_vam.study.placement import media_on_screen, placement_of
-from asd_vam.study.setup import Setup
+from asd_vam.study.setup import Placement, Setup
 
 # Enough gaze (ours; see docs/method.md).
 NEEDED_TRACKED_MS = 10_000
@@ -37,6 +37,7 @@ class PlacedShowing:
     """The screen pixels that the maps cover."""
     targets_xy: Floats
     """(target, xy), in 0..1 across the maps."""
+    placement: Placement
 
     @property
     def size_deg(self) -> tuple[float, float]:
@@ -107,7 +108,8 @@ def _placed(showing: Showing, recording: Recording, setup: Setup, index: int, ti
     whole = Rect(0, 0, screen.width_px, screen.height_px)
     frame = media_on_screen(placement, screen, media.width_px, media.height_px) if media else whole
     targets_px = np.array([(one.x, one.y) for one in timeline.targets]).reshape(-1, 2) * frame[2:] + frame[:2]
-    return PlacedShowing(showing, recording, index, timeline, screen, area, (targets_px - area[:2]) / area[2:])
+    targets_xy = (targets_px - area[:2]) / area[2:]
+    return PlacedShowing(showing, recording, index, timeline, screen, area, targets_xy, placement)
 
 
 def _check_same_media(placed: PlacedShowing) -> None:

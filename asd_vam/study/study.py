@@ -16,6 +16,7 @@ from asd_vam.core.yaml_files import as_record, read_yaml
 from asd_vam.gaze.names import stimulus_key
 from asd_vam.gaze.options import ColumnMapping, OnsetRule
 from asd_vam.stimuli.records import Scene, Target
+from asd_vam.stimuli.regions import Region
 from asd_vam.study.setup import Groups, Placement, Setup
 
 MAX_STIMULUS_MS = 3_600_000
@@ -32,6 +33,7 @@ class Stimulus(Record):
     scenes: tuple[Scene, ...] = ()
     masks: dict[str, str] = Field(default_factory=dict)
     """Feature name -> a mask picture or video."""
+    regions: tuple[Region, ...] = ()
     duration_ms: float | None = Field(None, ge=100, le=MAX_STIMULUS_MS)
     segment_ms: float | None = Field(None, ge=20)
     targets: tuple[Target, ...] = ()

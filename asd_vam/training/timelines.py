@@ -17,6 +17,7 @@ from asd_vam.stimuli.records import Segment
 from asd_vam.study.participant import Participant
 from asd_vam.study.placement import media_on_screen
 from asd_vam.study.study import Stimulus, Study
+from asd_vam.training.drawings import study_drawings
 
 # As fine as the features' grid.
 GRID_CELLS = 88
@@ -30,8 +31,9 @@ def study_features(study: Study, settings: Settings, jobs: int) -> list[Stimulus
             item.scenes,
             {name: study.file(file) for name, file in item.masks.items()},
             item.targets,
+            drawings,
         )
-        for item in study.stimuli
+        for item, drawings in zip(study.stimuli, study_drawings(study), strict=True)
         if item.file and item.votes
     ]
     extracted = iter(extract_many(requests, settings, jobs))

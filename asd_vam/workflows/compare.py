@@ -121,6 +121,7 @@ def _plan(cell: Cell, grid: Path, importance: bool, seed: int | None) -> Task:
 def _study_digest(study: Study, participants: tuple[Participant, ...]) -> str:
     """Changes with any file that a result rests on."""
     media = [file for item in study.stimuli for file in (item.file, *item.masks.values()) if file]
+    media += [region.file for item in study.stimuli for region in item.regions if region.file]
     parts = [__version__, *(file_sha256(file) for file in (study.path, *map(study.file, [study.participants, *media])))]
     parts += [recording.file_sha256 for participant in participants for recording, _ in participant.recordings]
     return hashlib.sha256("".join(parts).encode()).hexdigest()

@@ -8,6 +8,7 @@ from asd_vam.core.files import check_writable
 from asd_vam.core.parallel import ALL_CORES
 from asd_vam.core.settings import Settings
 from asd_vam.core.tables import write_long_table
+from asd_vam.reports.research.measures import write_measures_report
 from asd_vam.research.measures.measurements import Measurements, measurements_of
 from asd_vam.study.cohort import enrol
 from asd_vam.study.study import read_study
@@ -55,4 +56,5 @@ def measures(
         }
         for name, table in (tables | ({"gaze": found.gaze} if gaze else {})).items():
             write_long_table(Path(out, f"{name}.csv"), table, found.marks)
+        write_measures_report(Path(out, "measures.pdf"), found)
     return found

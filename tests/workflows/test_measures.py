@@ -3,10 +3,12 @@ import pandas as pd
 import pytest
 
 import asd_vam
+from asd_vam.features.records import StimulusFeatures
 from asd_vam.gaze.export import read_export
 from asd_vam.scoring.measures import MEASURES
 from asd_vam.study.study import read_study
 from tests.cohorts import CLIP_MS, clip_cohort, clip_gaze, write_clip_study, write_study
+from tests.pdfs import page_texts
 
 CLIP = {"name": "clip", "duration_ms": CLIP_MS, "segment_ms": 250}
 PLACES = [(0.2, 0.2), (0.8, 0.25), (0.75, 0.8), (0.25, 0.7), (0.5, 0.5)]
@@ -38,9 +40,8 @@ def faulty(tmp_path_factory):
     gaze.loc[(gaze["participant"] == "child-001") & (gaze["time_ms"] >= 2000), ["x_px", "y_px"]] = np.nan
     again = clip_gaze("child-002", 0.12, np.random.default_rng(5)).assign(visit="second")
     later = people[people["participant"] == "child-002"].assign(visit="second", age_years=6.5)
-    write_clip_study(
-        folder, pd.concat([people.assign(visit="first"), later]), pd.concat([gaze.assign(visit="first"), again])
-    )
+    people, gaze = pd.concat([people.assign(visit="first"), later]), pd.concat([gaze.assign(visit="first"), again])
+    write_study(folder, people, gaze, [CLIP | {"regions": [{"name": "<b>right</b>", "rectangle": [0.5, 0, 0.5, 1]}]}])
     return asd_vam.measures(folder, folder / "out", gaze=True, jobs=1), folder / "out"
 
 
@@ -126,3 +127,31 @@ def test_fixation_reports_stay_fixation_reports(tmp_path):
     pd.testing.assert_frame_equal(pd.read_csv(tmp_path / "out" / "gaze.csv")[list(given)], given, check_dtype=False)
     assert list(values_of(found, "fixation_count", "clip")) == [30, 30]
     assert list(values_of(found, "fixation_duration_ms")) == pytest.approx([350, 350])
+
+
+def test_the_report_names_who_was_turned_away_and_what_differs(faulty):
+    found, out = faulty
+    text = " ".join(page_texts(out / "measures.pdf"))
+    assert "Turned away: child-001" in text
+    assert "<b>right</b>: share" in text.partition("Differs after Holm's correction")[2].partition("To the right")[0]
+    right = found.time_courses[found.time_courses["measure"] == "share"].groupby("group")["mean"].mean()
+    assert right.to_dict() == pytest.approx({"TD": 0.12, "ASD": 0.6}, abs=0.07)
+    assert set(found.reliability["measure"]) >= {"share", "tracking_ratio", "saccades_per_s"}
+
+
+@pytest.mark.parametrize(("apart", "is_shown"), [(0.3, True), (0.03, False)])
+def test_eyes_and_mouth_need_an_accuracy_that_tells_them_apart(tmp_path, monkeypatch, apart, is_shown):
+    eyes, mouth = np.zeros((2, 1, 50, 88), np.float16)
+    eyes[:, 9:11], mouth[:, 9 + round(50 * apart) : 11 + round(50 * apart)] = 1, 1
+    found = StimulusFeatures(None, None, (), (), np.zeros((1, 50, 88, 0)), (), {"eyes": eyes, "mouth": mouth}, ())
+    monkeypatch.setattr("asd_vam.training.experiment.study_features", lambda *_: [None, found])
+    gaze = [dots_gaze("checked", "dots"), dots_gaze("checked", "face"), dots_gaze("unchecked", "face").iloc[::5]]
+    gaze[2] = gaze[2].assign(x_px=gaze[2]["x_px"] + 100)
+    people = pd.DataFrame({"participant": ["checked", "unchecked"], "group": "TD"})
+    gaze[0] = gaze[0].assign(x_px=gaze[0]["x_px"] + np.repeat([9, -9, 9, -9, 0], 50))
+    stimuli = [{"name": "dots", "votes": False, "targets": TARGETS}, {"name": "face", "duration_ms": 5000}]
+    measured = asd_vam.measures(write_study(tmp_path, people, pd.concat(gaze), stimuli), jobs=1)
+    shown = measured.table.dropna(subset=["region", "value"])
+    assert set(shown["participant"]) == ({"checked"} if is_shown else set())
+    assert list(measured.people["eyes_and_mouth_missing"].isna()) == [is_shown, False]
+    assert is_shown or "eyes" not in set(measured.time_courses["region"])

@@ -29,15 +29,15 @@ def alternate_stimuli(gaze: Gaze) -> list[Gaze]:
 
 
 def alternate_blocks(gaze: Gaze) -> list[Gaze]:
-    """A fixation goes whole to the block in which it began."""
-    _, first, fixation = np.unique(gaze.points.fixation, return_index=True, return_inverse=True)
+    """A fixation that runs on into the next block is cut there."""
     reaction_ms = np.array([timeline.reaction_ms for timeline in gaze.atlas.timelines])[gaze.points.stimulus]
-    half_of_point = ((gaze.points.time_ms + reaction_ms)[first] // BLOCK_MS % 2)[fixation]
+    block = ((gaze.points.time_ms + reaction_ms) // BLOCK_MS).astype(int)
+    points = replace(gaze.points, fixation=gaze.points.fixation + (np.diff(block, prepend=0) != 0).cumsum())
     return [
         replace(
             gaze,
             showings=tuple(_closed_up(one, half) for one in gaze.showings),
-            points=gaze.points[half_of_point == half],
+            points=points[block % 2 == half],
             repeats=(),
         )
         for half in (0, 1)

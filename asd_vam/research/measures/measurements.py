@@ -119,11 +119,11 @@ def _who(participant: Participant) -> tuple[str, str, str | None]:
 
 def _notes(recorded: Recorded, is_compared: bool) -> dict[str, object]:
     reason = recorded.soundness.reason if recorded.soundness.passes is False else None
-    eyes, shares = recorded.face_parts_doubt, recorded.shares_doubt
+    eyes = recorded.face_parts_doubt
     return dict(zip(WHO, _who(recorded.participant), strict=True)) | {
         "in_group_statistics": is_compared,
         "reason_code": reason and reason.code,
         "reason": reason and reason.text(),
         "eyes_and_mouth_missing": eyes and eyes.text(),
-        "shares_in_doubt": shares and shares.text(),
+        "shares_in_doubt": recorded.shares_doubt,
     }

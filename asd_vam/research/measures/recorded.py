@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
+import numpy as np
+
 from asd_vam.core.language import Message
 from asd_vam.core.records import Floats
 from asd_vam.maps.gaze import Gaze, gaze_on
 from asd_vam.maps.maps import Maps
-from asd_vam.maps.points import Points
 from asd_vam.maps.showings import PlacedShowing
 from asd_vam.research.measures.halves import STIMULI_TO_ALTERNATE, alternate_blocks, alternate_stimuli, on_stimuli
 from asd_vam.research.measures.looks import FIRST_LOOK, SHARE, Looking, looking, region_measures
@@ -21,6 +22,11 @@ from asd_vam.study.participant import Participant
 
 ALL_STIMULI = "all"
 DISTANCE = "distance_from_typical_deg"
+# A screening report withholds such shares, and its sentences say so. Here they are kept.
+_DOUBTS = {
+    "shares_maybe_off": "The gaze lies about {offset_deg:.1f}° beside other viewers', perhaps by the tracker's error.",
+    "shares_out_of_step": "The gaze is up to {delay_s:.1f} s out of step with other viewers'.",
+}
 
 
 class Quantity(NamedTuple):
@@ -71,9 +77,9 @@ class Recorded:
         for gaze in self._by_stimulus:
             (placed,), points = gaze.showings, gaze.points
             name, reaction_ms = placed.timeline.name, placed.timeline.reaction_ms
-            for region, covered in self._under(placed, points).items():
-                if region not in self._withheld(name):
-                    yield Quantity(name, SHARE, region), points.time_ms + reaction_ms, points.weight_ms, covered
+            for region, covered in self.regions.under(placed, points).items():
+                shown = np.where(region in self._withheld(name), np.nan, covered)
+                yield Quantity(name, SHARE, region), points.time_ms + reaction_ms, points.weight_ms, shown
             points, _ = gaze.placed
             distance_deg = from_typical_deg(gaze, self._maps_for(gaze))
             yield Quantity(name, DISTANCE), points.time_ms + reaction_ms, points.weight_ms, distance_deg
@@ -83,10 +89,11 @@ class Recorded:
         return next(filter(None, self._face_parts_doubts.values()), None)
 
     @property
-    def shares_doubt(self) -> Message | None:
+    def shares_doubt(self) -> str | None:
         """What a fit to other people's gaze suspects. It moves no value."""
         doubts = doubted_regions(self.soundness.found)
-        return next((doubt for name, doubt in doubts.items() if name not in FACE_PARTS), None)
+        doubt = next((doubt for name, doubt in doubts.items() if name not in self._withheld(ALL_STIMULI)), None)
+        return _DOUBTS[doubt.code].format(**doubt.values) if doubt and doubt.code in _DOUBTS else None
 
     @cached_property
     def _unscored(self) -> list[Gaze]:
@@ -116,14 +123,11 @@ class Recorded:
     def _maps_for(self, gaze: Gaze) -> Maps | None:
         return self.maps if gaze.atlas is self.maps.atlas else None
 
-    def _under(self, placed: PlacedShowing, points: Points) -> dict[str, Floats]:
-        return self.regions.under(placed, points)
-
     def _measured(self, stimulus: str, gaze: Gaze) -> Values:
         lookings: dict[str, list[Looking]] = {}
         for placed in gaze.voting:
             points = gaze.points[gaze.points.stimulus == placed.stimulus]
-            for region, covered in self._under(placed, points).items():
+            for region, covered in self.regions.under(placed, points).items():
                 lookings.setdefault(region, []).append(looking(points, covered, placed.timeline.reaction_ms))
         values = {
             Quantity(stimulus, name, region): value

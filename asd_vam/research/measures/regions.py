@@ -7,13 +7,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from asd_vam.core.errors import listing
+from asd_vam.core.geometry import Rect
 from asd_vam.core.records import Floats
 from asd_vam.features.records import StimulusFeatures
 from asd_vam.maps.atlas import Atlas
 from asd_vam.maps.points import Points
 from asd_vam.maps.showings import PlacedShowing
+from asd_vam.stimuli.drawing import Drawing
 from asd_vam.study.participant import Participant
+from asd_vam.study.placement import media_on_screen
 from asd_vam.study.study import Stimulus
+from asd_vam.training.drawings import study_drawings
 from asd_vam.training.experiment import Experiment
 from asd_vam.training.timelines import study_features, study_timelines
 
@@ -24,18 +28,36 @@ _log = logging.getLogger(__name__)
 class StudyRegions:
     atlas: Atlas
     """With the study's masks beside what was found. Here a stimulus that is never scored counts too, and whole."""
-
-    def names(self, stimulus: int) -> tuple[str, ...]:
-        return tuple(self.atlas.regions[stimulus])
+    drawings: Sequence[Sequence[Drawing]]
 
     def under(self, placed: PlacedShowing, points: Points) -> dict[str, Floats]:
         """Region -> 0..1 at each of one showing's points; NaN at a point that does not count."""
         counted, segment = points.placed(self.atlas)
         at = np.searchsorted(points.clock_ms, counted.clock_ms)
-        covered = {name: np.full(len(points), np.nan) for name in self.names(placed.stimulus)}
-        for name in self.atlas.regions[placed.stimulus]:
-            covered[name][at] = self.atlas.in_region(name, segment, counted.x, counted.y)
+        covered = {name: np.full(len(points), np.nan) for name in self.atlas.regions[placed.stimulus]}
+        for name, own in covered.items():
+            own[at] = self.atlas.in_region(name, segment, counted.x, counted.y)
+        return self._drawn_under(placed, points) | covered
+
+    def _drawn_under(self, placed: PlacedShowing, points: Points) -> dict[str, Floats]:
+        """The shape and its time are known exactly, so no grid, segment or reaction time comes between."""
+        time_ms = points.time_ms + placed.timeline.reaction_ms
+        counts = points.on_stimulus & (time_ms < placed.shown_ms) & self.atlas.can_vote(points.stimulus, time_ms)
+        covered: dict[str, Floats] = {}
+        for drawing in self.drawings[placed.stimulus]:
+            inside = drawing.covers(time_ms, *_in_shares(placed, points, drawing.region.size_px))
+            covered[drawing.name] = np.where(counts, np.maximum(inside, covered.get(drawing.name, 0)), np.nan)
         return covered
+
+
+def _in_shares(placed: PlacedShowing, points: Points, size_px: tuple[float, float] | None) -> tuple[Floats, Floats]:
+    """Of the whole media. Without its file, of a picture of `size_px` at the stimulus's place, or of the screen."""
+    screen, media = placed.screen, placed.timeline.media
+    size_px = (media.width_px, media.height_px) if media else size_px
+    whole = Rect(0, 0, screen.width_px, screen.height_px)
+    area, frame = placed.area, media_on_screen(placed.placement, screen, *size_px) if size_px else whole
+    x_px, y_px = area.left + points.x * area.width, area.top + points.y * area.height
+    return (x_px - frame.left) / frame.width, (y_px - frame.top) / frame.height
 
 
 def study_regions(experiment: Experiment, participants: Sequence[Participant], jobs: int) -> StudyRegions:
@@ -50,7 +72,7 @@ def study_regions(experiment: Experiment, participants: Sequence[Participant], j
     features = [own if item.votes else next(more) for item, own in zip(study.stimuli, experiment.stimuli, strict=True)]
     whole = study.model_copy(update={"stimuli": opened})
     timelines = study_timelines(whole, participants, features, settings.reaction_ms)
-    return StudyRegions(Atlas(timelines, list(map(_masks, study.stimuli, features))))
+    return StudyRegions(Atlas(timelines, list(map(_masks, study.stimuli, features))), study_drawings(study))
 
 
 def _masks(item: Stimulus, features: StimulusFeatures | None) -> dict[str, Floats]:
