@@ -21,6 +21,7 @@ from .workflows.init import init as init
 from .workflows.inspect import inspect as inspect
 from .workflows.kit import kit as kit
 from .workflows.measures import measures as measures
+from .workflows.plan import plan as plan
 from .workflows.saliency import saliency as saliency
 from .workflows.screen import screen as screen
 from .workflows.train import train as train

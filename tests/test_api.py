@@ -12,7 +12,6 @@ import asd_vam
 from asd_vam.core.settings import Settings
 
 FUNCTIONS = [name for name in asd_vam.__all__ if name.islower()]
-NOT_YET_DESCRIBED = {"inspect"}
 
 
 def test_choices_are_the_settings():
@@ -30,7 +29,7 @@ def test_every_option_and_result_is_typed(name):
     assert inspect.Parameter.empty not in types
 
 
-@pytest.mark.parametrize("name", [name for name in FUNCTIONS if name not in NOT_YET_DESCRIBED])
+@pytest.mark.parametrize("name", FUNCTIONS)
 def test_every_docstring_gives_the_parameters_and_an_example_that_fits_them(name):
     function = getattr(asd_vam, name)
     signature, text = inspect.signature(function), inspect.getdoc(function)

@@ -6,7 +6,7 @@ import warnings
 
 import typer
 
-from asd_vam.cli import clinic, kit, media, modelling, research, studies
+from asd_vam.cli import clinic, kit, media, modelling, planning, research, studies
 from asd_vam.cli.display import show_progress
 
 app = typer.Typer(
@@ -16,7 +16,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for module in (modelling, clinic, kit, studies, media, research):
+for module in (modelling, clinic, kit, planning, studies, media, research):
     app.add_typer(module.app)
 
 

@@ -21,19 +21,25 @@ TargetSpecificity = Annotated[float | None, Option(help="The same for specificit
 
 @app.command()
 def demo(
-    folder: Annotated[Path, Argument(metavar="[DIR]", help="The folder to write to.")] = Path("demo"),
+    folder: Annotated[
+        Path | None, Argument(metavar="[DIR]", help="The folder to write to: demo, or rehearsal with --stimulus.")
+    ] = None,
+    stimulus: Annotated[Path | None, Option(metavar="VIDEO", help="Rehearse a study on your own video.")] = None,
     seed: options.Seed = 0,
     jobs: options.Jobs = -1,
 ) -> None:
     """Simulate a study, train on it and screen new children."""
     from asd_vam.workflows.demo import demo
 
-    made = demo(folder, seed=seed, jobs=jobs)
+    made = demo(folder, stimulus=stimulus, seed=seed, jobs=jobs)
+    folder = made.folder
     _show_validation(made.model.info.validation, made.model.info.marks)
     for result in made.results:
         print(f"{result.participant}: {result.label} ({result.reason or f'score {result.score:.2f}'})")
     print(f"Reports: {folder / 'reports'}\nModel card: {folder / 'model.pdf'}")
     print(f'For the clinician\'s page: asd-vam serve "{folder}"')
+    if made.notes:
+        print("\nSIMULATED: no real child took part.", *made.notes, sep="\n")
 
 
 @app.command()

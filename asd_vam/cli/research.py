@@ -12,7 +12,6 @@ if TYPE_CHECKING:
     import pandas as pd
 
 app = typer.Typer()
-SHOWN_FEATURES = 5
 
 
 def _show(table: "pd.DataFrame", marks: tuple[str, ...], out: Path) -> None:
@@ -54,19 +53,18 @@ def importance(
     seed: options.Seed = 0,
     jobs: options.Jobs = -1,
 ) -> None:
-    """Rank the features that draw each group's gaze."""
+    """Rank the families of features that draw each group's gaze, and test which differ."""
+    from asd_vam.reports.research.importance import findings
     from asd_vam.workflows.importance import importance
 
     chosen = options.choices(
         settings, features=features, learner=learner, selector=selector, protocol=protocol, seed=seed
     )
     ranked = importance(study, out, where=where, jobs=jobs, **chosen)
-    first = ranked.table[ranked.table["kind"] == "feature"].groupby("group").head(SHOWN_FEATURES)
-    _show(first[["group", "feature", "importance", "ci_low", "ci_high"]], ranked.marks, out)
+    families = ranked.table[(ranked.table["kind"] == "family") & ranked.table["note"].isna()]
+    _show(families[["group", "family", "importance", "ci_low", "ci_high", "alone"]], ranked.marks, out)
     if ranked.units == "people":
-        differing = ranked.differences[ranked.differences["differs"]]
-        named = (f"{row.feature} (p = {row.p_value:.3f})" for row in differing.itertuples())
-        print(f"Differs between the groups: {', '.join(named) or 'nothing was shown to'}")
+        print(*findings(ranked), sep="\n")
 
 
 @app.command()

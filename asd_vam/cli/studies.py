@@ -45,11 +45,12 @@ def init(
 
     Never overwrites. The groups, and any measure of the screen that the exports lack, are left for you to fill in.
     """
+    from asd_vam.study.draft import screen_of
     from asd_vam.workflows import init as workflow
 
     screen = None
     if screen_px and screen_cm and distance_cm is not None:
-        screen = workflow.screen_of(_pair(screen_px, "--screen-px"), _pair(screen_cm, "--screen-cm"), distance_cm)
+        screen = screen_of(_pair(screen_px, "--screen-px"), _pair(screen_cm, "--screen-cm"), distance_cm)
     elif screen_px or screen_cm or distance_cm is not None:
         raise BadParameter("give --screen-px, --screen-cm and --distance-cm together, or none of them.")
     draft = workflow.init(folder, screen)

@@ -1,8 +1,6 @@
 """Permutation importance: how much worse a model tells looked-at pixels from others once features are shuffled."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import get_args
 
 import numpy as np
 from sklearn.ensemble import RandomForestClassifier
@@ -11,32 +9,11 @@ from asd_vam.attention.maps import AttentionModel
 from asd_vam.attention.sampling import Sample
 from asd_vam.core.errors import InputError
 from asd_vam.core.records import Floats
-from asd_vam.features.catalogue import PYRAMID_BANDS, Level, feature_level
+from asd_vam.research.blocks import Block
 from asd_vam.training.metrics import auc
 
 # Ours: enough for a tree's error to settle.
 OUT_OF_BAG_ROWS = 4000
-
-
-@dataclass(frozen=True)
-class Block:
-    """Features that are shuffled together, since correlated ones stand in for each other."""
-
-    name: str
-    level: str
-    kind: str
-    """`feature`, `block` or `level`."""
-    columns: tuple[int, ...]
-
-
-def blocks_of(names: Sequence[str]) -> list[Block]:
-    blocks = [Block(name, feature_level(name), "feature", (column,)) for column, name in enumerate(names)]
-    if len(bands := tuple(column for column, name in enumerate(names) if name in PYRAMID_BANDS)) > 1:
-        blocks.append(Block("pyramid", "pixel", "block", bands))
-    for level in get_args(Level):
-        if columns := tuple(column for column, name in enumerate(names) if feature_level(name) == level):
-            blocks.append(Block(f"all_{level}", level, "level", columns))
-    return blocks
 
 
 def _variants(rows: Floats, blocks: Sequence[Block], rng: np.random.Generator) -> Floats:
@@ -47,18 +24,11 @@ def _variants(rows: Floats, blocks: Sequence[Block], rng: np.random.Generator) -
     return variants.reshape(-1, rows.shape[1])
 
 
-def auc_drops(
-    models: Sequence[AttentionModel], sample: Sample, blocks: Sequence[Block], rng: np.random.Generator
-) -> Floats:
-    """(model, block), with the same shuffles for each model."""
-    variants = _variants(sample.rows, blocks, rng)
-    aucs = np.array(
-        [
-            [auc(scores, sample.looked_at)[0] for scores in model.probability(variants).reshape(len(blocks) + 1, -1)]
-            for model in models
-        ]
-    )
-    return np.asarray(aucs[:, :1] - aucs[:, 1:])
+def auc_drops(model: AttentionModel, sample: Sample, blocks: Sequence[Block], rng: np.random.Generator) -> Floats:
+    """(block,)"""
+    scores = model.probability(_variants(sample.rows, blocks, rng)).reshape(len(blocks) + 1, -1)
+    aucs = np.array([auc(own, sample.looked_at)[0] for own in scores])
+    return np.asarray(aucs[0] - aucs[1:])
 
 
 def out_of_bag_errors(

@@ -1,4 +1,4 @@
-"""Made-up children watching a two-scene video, written as Tobii Pro Lab would export them.
+"""Made-up children watching a video, written as Tobii Pro Lab would export them.
 
 The numbers are ours, chosen so that the groups overlap. They describe no real child.
 """
@@ -24,6 +24,7 @@ FIXATION_MS, SACCADE_MS, LOOK_AWAY_MS = 300, 33, 500
 SIDE_CHOICE_MS = 700
 REACTION_MS, REACTION_SD_MS = 250, 40
 LOOK_AT_TARGET_SD_DEG = 0.2
+SALIENT_FEATURES, SALIENCE_POWER = ("motion", "itti_colour", "itti_intensity"), 6
 # Like those of 80 young children after a two-point calibration (Yurovsky and Frank): across, then down.
 OFFSET_SD_DEG, GAIN_SD, DRIFT_SD_DEG, NOISE_DEG = (1.1, 1.3), (0.07, 0.1), 0.3, 0.12
 
@@ -125,15 +126,26 @@ def _place(
     """A point in 0..1 of the picture."""
     regions = {name: masks[segment].astype(float) for name, masks in video.regions.items()}
     geometric = regions.get("geometric_scene", 0 * regions["face"])
-    side = geometric if on_geometric and geometric.any() else 1 - geometric
+    # A shot with one scene offers no choice.
+    on_geometric = on_geometric and bool(geometric.any())
+    side = geometric if on_geometric else 1 - geometric
     rows, columns = np.indices(side.shape)
     spread = np.hypot(rows - np.average(rows, weights=side), columns - np.average(columns, weights=side))
     weights = side * np.exp(-0.5 * (spread / (0.2 * side.shape[0])) ** 2)
+    if not on_geometric and not regions["face"].any():
+        weights *= _salience(video, segment)
     if not on_geometric and rng.random() < viewer.face_share:
         part = regions["eyes" if rng.random() < viewer.eyes_share else rng.choice(["mouth", "face"])]
         weights = part if part.any() else weights
     row, column = np.unravel_index(rng.choice(weights.size, p=weights.ravel() / weights.sum()), weights.shape)
     return np.array([(column + rng.random()) / side.shape[1], (row + rng.random()) / side.shape[0]])
+
+
+def _salience(video: StimulusFeatures, segment: int) -> Floats:
+    """With nobody to look at, gaze follows what moves or stands out. Else it would be out of step with any video."""
+    columns = [column for column, name in enumerate(video.names) if name in SALIENT_FEATURES]
+    maps = video.maps[segment][..., columns].astype(float)
+    return np.asarray((maps / (maps.max(axis=(0, 1)) + 1e-6)).sum(axis=-1) ** SALIENCE_POWER + 1e-6)
 
 
 def write_prolab_export(

@@ -9,11 +9,12 @@ from statistics import median
 
 from asd_vam.core.errors import InputError, listing
 from asd_vam.core.geometry import Screen
-from asd_vam.core.yaml_files import read_record
+from asd_vam.core.yaml_files import as_record, read_record
 from asd_vam.gaze.names import stimulus_key
 from asd_vam.gaze.recording import Recording, Showing
 from asd_vam.study.study import Stimulus
 
+STUDY_FILE, TABLE_FILE = "study.yaml", "participants.csv"
 SCREEN_HINTS = {
     "width_px": "the resolution while recording",
     "height_px": "the resolution while recording",
@@ -38,6 +39,10 @@ def patterns(folder: Path, exports: Sequence[PurePosixPath], table: str) -> Iter
         matched = {PurePosixPath(path.relative_to(folder).as_posix()) for path in folder.glob(pattern)}
         strangers = {file for file in matched - {*own, PurePosixPath(table)} if not file.name.startswith((".", "~$"))}
         yield from map(str, own) if strangers else [pattern]
+
+
+def screen_of(resolution: tuple[float, float], size_cm: tuple[float, float], distance_cm: float) -> Screen:
+    return as_record(Screen, dict(zip(SCREEN_HINTS, (*resolution, *size_cm, distance_cm), strict=True)), "The screen")
 
 
 def stated_screen(recordings: Sequence[Recording]) -> dict[str, float]:
@@ -103,15 +108,19 @@ def stimulus_lines(
     return listed + others, notes
 
 
+def description_beside(video: Path) -> Stimulus | None:
+    """As `compose` wrote it."""
+    path = video.with_suffix(".stimulus.yaml")
+    return read_record(Stimulus, path) if path.is_file() else None
+
+
 def _with_file(folder: Path, name: str, file: PurePosixPath, notes: list[str]) -> list[str]:
-    """With the description that `compose` wrote beside the video, if there is one."""
     described = {}
-    if (path := folder / file.with_suffix(".stimulus.yaml")).is_file():
-        try:
-            stimulus = read_record(Stimulus, path)
+    try:
+        if stimulus := description_beside(folder / file):
             described = stimulus.model_dump(mode="json", exclude={"name", "file", "masks"}, exclude_defaults=True)
-        except InputError as cause:
-            notes.append(f"The description of {file} was left out: {cause}")
+    except InputError as cause:
+        notes.append(f"The description of {file} was left out: {cause}")
     placement = json.dumps(described.pop("placement")) if "placement" in described else "fit"
     lines = [f"file: {quoted(file)}", f"placement: {placement}  # or stretch, native, [left, top, width, height]"]
     for key, value in described.items():

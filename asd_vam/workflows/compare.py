@@ -1,39 +1,19 @@
 """`compare`: a grid of experiments. Each cell is saved when it ends, and a second run does only what is left."""
 
-import hashlib
-import json
-import logging
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from pydantic import Field
-
-from asd_vam import __version__
 from asd_vam.core.earlier import keeping_earlier
 from asd_vam.core.errors import InputError
-from asd_vam.core.files import check_writable, file_sha256, write_text
-from asd_vam.core.parallel import ALL_CORES, on_workers
-from asd_vam.core.records import Record
+from asd_vam.core.files import check_writable
+from asd_vam.core.parallel import ALL_CORES
 from asd_vam.core.tables import write_table
-from asd_vam.core.yaml_files import as_record
 from asd_vam.reports.research.comparison import write_comparison_report
-from asd_vam.research.comparison import Comparison, Outcome, Task, comparison_of, run_cell
-from asd_vam.research.grid import Cell, read_grid
-from asd_vam.study.cohort import enrol
-from asd_vam.study.participant import Participant
-from asd_vam.study.study import Study, read_study
-from asd_vam.training.choices import resolve
-from asd_vam.training.evaluation import MAX_REPEATS, split_name
-from asd_vam.training.experiment import Experiment, prepare, require_identities
-
-_log = logging.getLogger(__name__)
-_FEATURE_SETTINGS = {"features", "min_max_scaling", "motion_threshold", "segment_ms", "reaction_ms"}
-
-
-class _Folding(Record):
-    split: str | None = None
-    repeats: int = Field(1, ge=1, le=MAX_REPEATS)
+from asd_vam.research.cells import run_tasks, task_of
+from asd_vam.research.comparison import Comparison, comparison_of
+from asd_vam.research.grid import read_grid
+from asd_vam.study.study import read_study
+from asd_vam.training.experiment import require_identities
 
 
 @keeping_earlier()
@@ -66,86 +46,16 @@ def compare(
         raise InputError(f"{path}: no study is named. Add 'study:' to the grid, or give --study.")
     opened = read_study(study)
     require_identities(opened)
-    plans = [_plan(cell, path, described.importance, seed) for cell in cells]
+    tasks = [task_of(cell, path, described.importance, seed) for cell in cells]
     check_writable(folder)
-    participants = enrol(opened).checked()
-    digest = _study_digest(opened, participants)
-    files = [folder / "cells" / f"{_key(plan, digest)}.json" for plan in plans]
-    outcomes = {file: outcome for file in files if (outcome := _saved(file))}
-    if outcomes:
-        _log.info("%d of %d cells were done before.", sum(file in outcomes for file in files), len(files))
+    outcomes = run_tasks(opened, tasks, folder / "cells", jobs, scheduler)
+    if all(outcome.problem for outcome in outcomes):
+        raise InputError(f"{path}: no cell could be run. The first: {outcomes[0].problem}")
 
-    tasks: dict[Path, tuple[Experiment, Task]] = {}
-    prepared: dict[str, Experiment] = {}
-    pending = {file: plan for file, plan in zip(files, plans, strict=True) if file not in outcomes}
-    for file, plan in pending.items():
-        try:
-            tasks[file] = (
-                _prepared(opened, participants, plan, jobs, prepared),
-                replace(plan, jobs=1 if len(pending) > 1 else jobs),
-            )
-        except InputError as error:
-            outcomes[file] = Outcome(problem=str(error))
-    running = (
-        on_workers(run_cell, list(tasks.values()), jobs, f"Running {len(tasks)} cells", scheduler) if tasks else ()
-    )
-    for file, outcome in zip(tasks, running, strict=True):
-        outcomes[file] = outcome
-        if not outcome.problem:
-            write_text(file, outcome.model_dump_json())
-    if all(outcome.problem for outcome in outcomes.values()):
-        raise InputError(f"{path}: no cell could be run. The first: {outcomes[files[0]].problem}")
-
-    comparison = comparison_of(opened.name, cells, [outcomes[file] for file in files])
+    comparison = comparison_of(opened.name, cells, outcomes)
     write = partial(write_table, marks=comparison.marks)
     write(folder / "comparison.csv", comparison.table)
     write(folder / "differences.csv", comparison.differences)
     write(folder / "importances.csv", comparison.importances)
     write_comparison_report(folder / "comparison.pdf", comparison)
     return comparison
-
-
-def _plan(cell: Cell, grid: Path, importance: bool, seed: int | None) -> Task:
-    choices = {"seed": seed} | cell.choices
-    folding = as_record(_Folding, {key: choices.pop(key) for key in _Folding.model_fields if key in choices}, grid)
-    if isinstance(features := choices.get("features"), str) and (grid.parent / features).is_file():
-        choices["features"] = grid.parent / features
-    try:
-        settings, learner = resolve(**choices)
-    except InputError as error:
-        raise InputError(f"{grid}, cell '{cell.name}': {error}") from error
-    split = split_name(folding.split, settings)
-    return Task(cell.where, settings, learner, split, folding.repeats, importance and settings.learner == "forest")
-
-
-def _study_digest(study: Study, participants: tuple[Participant, ...]) -> str:
-    """Changes with any file that a result rests on."""
-    media = [file for item in study.stimuli for file in (item.file, *item.masks.values()) if file]
-    media += [region.file for item in study.stimuli for region in item.regions if region.file]
-    parts = [__version__, *(file_sha256(file) for file in (study.path, *map(study.file, [study.participants, *media])))]
-    parts += [recording.file_sha256 for participant in participants for recording, _ in participant.recordings]
-    return hashlib.sha256("".join(parts).encode()).hexdigest()
-
-
-def _key(plan: Task, study_digest: str) -> str:
-    parts = [study_digest, plan.where, plan.settings.model_dump(), plan.split, plan.repeats, plan.with_importance]
-    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:24]
-
-
-def _saved(file: Path) -> Outcome | None:
-    try:
-        return Outcome.model_validate_json(file.read_bytes())
-    except (FileNotFoundError, ValueError):
-        return None
-
-
-def _prepared(
-    study: Study, participants: tuple[Participant, ...], plan: Task, jobs: int, prepared: dict[str, Experiment]
-) -> Experiment:
-    """Cells that differ only in how they learn share their features and gaze."""
-    key = json.dumps([plan.where, plan.learner.build is None, plan.settings.model_dump(include=_FEATURE_SETTINGS)])
-    if key not in prepared:
-        prepared[key] = prepare(
-            study, plan.settings, plan.learner, where=plan.where, jobs=jobs, participants=participants
-        )
-    return prepared[key]

@@ -24,14 +24,14 @@ def importance(
     jobs: int = ALL_CORES,
     **choices: Unpack[Choices],
 ) -> Importance:
-    """Rank the features that draw each group's gaze. Returns the ranking, and where the groups differ.
+    """Rank the families and features that draw each group's gaze. Returns the ranking, and where the groups differ.
 
     Args:
         study: A study.yaml, or its folder.
         out: A folder for `importance.csv`, `differences.csv`, `importance.svg` and `importance.pdf`.
         where: Keeps the people who meet a condition on the participants table, such as "age_years >= 4".
         jobs: Cores to use; -1 for all. It never changes a result.
-        **choices: Unpack[Choices] setting, such as `trees=100` or `learner="svm"`. See `asd_vam.Choices`.
+        **choices: Any setting, such as `trees=100` or `learner="svm"`. See `asd_vam.Choices`.
 
     Example:
         >>> print(asd_vam.importance("demo", features="semantic").table)
@@ -42,8 +42,9 @@ def importance(
         with_sound_recordings(prepare(read_study(study), *resolve(**choices), where=where, jobs=jobs)), jobs
     )
     if out is not None:
-        tests = ranked.differences[["feature", "p_value"]]
-        write_table(Path(out, "importance.csv"), ranked.table.merge(tests, "left", on="feature"), ranked.marks)
+        table = ranked.table.merge(ranked.differences[["feature", "kind", "p_value"]], "left", on=["feature", "kind"])
+        table.insert(list(table).index("note") + 1, "p_value", table.pop("p_value"))
+        write_table(Path(out, "importance.csv"), table, ranked.marks)
         write_table(Path(out, "differences.csv"), ranked.differences, ranked.marks)
         write_importance_report(Path(out, "importance.pdf"), ranked)
     return ranked

@@ -1,18 +1,16 @@
 """`init`: a draft of study.yaml and the participants table from a folder of exports and media."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from asd_vam.core.errors import InputError, listing
+from asd_vam.core.errors import InputError
 from asd_vam.core.files import write_csv, write_text
 from asd_vam.core.geometry import Screen
-from asd_vam.core.yaml_files import as_record
 from asd_vam.gaze.names import is_media_file
-from asd_vam.study.draft import SCREEN_HINTS, patterns, quoted, screen_lines, stated_screen, stimulus_lines
-from asd_vam.study.survey import Exports, Roll, files_in, read_exports, roll_of
+from asd_vam.study.draft import STUDY_FILE, TABLE_FILE, patterns, quoted, screen_lines, stated_screen, stimulus_lines
+from asd_vam.study.survey import files_in, read_exports, roll_of
+from asd_vam.study.to_do import exports_to_do, table_to_do
 
-STUDY_FILE, TABLE_FILE = "study.yaml", "participants.csv"
 _TABLE_NAMES = [f"{stem}{suffix}" for stem in ("participants", "participantes") for suffix in (".csv", ".xlsx", ".tsv")]
 
 
@@ -68,38 +66,6 @@ def init(folder: Path | str, screen: Screen | None = None) -> Draft:
         header = ["participant", "group", "age_years", "sex", *filter(None, [roll.column])]
         write_csv(folder / TABLE_FILE, header, ([id, "", "", "", place][: len(header)] for id, place in roll.rows))
     write_text(folder / STUDY_FILE, "\n".join(lines) + "\n")
-    to_do = (*_table_to_do(roll, table), *_exports_to_do(exports, screen, stated), *stimulus_notes)
+    to_do = (*table_to_do(roll, table), *exports_to_do(exports, screen, stated), *stimulus_notes)
     people = len(roll.rows) if roll.column == "site" else len(exports.by_id)
     return Draft(tuple(written), people, len(exports.files), sum(line.startswith("- name") for line in stimuli), to_do)
-
-
-def screen_of(resolution: tuple[float, float], size_cm: tuple[float, float], distance_cm: float) -> Screen:
-    return as_record(Screen, dict(zip(SCREEN_HINTS, (*resolution, *size_cm, distance_cm), strict=True)), "The screen")
-
-
-def _table_to_do(roll: Roll, table: str | None) -> Iterator[str]:
-    yield (
-        f"{table} was there already and is left as it is." if table else f"Fill in each person's group in {TABLE_FILE}."
-    )
-    if roll.clash:
-        one, other = roll.clash
-        yield (
-            f"The same id is used in several folders, as {one.recording.participant} is in {one.place} and "
-            f"{other.place}. "
-            + ("Each needs its own row. " if table else f"Each has its own row, under `{roll.column}`. ")
-            + "The column with the folder's name must be `site` for different children, and `visit` for the same ones."
-        )
-
-
-def _exports_to_do(exports: Exports, screen: Screen | None, stated: dict[str, float]) -> Iterator[str]:
-    if screen is None and len(stated) < len(SCREEN_HINTS):
-        yield f"Fill in the screen's measures in {STUDY_FILE}."
-    if screen is None and stated.keys() - {"width_px", "height_px"}:
-        yield "Check the screen's size and distance. They are from the exports, which repeat what was once typed in."
-    resolutions = {filing.recording.screen_px for filing in exports.filings if filing.recording.screen_px}
-    if len(resolutions | ({(screen.width_px, screen.height_px)} if screen else set())) > 1:
-        sizes = listing(f"{width} × {height}" for width, height in sorted(resolutions))
-        yield f"The exports state {sizes} pixels. Mend the screen or, if there were several, give each under `sites:`."
-    if exports.unknown:
-        yield f"No reader knows {listing(exports.unknown, 5)}. If they hold gaze, add a `columns:` mapping for them."
-    yield from (f"Left out: {refusal}" for refusal in exports.refusals)

@@ -1,103 +1,28 @@
 """`inspect`: what an export or a model holds."""
 
 from pathlib import Path
-from typing import Any
 
-import numpy as np
-
-from asd_vam.core.errors import InputError, listing
-from asd_vam.core.yaml_files import as_record, read_yaml
+from asd_vam.checking.contents import Summary, model_summary, read_options, recording_summary
+from asd_vam.core.errors import InputError
 from asd_vam.gaze.export import read_export
 from asd_vam.gaze.options import ReadOptions
-from asd_vam.gaze.recording import Recording, Showing
-from asd_vam.model.file import FORMAT, load_model
-
-Summary = dict[str, Any]
-"""Plain values, ready for JSON."""
-
-_PER_SEGMENT: Any = {"scale": {"parts": {"__all__": {"usual"}}}}
 
 
 def inspect(file: Path | str, study: Path | str | None = None, site: str | None = None) -> Summary:
-    """`study` is a study, or any YAML file with `screen`, `columns` or `onset`, to read an export with."""
+    """Say what an export or a model holds. Returns plain values, ready for JSON.
+
+    Args:
+        file: An eye tracker's export, or a model.
+        study: A study, or any YAML file with `screen`, `columns` or `onset`, to read an export with.
+        site: Use this site of the study.
+
+    Example:
+        >>> print(asd_vam.inspect("demo/new-children/SIM-101.tsv")["recordings"][0]["stimuli"])
+    """
     path = Path(file)
     if path.suffix.casefold() == ".vam":
-        return _model(path)
+        return model_summary(path)
     if site and not study:
         raise InputError("--site picks a site of a study: give --study too.")
-    recordings = read_export(path, _options(Path(study), site) if study else ReadOptions())
-    return {"file": path.name, "format": recordings[0].format, "recordings": list(map(_recording, recordings))}
-
-
-def _options(study: Path, site: str | None) -> ReadOptions:
-    path = study / "study.yaml" if study.is_dir() else study
-    content = read_yaml(path)
-    if not isinstance(content, dict) or not content.keys() & {*ReadOptions.model_fields, "sites"}:
-        raise InputError(f"{path}: has no `screen:`, `columns:` or `onset:`. Put the mapping under `columns:`.")
-    sites = content["sites"] if isinstance(content.get("sites"), dict) else {}
-    if site and not isinstance(sites.get(site), dict):
-        raise InputError(f"{path}: has no site '{site}'. Its sites are {listing(sites)}.")
-    given = {key: sites.get(site, {}).get(key) or content.get(key) for key in ReadOptions.model_fields}
-    # A draft from `init` may still lack the screen's measures.
-    if isinstance(given["screen"], dict) and None in given["screen"].values():
-        given["screen"] = None
-    return as_record(ReadOptions, given, path)
-
-
-def _rounded(value: float | None, digits: int) -> float | None:
-    return None if value is None else round(value, digits)
-
-
-def _recording(recording: Recording) -> Summary:
-    return {
-        "participant": recording.participant,
-        "name": recording.name or None,
-        "recorded_on": recording.recorded_on and recording.recorded_on.isoformat(),
-        "sampling_hz": _rounded(recording.sampling_hz, 2),
-        "tracking_ratio": _rounded(recording.tracking_ratio, 4),
-        "vendor_fixations": recording.vendor_fixations,
-        "precision_deg": _rounded(recording.precision_deg, 3),
-        "calibration_accuracy_deg": _rounded(recording.calibration_accuracy_deg, 3),
-        "screen_px": recording.screen_px and list(recording.screen_px),
-        "stimuli": list(dict.fromkeys(showing.stimulus for showing in recording.showings)),
-        "showings": [_showing(showing, recording.tracking_ratio is not None) for showing in recording.showings],
-    }
-
-
-def _showing(showing: Showing, has_samples: bool) -> Summary:
-    tracked_ms = float(showing.weight_ms[np.isfinite(showing.x_px)].sum())
-    return {
-        "stimulus": showing.stimulus,
-        "media": showing.media_name,
-        "duration_ms": round(showing.duration_ms, 1),
-        "tracking_ratio": round(tracked_ms / showing.duration_ms, 4) if has_samples and showing.duration_ms else None,
-        "onset_from": showing.onset_from,
-        "calibration_accuracy_deg": _rounded(showing.calibration_accuracy_deg, 3),
-        "placement": showing.placement and list(showing.placement),
-    }
-
-
-def _model(path: Path) -> Summary:
-
-    # Loading it whole also proves that it is undamaged.
-    model = load_model(path)
-    info = model.info
-    stimuli = [
-        {
-            "name": timeline.name,
-            "duration_ms": timeline.duration_ms,
-            "segments": len(timeline.segments),
-            "media": timeline.media and timeline.media.model_dump(),
-        }
-        for timeline in info.timelines
-    ]
-    return {
-        "file": path.name,
-        "format": FORMAT,
-        "sha256": model.file_sha256,
-        "research_only": info.research_only,
-        "marks": list(info.marks),
-        "stimuli": stimuli,
-        "cutoff": info.cutoff,
-        **info.model_dump(mode="json", exclude={"timelines": True, "training_digests": True, "rule": _PER_SEGMENT}),
-    }
+    recordings = read_export(path, read_options(Path(study), site) if study else ReadOptions())
+    return {"file": path.name, "format": recordings[0].format, "recordings": list(map(recording_summary, recordings))}

@@ -6,8 +6,8 @@ import yaml
 
 import asd_vam
 from asd_vam.core.errors import InputError
+from asd_vam.research import cells
 from asd_vam.research.grid import read_grid
-from asd_vam.workflows import compare as workflow
 from tests.cohorts import QUICK_FOREST
 from tests.pdfs import page_texts
 
@@ -39,7 +39,7 @@ def test_a_cell_is_what_evaluate_gives_and_one_that_cannot_run_says_why(grid, cl
 
 
 def test_an_interrupted_grid_resumes_and_a_changed_one_reruns(grid, tmp_path, monkeypatch):
-    ran, run_cell = [], workflow.run_cell
+    ran, run_cell = [], cells.run_cell
 
     def interrupted_once(experiment, task):
         ran.append(task.settings.remove_lag)
@@ -47,7 +47,7 @@ def test_an_interrupted_grid_resumes_and_a_changed_one_reruns(grid, tmp_path, mo
             raise KeyboardInterrupt
         return run_cell(experiment, task)
 
-    monkeypatch.setattr(workflow, "run_cell", interrupted_once)
+    monkeypatch.setattr(cells, "run_cell", interrupted_once)
     with pytest.raises(KeyboardInterrupt):
         asd_vam.compare(grid, tmp_path / "out", jobs=1)
     assert asd_vam.compare(grid, tmp_path / "out", jobs=1).table["auc"].count() == 2
@@ -83,6 +83,6 @@ def test_a_faulty_grid_is_refused_before_any_work(clip_study, tmp_path, axes, sa
 
 def test_every_cell_of_the_example_grid_has_valid_settings():
     path = Path(__file__).parents[2] / "docs" / "thesis-grid.yaml"
-    plans = [workflow._plan(cell, path, True, None) for cell in read_grid(path)[1]]
+    plans = [cells.task_of(cell, path, True, None) for cell in read_grid(path)[1]]
     assert {plan.settings.learner for plan in plans} == {"forest", "network", "svm"}
     assert {plan.split for plan in plans} == {"segments", "participants"}

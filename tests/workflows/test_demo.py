@@ -14,8 +14,8 @@ from asd_vam.core.settings import Settings
 from asd_vam.features.extract import extract_features
 from asd_vam.gaze.export import read_export
 from asd_vam.screening.screen import screen_person
+from asd_vam.simulation.demo_study import SCREEN, VIDEO
 from asd_vam.simulation.viewers import Viewer, simulate_gaze, write_prolab_export
-from asd_vam.workflows.demo import SCREEN, VIDEO
 from tests.pdfs import page_texts
 
 # Python reports every use of a socket to this hook. benchmarks/install.py watches native code too.

@@ -34,6 +34,11 @@ def test_importance_names_the_planted_difference(picture_study, tmp_path):
     assert list(table.columns[:6]) == ["feature", "level", "group", "importance", "ci_low", "ci_high"]
     assert table.query("kind == 'feature' and group == 'TD'")["feature"].iloc[0] == "red"
     assert {"all_pixel", "all_object"} < set(table["feature"])
+    assert list(ranked.differences.query("differs and kind == 'family'")["feature"]) == ["colour family"]
+    typical = table.query("group == 'TD'").set_index("feature")
+    assert typical.index[0] == "colour family"
+    # Green is alike in the discs and the ground, but the green disc is never looked at.
+    assert typical.loc["red", "alone"] > 0.85 > 0.6 > typical.loc["green", "alone"]
     assert (table["ci_low"] <= table["importance"]).all()
     assert "These differ" in " ".join(page_texts(tmp_path / "importance.pdf"))
     assert "<svg" in (tmp_path / "importance.svg").read_text()
@@ -41,16 +46,18 @@ def test_importance_names_the_planted_difference(picture_study, tmp_path):
 
 def test_importance_names_nothing_where_the_groups_are_alike(tmp_path):
     study = write_picture_study(tmp_path, blue_shares=(0.3, 0.3))
-    assert not differing_features(asd_vam.importance(study, **QUICK_FOREST))
+    assert not asd_vam.importance(study, **QUICK_FOREST).differences["differs"].any()
 
 
-def test_without_identities_or_out_of_bag_there_is_no_p_value(anonymous_study):
+def test_without_identities_or_out_of_bag_there_is_no_p_value(anonymous_study, tmp_path):
     for protocol, units in (("default", "pictures"), ("thesis", "trees")):
-        ranked = asd_vam.importance(anonymous_study, protocol=protocol, **QUICK_FOREST)
+        ranked = asd_vam.importance(anonymous_study, tmp_path, protocol=protocol, **QUICK_FOREST)
         assert ranked.units == units
         assert ranked.differences["p_value"].isna().all()
         red = ranked.table.query("feature == 'red' and group == 'TD'").iloc[0]
         assert 0 < red["ci_low"] < red["importance"] < red["ci_high"]
+        assert red["alone"] > 0.85
+        assert "No p-value" in " ".join(page_texts(tmp_path / "importance.pdf"))
 
 
 def test_held_out_maps_beat_the_centre_bias(anonymous_study, tmp_path):

@@ -56,20 +56,19 @@ def comparison_figure(cells: pd.DataFrame) -> Figure:
 
 def _importance_figure(importances: pd.DataFrame, numbers: dict[str, int]) -> Figure:
     """Each column is scaled to its cell's largest importance, since protocols measure in different units."""
-    single = importances[importances["kind"] == "feature"]
-    largest = single.groupby("cell")["importance"].transform("max").clip(lower=1e-12)
-    single = single.assign(share=single["importance"] / largest, number=single["cell"].map(numbers))
-    order = single.groupby("feature")["share"].mean().nlargest(_SHOWN_FEATURES).index
+    largest = importances.groupby("cell")["importance"].transform("max").clip(lower=1e-12)
+    shown = importances.assign(share=importances["importance"] / largest, number=importances["cell"].map(numbers))
+    order = shown.groupby("feature")["share"].mean().nlargest(_SHOWN_FEATURES).index
     with plotting(height=55 + 10.5 * len(order)) as figure:
         panels = figure.subplots(1, 2, sharey=True)
-        for axes, (group, own) in zip(panels, single.groupby("group", sort=False), strict=True):
+        for axes, (group, own) in zip(panels, shown.groupby("group", sort=False), strict=True):
             shares = own.pivot_table("share", "feature", "number").reindex(order)
             image = axes.imshow(shares, aspect="auto", cmap="cividis", vmin=0, vmax=1)
             axes.set_xticks(range(shares.shape[1]), list(map(str, shares.columns)), fontsize=6, rotation=90)
             axes.set_yticks(range(len(order)), list(order))
             axes.set_xlabel("Cell")
             axes.set_title(str(group))
-        figure.colorbar(image, ax=panels, label="Share of the cell's largest importance")
+        figure.colorbar(image, ax=panels, label="Share of the cell's largest")
     return figure
 
 
@@ -99,8 +98,9 @@ def write_comparison_report(path: Path, comparison: Comparison) -> None:
     if len(importances := comparison.importances):
         story.append(heading("Importances across the grid"))
         for page in _pages(cells[cells["cell"].isin(importances["cell"])]):
-            story.append(figure_block(_importance_figure(importances[importances["cell"].isin(page["cell"])], numbers)))
-        story.append(caption("A white square is a feature that the cell does not have."))
+            own = importances[importances["cell"].isin(page["cell"]) & importances["kind"].isin(["family", "feature"])]
+            story += [figure_block(_importance_figure(rows, numbers)) for _, rows in own.groupby("kind", sort=False)]
+        story.append(caption("Families first, since their features stand in for each other. White: not in that cell."))
     if problems := [f"{len(own)} cells: {problem}" for problem, own in cells.groupby("problem")]:
         story += [heading("Not run"), *bullets(problems)]
     write_pdf(path, story, title=f"Comparison: {comparison.name}", marks=comparison.marks)

@@ -1,0 +1,90 @@
+"""What an export or a model holds, as plain values."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from asd_vam.core.errors import InputError, listing
+from asd_vam.core.yaml_files import as_record, read_yaml
+from asd_vam.gaze.options import ReadOptions
+from asd_vam.gaze.recording import Recording, Showing
+from asd_vam.model.file import FORMAT, load_model
+
+Summary = dict[str, Any]
+"""Plain values, ready for JSON."""
+
+_PER_SEGMENT: Any = {"scale": {"parts": {"__all__": {"usual"}}}}
+
+
+def read_options(study: Path, site: str | None) -> ReadOptions:
+    path = study / "study.yaml" if study.is_dir() else study
+    content = read_yaml(path)
+    if not isinstance(content, dict) or not content.keys() & {*ReadOptions.model_fields, "sites"}:
+        raise InputError(f"{path}: has no `screen:`, `columns:` or `onset:`. Put the mapping under `columns:`.")
+    sites = content["sites"] if isinstance(content.get("sites"), dict) else {}
+    if site and not isinstance(sites.get(site), dict):
+        raise InputError(f"{path}: has no site '{site}'. Its sites are {listing(sites)}.")
+    given = {key: sites.get(site, {}).get(key) or content.get(key) for key in ReadOptions.model_fields}
+    # A draft from `init` may still lack the screen's measures.
+    if isinstance(given["screen"], dict) and None in given["screen"].values():
+        given["screen"] = None
+    return as_record(ReadOptions, given, path)
+
+
+def _rounded(value: float | None, digits: int) -> float | None:
+    return None if value is None else round(value, digits)
+
+
+def recording_summary(recording: Recording) -> Summary:
+    return {
+        "participant": recording.participant,
+        "name": recording.name or None,
+        "recorded_on": recording.recorded_on and recording.recorded_on.isoformat(),
+        "sampling_hz": _rounded(recording.sampling_hz, 2),
+        "tracking_ratio": _rounded(recording.tracking_ratio, 4),
+        "vendor_fixations": recording.vendor_fixations,
+        "precision_deg": _rounded(recording.precision_deg, 3),
+        "calibration_accuracy_deg": _rounded(recording.calibration_accuracy_deg, 3),
+        "screen_px": recording.screen_px and list(recording.screen_px),
+        "stimuli": list(dict.fromkeys(showing.stimulus for showing in recording.showings)),
+        "showings": [_showing(showing, recording.tracking_ratio is not None) for showing in recording.showings],
+    }
+
+
+def _showing(showing: Showing, has_samples: bool) -> Summary:
+    tracked_ms = float(showing.weight_ms[np.isfinite(showing.x_px)].sum())
+    return {
+        "stimulus": showing.stimulus,
+        "media": showing.media_name,
+        "duration_ms": round(showing.duration_ms, 1),
+        "tracking_ratio": round(tracked_ms / showing.duration_ms, 4) if has_samples and showing.duration_ms else None,
+        "onset_from": showing.onset_from,
+        "calibration_accuracy_deg": _rounded(showing.calibration_accuracy_deg, 3),
+        "placement": showing.placement and list(showing.placement),
+    }
+
+
+def model_summary(path: Path) -> Summary:
+    # Loading it whole also proves that it is undamaged.
+    model = load_model(path)
+    info = model.info
+    stimuli = [
+        {
+            "name": timeline.name,
+            "duration_ms": timeline.duration_ms,
+            "segments": len(timeline.segments),
+            "media": timeline.media and timeline.media.model_dump(),
+        }
+        for timeline in info.timelines
+    ]
+    return {
+        "file": path.name,
+        "format": FORMAT,
+        "sha256": model.file_sha256,
+        "research_only": info.research_only,
+        "marks": list(info.marks),
+        "stimuli": stimuli,
+        "cutoff": info.cutoff,
+        **info.model_dump(mode="json", exclude={"timelines": True, "training_digests": True, "rule": _PER_SEGMENT}),
+    }
