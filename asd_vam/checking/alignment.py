@@ -1,22 +1,15 @@
-"""Pooled gaze against the stimulus: faults that no single recording gives away, and pictures to judge by eye."""
+"""Pooled gaze against the stimulus: faults that no single recording gives away."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from itertools import combinations
 
 import numpy as np
 
-from asd_vam.checking.findings import Panel, Problem, warning
+from asd_vam.checking.findings import Problem, warning
 from asd_vam.checking.viewers import Checked
-from asd_vam.core.errors import InputError
-from asd_vam.core.progress import track
 from asd_vam.core.records import Floats
 from asd_vam.maps.points import Points
-from asd_vam.maps.timeline import Timeline
-from asd_vam.stimuli.media import Source, fitted
-from asd_vam.stimuli.picture import Pixels
-from asd_vam.study.study import Study
 
 # Fewer people can all look to one side by chance.
 _POOLED_PEOPLE = 5
@@ -27,14 +20,11 @@ _OFF_CENTRE = 0.13
 _OFF_STIMULUS_SHARE = 0.05
 _SIZE_RATIO = 1.2
 _BIN_MS, _NEEDED_BINS, _MIRRORED_CORRELATION = 1000, 8, -0.4
-_STIMULI_DRAWN, _SITES_DRAWN, _MOMENT_MS, _POINTS_PER_PERSON, _PEOPLE_DRAWN = 9, 6, 300, 12, 200
-# Clear of the halves, thirds and quarters, where a video of equal shots has its transitions.
-_MOMENT_SHARES = (0.12, 0.44, 0.87)
-_FRAME_PX = 480
+_POOLED_AT_MOST = 200
 
 
 def check_alignment(viewers: Sequence[Checked]) -> Iterator[Problem]:
-    sites = {site: own for site, own in _by_site(viewers).items() if len(own) >= _POOLED_PEOPLE}
+    sites = {site: own for site, own in by_site(viewers).items() if len(own) >= _POOLED_PEOPLE}
     for site, own in sites.items():
         x, y = np.median(
             [centre for viewer in own for centre in _centres(_by_stimulus(viewer))] or [np.full(2, 0.5)], axis=0
@@ -56,7 +46,7 @@ def check_alignment(viewers: Sequence[Checked]) -> Iterator[Problem]:
         yield from _sizes_differ(sites[one], sites[other], f"{one} and {other}")
 
 
-def _by_site(viewers: Sequence[Checked]) -> dict[str, list[Checked]]:
+def by_site(viewers: Sequence[Checked]) -> dict[str, list[Checked]]:
     """The largest first."""
     sites = defaultdict(list)
     for viewer in viewers:
@@ -76,7 +66,7 @@ def _centres(parts: Sequence[Points]) -> list[Floats]:
 def _course(viewers: Sequence[Checked]) -> dict[tuple[int, int], Floats]:
     """Mean gaze in each second of each stimulus."""
     sums: dict[tuple[int, int], Floats] = defaultdict(lambda: np.zeros(3))
-    for own in (part for viewer in viewers[:_PEOPLE_DRAWN] for part in _by_stimulus(viewer)):
+    for own in (part for viewer in viewers[:_POOLED_AT_MOST] for part in _by_stimulus(viewer)):
         seconds = (own.time_ms // _BIN_MS).astype(int)
         totals = np.array(
             [np.bincount(seconds, own.weight_ms * part) for part in (own.x.clip(0, 1), own.y.clip(0, 1), 1)]
@@ -109,47 +99,3 @@ def _sizes_differ(one: Sequence[Checked], other: Sequence[Checked], sites: str) 
                 f"At {sites}, the stimuli were {first_deg:.0f}° and {second_deg:.0f}° wide. Gaze is scaled to match, "
                 f"but size changes how people look: check `screen` and `placement`, and evaluate with --split site."
             )
-
-
-def panels(study: Study, viewers: Sequence[Checked], timelines: Sequence[Timeline]) -> list[Panel]:
-    """The most viewed stimuli, per site: a still whole, and a video at a few moments."""
-    views = Counter(one.stimulus for viewer in viewers for one in viewer.gaze.showings)
-    sites = dict(list(_by_site(viewers).items())[:_SITES_DRAWN])
-    drawn = []
-    for index in track(sorted(index for index, _ in views.most_common(_STIMULI_DRAWN)), "Drawing gaze"):
-        timeline, item = timelines[index], study.stimuli[index]
-        is_video = bool(timeline.media.duration_ms if timeline.media else item.segment_ms)
-        moments_ms = [timeline.duration_ms * share for share in _MOMENT_SHARES] if is_video else [None]
-        frames = _frames(study, index, timeline, [moment_ms or 0 for moment_ms in moments_ms])
-        for site, own in sites.items():
-            gazes = [(viewer.participant.group, viewer.gaze.points) for viewer in own]
-            seen = [(group, points[points.stimulus == index]) for group, points in gazes if index in points.stimulus]
-            for moment_ms, frame in zip(moments_ms, frames, strict=True) if seen else ():
-                title = ", ".join(filter(None, (item.name, f"{moment_ms / 1000:.1f} s" if moment_ms else "", site)))
-                width_deg, height_deg = seen[0][1].width_deg[0], seen[0][1].height_deg[0]
-                drawn.append(Panel(title, frame, width_deg / height_deg, _points(seen[:_PEOPLE_DRAWN], moment_ms)))
-    return drawn
-
-
-def _points(seen: Sequence[tuple[str, Points]], moment_ms: float | None) -> dict[str, Floats]:
-    points = defaultdict(list)
-    for group, own in seen:
-        rows = np.arange(len(own.x))
-        if moment_ms is not None:
-            rows = rows[(own.time_ms >= moment_ms) & (own.time_ms < moment_ms + _MOMENT_MS)]
-        most = _POINTS_PER_PERSON if moment_ms is None else 2
-        points[group].append(np.stack([own.x, own.y], axis=-1)[rows[:: len(rows) // most + 1]])
-    return {group: np.concatenate(own) for group, own in points.items()}
-
-
-def _frames(study: Study, index: int, timeline: Timeline, moments_ms: Sequence[float]) -> list[Pixels | None]:
-    frames: list[Pixels | None] = []
-    if (media := timeline.media) and (file := study.stimuli[index].file):
-        with suppress(InputError):  # A frame that cannot be decoded leaves its panel blank; training names the fault.
-            for time_ms, frame in Source(study.file(file), media).frames(
-                fitted(media.width_px, media.height_px, _FRAME_PX)
-            ):
-                frames += [frame] * sum(moment_ms <= time_ms for moment_ms in moments_ms[len(frames) :])
-                if len(frames) == len(moments_ms):
-                    break
-    return frames + [None] * (len(moments_ms) - len(frames))

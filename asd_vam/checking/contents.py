@@ -9,6 +9,7 @@ from asd_vam.core.errors import InputError, listing
 from asd_vam.core.yaml_files import as_record, read_yaml
 from asd_vam.gaze.options import ReadOptions
 from asd_vam.gaze.recording import Recording, Showing
+from asd_vam.model.anonymity import anonymised
 from asd_vam.model.file import FORMAT, load_model
 
 Summary = dict[str, Any]
@@ -68,7 +69,7 @@ def _showing(showing: Showing, has_samples: bool) -> Summary:
 def model_summary(path: Path) -> Summary:
     # Loading it whole also proves that it is undamaged.
     model = load_model(path)
-    info = model.info
+    info = anonymised(model.info)
     stimuli = [
         {
             "name": timeline.name,

@@ -69,6 +69,8 @@ class Panel:
     """Width over height."""
     points: dict[str, Floats]
     """Group -> (point, xy), in 0..1 across the stimulus."""
+    is_large: bool = False
+    """For judging the placement."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -44,6 +44,8 @@ class ModelInfo(Record):
     validation: Validation
     training_digests: tuple[str, ...]
     """Short one-way digests, sorted, that recognise a recording which the model was trained on."""
+    is_anonymised: bool = False
+    """See `anonymity.py`. A model stored in format 1 opens whole, so it is not."""
 
     @property
     def cutoff(self) -> float:

@@ -133,10 +133,11 @@ class GroupSummary(Record):
     people: int
     ages_known: int
     age_range_years: Interval | None
-    """Youngest and oldest."""
+    """Youngest and oldest. A model file leaves them out."""
     age_median_years: float | None
     sexes: dict[str, int]
     sites: dict[str, int]
+    """In a model file, both count only the scored people of the subgroups that it keeps."""
     regions: dict[str, Spread]
     """The share of gaze on each region, among those for whom it can be trusted."""
     parts: dict[str, Spread] = {}  # noqa: RUF012 (pydantic copies defaults)

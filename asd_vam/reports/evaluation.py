@@ -1,70 +1,92 @@
 """The PDF of `evaluate`."""
 
-from collections.abc import Sequence
 from datetime import date
 from pathlib import Path
 
 from reportlab.platypus import Flowable
 
 from asd_vam import __version__
-from asd_vam.core.settings import Settings
-from asd_vam.model.model import marks
-from asd_vam.model.validation import Cohort, CurvePoint, Severity, Validation
+from asd_vam.model.validation import Retest, Severity, Validation
 from asd_vam.reports import blocks, sections, validation_plots
-from asd_vam.reports.blocks import Story, heading, paragraph
+from asd_vam.reports.blocks import Cell, Story, heading, paragraph
+from asd_vam.reports.cautions import baseline_verdict, cautions
+from asd_vam.reports.fault_plot import fault_plot
 from asd_vam.reports.methods import how_validated, methods
 from asd_vam.reports.pdf import write_pdf
 from asd_vam.reports.style import CASE_COLOUR, CASE_TINT
 from asd_vam.reports.validation_sections import section, validation_sections
 from asd_vam.reports.wording import Wording
-from asd_vam.study.setup import Groups
+from asd_vam.scoring.defaults import limits_of, repair_of, vote_of
+from asd_vam.scoring.rule import Rule
+from asd_vam.training.evaluation import Evaluation
+
+_PLOTTED_COLUMNS = 3
 
 
-def write_evaluation_report(
-    path: Path,
-    *,
-    name: str,
-    groups: Groups,
-    settings: Settings,
-    cohort: Cohort,
-    validation: Validation,
-    simulated: bool,
-    learning_curve: Sequence[CurvePoint] = (),
-    permutation_aucs: Sequence[float] = (),
-    permutation_p: float | None = None,
-    severity: Severity | None = None,
-) -> None:
-    words = Wording.of("en", groups, cohort)
+def write_evaluation_report(path: Path, evaluation: Evaluation) -> None:
+    validation, rule = evaluation.validation, _rule(evaluation)
+    words = Wording.of("en", evaluation.groups, evaluation.cohort)
     leaks = validation.split == "segments"
-    title = words("card_evaluation_title", name=name)
+    title = words("card_evaluation_title", name=evaluation.name)
     story = [
         *blocks.title(title, f"{words.day(date.today())} · asd-vam {__version__}"),
-        _design(words, validation, leaks),
+        _design(words, validation, rule, leaks),
         sections.headline_accuracy(words, validation),
         blocks.caption(words("card_accuracy_caption")),
-        *validation_sections(words, cohort, validation, None),
+        *validation_sections(words, evaluation.cohort, validation, rule, None),
     ]
-    if learning_curve:
-        curve = validation_plots.auc_curve(words, learning_curve, words("card_people_trained_on"))
+    if evaluation.learning_curve:
+        curve = validation_plots.auc_curve(words, evaluation.learning_curve, words("card_people_trained_on"))
         story.append(section(words, "card_learning_curve", curve))
-    if permutation_aucs:
-        p_value = blocks.MISSING if permutation_p is None else f"{permutation_p:.2g}"
-        verdict = paragraph(words("card_permutation_result", count=len(permutation_aucs), p=p_value))
-        shuffles = validation_plots.shuffled_aucs(words, permutation_aucs, validation.auc)
-        story.append(section(words, "card_permutation", verdict, shuffles))
-    if severity:
-        found = words("card_severity_result", rho=severity.rho, p=severity.p_value, count=severity.people)
-        story.append(
-            section(words, "card_severity", paragraph(found), validation_plots.against_severity(words, severity))
+    if aucs := evaluation.permutation_aucs:
+        verdict = paragraph(
+            words("card_permutation_result", count=len(aucs), p=words.p_value(evaluation.permutation_p))
         )
-    story += [heading(words("card_methods")), paragraph(methods(words, settings, validation), "cell")]
+        shuffles = validation_plots.shuffled_aucs(words, aucs, validation.auc)
+        story.append(section(words, "card_permutation", verdict, shuffles))
+    if evaluation.severities:
+        story += _severities(words, evaluation.severities)
+    if evaluation.retest:
+        story.append(_retest(words, evaluation.retest))
+    if evaluation.faults is not None:
+        story.append(section(words, "card_faults", fault_plot(words, evaluation.faults)))
+    story += [heading(words("card_methods")), paragraph(methods(words, evaluation.settings, rule, validation), "cell")]
     # A reader who opens at any page must learn that these figures are no accuracy on new people.
     footer = f"{words('card_both_sides_footer')} · {title}" if leaks else title
-    write_pdf(path, story, title=footer, marks=marks(simulated, settings.research_only))
+    write_pdf(path, story, title=footer, marks=evaluation.marks)
 
 
-def _design(words: Wording, validation: Validation, leaks: bool) -> Flowable:
+def _rule(evaluation: Evaluation) -> Rule:
+    """The folds' rules differ only in what they learned, so one stands for all."""
+    settings, folds = evaluation.settings, evaluation.held_out.folds.values() if evaluation.held_out else ()
+    unfitted = Rule(
+        repair=repair_of(settings), limits=limits_of(settings, (), (), None), vote=vote_of(settings), scale=None
+    )
+    return next((fitted.rule for fitted in folds if fitted.rule.scale), unfitted)
+
+
+def _design(words: Wording, validation: Validation, rule: Rule, leaks: bool) -> Flowable:
     content: Story = [paragraph(how_validated(words, validation))]
     if leaks:
         return blocks.callout([paragraph(words("card_both_sides"), "lead"), *content], CASE_COLOUR, CASE_TINT)
-    return blocks.callout([*content, paragraph(sections.baseline_verdict(words, validation))])
+    content += blocks.bullets(cautions(words, validation, rule), "strong")
+    return blocks.callout([*content, paragraph(baseline_verdict(words, validation, with_worse=False))])
+
+
+def _severities(words: Wording, severities: tuple[Severity, ...]) -> Story:
+    header = [words(f"card_column_{name}") for name in ("table_column", "people", "rho")]
+    rows: list[list[Cell]] = [
+        [one.column, one.people, words.number(one.rho, signed=True), words.p_value(one.p_value)] for one in severities
+    ]
+    plots = validation_plots.against_columns(words, severities[:_PLOTTED_COLUMNS])
+    return [section(words, "card_severity", plots), blocks.table([*header, "p"], rows)]
+
+
+def _retest(words: Wording, retest: Retest) -> Flowable:
+    figures = [
+        (words("card_column_people"), str(retest.people)),
+        (words("card_retest_icc"), words.estimate(retest.icc, retest.icc_ci)),
+        (words("card_retest_same"), words.percent(retest.same_label)),
+    ]
+    beside: Story = [blocks.tiles([figure]) for figure in figures]
+    return section(words, "card_retest", blocks.side_by_side(validation_plots.two_visits(words, retest), beside))

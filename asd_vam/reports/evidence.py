@@ -1,17 +1,19 @@
-"""The report's evidence: the votes over time, the most telling moments, and time on each region."""
+"""The report's evidence: the score's parts, the votes, the most telling moments, and what was measured."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from PIL import Image, ImageDraw
 from reportlab.platypus import Flowable
 
 from asd_vam.maps.timeline import Timeline
-from asd_vam.model.model import Model
+from asd_vam.model.model import Model, ModelInfo
 from asd_vam.reports import blocks
 from asd_vam.reports.blocks import Story, caption, heading, paragraph
-from asd_vam.reports.evidence_charts import region_chart, vote_chart
+from asd_vam.reports.calibration_check import calibration_check
+from asd_vam.reports.evidence_charts import part_chart, region_chart, vote_chart
 from asd_vam.reports.map_pictures import as_jpeg, segment_pictures
+from asd_vam.reports.methods import is_share_of_votes
 from asd_vam.reports.sketch import SketchBlock
 from asd_vam.reports.style import INK, WHITE, WIDTH
 from asd_vam.reports.wording import Wording
@@ -23,24 +25,53 @@ _APART_MS = 1500
 _PICTURE_HEIGHT = 96
 
 
-def evidence(words: Wording, result: Result, model: Model) -> Story:
+def evidence_pages(words: Wording, result: Result, model: Model) -> list[Callable[[], Story]]:
+    """What was measured gets a page of its own where it would crowd the score's."""
+    of_score, measured = partial(_of_score, words, result, model), partial(_measured, words, result, model.info)
+    if result.targets or (_has_parts(result, model.info) and (result.regions or result.regions_withheld)):
+        return [of_score, lambda: [paragraph(words("report_measured"), "lead"), *measured()]]
+    return [lambda: [*of_score(), *measured()]]
+
+
+def _has_parts(result: Result, info: ModelInfo) -> bool:
+    return bool(result.parts) and not is_share_of_votes(info.rule)
+
+
+def _of_score(words: Wording, result: Result, model: Model) -> Story:
     """An inconclusive report shows where there was gaze, but no vote: a reader would count them into a label."""
     kind = "usable" if result.score is None else "votes"
     moments = telling_moments(result)
     story: Story = [paragraph(words(f"report_evidence_{kind}"), "lead")]
+    if _has_parts(result, model.info):
+        chart = SketchBlock(partial(part_chart, words, result.parts, model.info.cohort))
+        sums = {"total": words.number(sum(result.parts.values()), signed=True), "score": words.number(result.score)}
+        story += [heading(words("report_parts")), chart, caption(words("report_parts_caption", **sums))]
     if result.votes:
         chart = SketchBlock(partial(vote_chart, words, result, model.info.timelines, moments))
-        story += [heading(words(f"report_timeline_{kind}")), chart, caption(_timeline_caption(words, result, kind))]
+        note = _timeline_caption(words, result, model.info, kind)
+        story += [heading(words(f"report_timeline_{kind}")), chart, caption(note)]
     if moments:
         note = words(f"report_moments_{kind}_caption")
+        note += " " + words("report_moments_fitted") if result.quality.corrected_by == "maps" else ""
         if not all(model.stimuli[vote.stimulus].frames_jpeg for vote in moments):
             note += " " + words("report_no_frames")
         pictures = _moments(words, result, model, moments)
         story += [heading(words(f"report_moments_{kind}")), pictures, caption(note)]
-    if result.score is not None and result.regions:
-        chart = SketchBlock(partial(region_chart, words, result.regions, model.info.cohort))
-        story += [heading(words("report_regions")), chart, caption(words("report_regions_caption"))]
     return story
+
+
+def _measured(words: Wording, result: Result, info: ModelInfo) -> Story:
+    story = calibration_check(words, result.targets, result.quality) if result.targets else []
+    if result.regions or result.regions_withheld:
+        story.append(heading(words("report_regions")))
+    if result.regions:
+        # A model made in format 1 took its groups' ranges from gaze that was fitted to the maps.
+        cohort = info.cohort if info.moments else None
+        chart = SketchBlock(partial(region_chart, words, result.regions, cohort))
+        ranges = words("report_regions_ranges" if cohort else "report_regions_no_ranges")
+        story += [chart, caption(f"{words('report_regions_caption')} {ranges}")]
+    withheld = dict.fromkeys(why.text(words.language) for why in result.regions_withheld.values())
+    return [*story, *blocks.bullets(withheld, "cell")]
 
 
 def telling_moments(result: Result) -> list[SegmentVote]:
@@ -78,12 +109,13 @@ def _are_close(one: SegmentVote, other: SegmentVote) -> bool:
     return one.stimulus == other.stimulus and one.vote == other.vote and abs(one.start_ms - other.start_ms) < _APART_MS
 
 
-def _timeline_caption(words: Wording, result: Result, kind: str) -> str:
+def _timeline_caption(words: Wording, result: Result, info: ModelInfo, kind: str) -> str:
     cast = [vote.vote for vote in result.votes]
     counts = {"case_votes": cast.count("case"), "reference_votes": cast.count("reference"), "none": cast.count(None)}
     stimuli = len({vote.stimulus for vote in result.votes})
     joined = " " + words("report_timeline_joined", count=stimuli) if stimuli > 1 else ""
-    return words(f"report_timeline_{kind}_caption", **counts) + joined
+    counting = words("report_votes_soft" if info.rule.vote.softness else "report_votes_equal")
+    return words(f"report_timeline_{kind}_caption", counting=counting, **counts) + joined
 
 
 def _moments(words: Wording, result: Result, model: Model, moments: Sequence[SegmentVote]) -> Flowable:

@@ -4,10 +4,10 @@ from functools import partial
 
 from reportlab.platypus import Flowable, HRFlowable, Spacer
 
-from asd_vam.model.model import ModelInfo
 from asd_vam.reports import blocks
 from asd_vam.reports.blocks import Story, caption, heading, paragraph
 from asd_vam.reports.clinic import Clinic
+from asd_vam.reports.meaning import Meaning, hundred_people
 from asd_vam.reports.score_chart import score_chart
 from asd_vam.reports.sketch import SketchBlock
 from asd_vam.reports.style import (
@@ -23,7 +23,7 @@ from asd_vam.reports.style import (
     WIDTH,
     text_width,
 )
-from asd_vam.reports.summary import Meaning, Summary, hundred_people
+from asd_vam.reports.summary import Summary
 from asd_vam.reports.wording import Wording
 from asd_vam.screening.result import Result
 
@@ -37,19 +37,22 @@ _SHORT_FIELD_WIDTH = 100
 _MONTHS_UNDER_YEARS = 2
 
 
-def first_page(summary: Summary, result: Result, info: ModelInfo, clinic: Clinic) -> Story:
+def first_page(summary: Summary, result: Result, clinic: Clinic) -> Story:
     words = summary.words
     subtitle = f"{words('report_subtitle')}\n{summary.source}"
-    story = [*letterhead(clinic, words("report_title"), subtitle), identity(words, result), _verdict(summary, result)]
+    story = [*letterhead(clinic, words("report_title"), subtitle), identity(words, result), _verdict(summary)]
     if summary.notes:
         story += [heading(words("report_notes_heading")), *blocks.bullets(summary.notes)]
     if summary.score:
-        chart = SketchBlock(partial(score_chart, words, info.validation, result.cutoff, result))
+        chart = SketchBlock(partial(score_chart, words, summary.info.validation, result.cutoff, result))
         story += [heading(words("report_score_heading")), chart, caption(summary.score)]
-    if summary.meanings:
+    if summary.ratio:
         settings = blocks.side_by_side(*map(_setting, summary.meanings))
-        story += [heading(words("report_meaning_heading")), settings, Spacer(0, 6), caption(summary.accuracy)]
+        story += [heading(words("report_meaning_heading")), paragraph(summary.ratio), Spacer(0, 2), settings]
+        story += [Spacer(0, 6), caption(summary.accuracy)]
     story += [heading(words("report_quality_heading")), blocks.tiles(summary.quality, [4, 5, 4.6, 4.6, 4.8, 3.6])]
+    if summary.correction:
+        story.append(caption(summary.correction))
     story += [heading(words("report_limits_heading")), *blocks.bullets(summary.limits)]
     return story
 
@@ -101,7 +104,7 @@ def _age(words: Wording, years: float | None) -> str:
     return words("report_years", years=round(years, 1))
 
 
-def _verdict(summary: Summary, result: Result) -> Flowable:
+def _verdict(summary: Summary) -> Flowable:
     content: Story = [paragraph(summary.headline, "lead")]
     if summary.borderline:
         warning = paragraph(summary.borderline, "cell", lead_in=f"▲ {summary.words('report_borderline_mark')}")
@@ -109,8 +112,8 @@ def _verdict(summary: Summary, result: Result) -> Flowable:
         content.append(blocks.grid([[warning]], [1], frame, spaceAfter=5))
     if summary.reasons:
         content += [*blocks.bullets(summary.reasons), Spacer(0, 3)]
-    content.append(paragraph(summary.advice))
-    return blocks.callout(content, *OUTCOME_COLOURS[result.outcome])
+    content.append(paragraph(summary.advice, lead_in=summary.grade))
+    return blocks.callout(content, *OUTCOME_COLOURS[summary.tone])
 
 
 def _setting(meaning: Meaning) -> Story:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from asd_vam.core.errors import listing
+from asd_vam.model.anonymity import anonymised
 from asd_vam.model.model import ModelInfo
 from asd_vam.reports import blocks, sections
 from asd_vam.reports.blocks import Story, heading, paragraph
@@ -17,6 +18,7 @@ _SYSTEMS = {"windows": "Windows", "macos": "macOS", "linux": "Linux"}
 
 def write_kit_guide(path: Path, info: ModelInfo, clinic: Clinic, names: Mapping[str, str]) -> None:
     """`names` are the kit's files: `card`, `clinic`, `stimuli`, and each system's launcher."""
+    info = anonymised(info)
     words = Wording.of(clinic.language, info.groups, info.cohort)
     title = words("kit_title", name=info.name)
     page = blocks.OnePage(lambda: _guide(words, info, title, names))
@@ -27,9 +29,7 @@ def _guide(words: Wording, info: ModelInfo, title: str, names: Mapping[str, str]
     def steps(*codes: str) -> Story:
         return blocks.bullets(words(f"kit_{code}", **names) for code in codes)
 
-    ages = info.cohort.age_range_years
-    for_whom = words("card_use_ages", span=words.span(*map(words.brief, ages))) if ages else words("card_use_no_ages")
-    story = [*blocks.title(title, words("report_subtitle")), paragraph(for_whom)]
+    story = [*blocks.title(title, words("report_subtitle")), paragraph(sections.for_whom(words, info.cohort))]
     if info.reasons_against:
         story.append(blocks.callout([paragraph(words("card_gives_no_labels"), "lead")], CASE_COLOUR, CASE_TINT))
     files = listing((timeline.media.file_name for timeline in info.timelines if timeline.media), 4)

@@ -1,33 +1,44 @@
-"""The methods paragraph, written from the settings so that it cannot drift from them."""
+"""The methods paragraph, written from the settings and the stored rule so that it cannot drift from them."""
 
 from asd_vam.core.settings import Settings
 from asd_vam.maps.showings import NEEDED_TRACKED_MS, NEEDED_TRACKED_SHARE
 from asd_vam.model.validation import Validation
 from asd_vam.reports.wording import Wording
-from asd_vam.scoring.gates import Limits
+from asd_vam.scoring.rule import Rule
 
 
-def methods(words: Wording, settings: Settings, validation: Validation) -> str:
+def methods(words: Wording, settings: Settings, rule: Rule, validation: Validation) -> str:
     sentences = [
         words("card_method_segments_by_threshold", threshold=words.number(settings.motion_threshold))
         if settings.motion_threshold
         else words("card_method_segments", length=words.brief(settings.segment_ms)),
         words("card_method_reaction", delay=words.brief(settings.reaction_ms)) if settings.reaction_ms else "",
         *_maps(words, settings),
-        words("card_method_recentre") if settings.recentre else "",
-        words("card_method_lag") if settings.remove_lag else "",
-        words(f"card_method_vote_{settings.vote}"),
-        gate_rule(words, settings),
-        _cutoff(words, settings),
+        *(
+            words(f"card_method_mends_{fault}")
+            for fault in ("offset", "distortion", "lag", "playback")
+            if getattr(rule.repair, f"mends_{fault}")
+        ),
+        words(f"card_method_vote_{rule.vote.kind}"),
+        _score(words, rule),
+        gate_rule(words, rule),
+        words("card_method_examined") if rule.repair.examines and rule.limits.kind == "enough_gaze" else "",
+        _cutoff(words, settings, rule),
+        words("card_method_ratio") if rule.scale and rule.scale.strength else "",
         how_validated(words, validation),
         words("card_method_seed", protocol=settings.protocol, seed=settings.seed),
     ]
     return " ".join(filter(None, sentences))
 
 
-def gate_rule(words: Wording, settings: Settings) -> str:
+def is_share_of_votes(rule: Rule) -> bool:
+    """As under the thesis protocol, and for a model made in format 1."""
+    return rule.scale.link == "none" if rule.scale else rule.vote.kind == "hits"
+
+
+def gate_rule(words: Wording, rule: Rule) -> str:
     seconds, share = words.brief(NEEDED_TRACKED_MS / 1000), words.percent(NEEDED_TRACKED_SHARE)
-    return words(f"card_method_gate_{settings.gate}", seconds=seconds, share=share, votes=Limits().needed_votes)
+    return words(f"card_method_gate_{rule.limits.kind}", seconds=seconds, share=share, votes=rule.limits.needed_votes)
 
 
 def how_validated(words: Wording, validation: Validation) -> str:
@@ -54,9 +65,17 @@ def _maps(words: Wording, settings: Settings) -> list[str]:
     ]
 
 
-def _cutoff(words: Wording, settings: Settings) -> str:
+def _score(words: Wording, rule: Rule) -> str:
+    if rule.scale is None:
+        return ""
+    names = "; ".join(words.term("report_part", part.name) for part in rule.scale.parts)
+    score = words("card_method_share") if is_share_of_votes(rule) else words("card_method_sum", parts=names)
+    return f"{score} {words('card_method_interval')}"
+
+
+def _cutoff(words: Wording, settings: Settings, rule: Rule) -> str:
     if settings.target_sensitivity:
         return words("card_method_target_sensitivity", target=words.percent(settings.target_sensitivity))
     if settings.target_specificity:
         return words("card_method_target_specificity", target=words.percent(settings.target_specificity))
-    return words("card_method_youden")
+    return words("card_method_youden" if is_share_of_votes(rule) else "card_method_meeting")

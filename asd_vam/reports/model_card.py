@@ -5,9 +5,12 @@ from pathlib import Path
 from reportlab.platypus import Flowable, KeepTogether, PageBreak
 
 from asd_vam.core.language import Language
+from asd_vam.model.anonymity import anonymised
 from asd_vam.model.model import Model, ModelInfo
+from asd_vam.model.small_cells import SUMMARISED_PEOPLE
 from asd_vam.reports import blocks, sections
 from asd_vam.reports.blocks import Cell, Story, heading, paragraph
+from asd_vam.reports.cautions import baseline_verdict, cautions
 from asd_vam.reports.methods import methods
 from asd_vam.reports.pdf import Paper, write_pdf
 from asd_vam.reports.recording_guide import recording_guide, stimulus_appendix
@@ -17,7 +20,7 @@ from asd_vam.reports.wording import Wording
 
 
 def write_model_card(model: Model, path: Path, language: Language = "en", paper: Paper = "A4") -> None:
-    info = model.info
+    info = anonymised(model.info)
     words = Wording.of(language, info.groups, info.cohort)
     title = words("card_title", name=info.name)
     provenance: list[tuple[str, Cell]] = [
@@ -33,9 +36,11 @@ def write_model_card(model: Model, path: Path, language: Language = "en", paper:
         sections.headline_accuracy(words, info.validation),
         blocks.caption(words("card_accuracy_caption")),
         *_intended_use(words, info),
-        *validation_sections(words, info.cohort, info.validation, info.cutoff),
+        *validation_sections(words, info.cohort, info.validation, info.rule, info.cutoff),
+        heading(words("card_privacy")),
+        paragraph(words("card_privacy_text", least=SUMMARISED_PEOPLE), "cell"),
         heading(words("card_methods")),
-        paragraph(methods(words, info.settings, info.validation), "cell"),
+        paragraph(methods(words, info.settings, info.rule, info.validation), "cell"),
         KeepTogether([heading(words("card_provenance")), blocks.facts(provenance, 0.16)]),
         *stimulus_appendix(words, info),
         PageBreak(),
@@ -45,21 +50,21 @@ def write_model_card(model: Model, path: Path, language: Language = "en", paper:
 
 
 def _verdict(words: Wording, info: ModelInfo) -> Flowable:
-    baselines = paragraph(sections.baseline_verdict(words, info.validation))
-    if reasons := info.reasons_against:
-        why = blocks.bullets(reason.text(words.language) for reason in reasons)
-        return blocks.callout(
-            [paragraph(words("card_gives_no_labels"), "lead"), *why, baselines], CASE_COLOUR, CASE_TINT
-        )
-    standing = "simulated" if info.simulated else "research_only" if info.research_only else "gives_labels"
-    return blocks.callout([paragraph(words(f"card_{standing}"), "lead"), baselines])
+    warnings = [reason.text(words.language) for reason in info.reasons_against]
+    warnings += cautions(words, info.validation, info.rule)
+    standing = "gives_labels_but" if warnings else "gives_labels"
+    standing = "simulated" if info.simulated else "research_only" if info.research_only else standing
+    content = [
+        paragraph(words("card_gives_no_labels" if info.reasons_against else f"card_{standing}"), "lead"),
+        *blocks.bullets(warnings),
+        paragraph(baseline_verdict(words, info.validation, with_worse=False)),
+    ]
+    return blocks.callout(content, CASE_COLOUR, CASE_TINT) if warnings else blocks.callout(content)
 
 
 def _intended_use(words: Wording, info: ModelInfo) -> Story:
-    ages = info.cohort.age_range_years
-    for_whom = words("card_use_ages", span=words.span(*map(words.brief, ages))) if ages else words("card_use_no_ages")
     return [
         heading(words("card_use")),
-        paragraph(f"{words('card_use_text')} {for_whom}"),
+        paragraph(f"{words('card_use_text')} {sections.for_whom(words, info.cohort)}"),
         *blocks.bullets(sections.limits(words), "cell"),
     ]

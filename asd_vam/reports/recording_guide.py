@@ -47,7 +47,8 @@ def recording_guide(words: Wording, info: ModelInfo) -> Story:
         _screens(words, info),
         heading(words("card_record_calibrate")),
         paragraph(words("card_record_calibrate_text", offset=words.brief(info.rule.limits.accuracy_deg))),
-        paragraph(f"{gate_rule(words, info.settings)} {words('card_record_tracker', trackers=trackers, rate=rate)}"),
+        paragraph(_targets(words, info.timelines)),
+        paragraph(f"{gate_rule(words, info.rule)} {words('card_record_tracker', trackers=trackers, rate=rate)}"),
         heading(words("card_record_export")),
         paragraph(words("card_record_export_text", formats=", ".join(info.cohort.formats))),
         blocks.facts(dict.fromkeys(_export_facts(words, info))),
@@ -59,6 +60,12 @@ def stimulus_appendix(words: Wording, info: ModelInfo) -> Story:
     if len(info.timelines) <= _MOST_STIMULI:
         return []
     return [paragraph(words("card_stimuli"), "heading_of_long"), *_stimuli(words, info.timelines)]
+
+
+def _targets(words: Wording, timelines: Sequence[Timeline]) -> str:
+    if count := sum(len(timeline.targets) for timeline in timelines):
+        return words("card_record_targets", count=count)
+    return words("card_record_no_targets")
 
 
 def _stimuli(words: Wording, timelines: Sequence[Timeline]) -> Story:

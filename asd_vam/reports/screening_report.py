@@ -1,18 +1,22 @@
 """One person's report: the result, its evidence, its basis, and a page for the family and the clinician's notes."""
 
+from dataclasses import replace
+from functools import partial
+
 from reportlab.platypus import KeepTogether, PageBreak, Spacer
 
 from asd_vam.gaze.recording import place_of
 from asd_vam.model.model import Model
 from asd_vam.reports import blocks, sections
 from asd_vam.reports.blocks import OnePage, Story, heading, paragraph
+from asd_vam.reports.cautions import cautions
 from asd_vam.reports.clinic import Clinic
-from asd_vam.reports.evidence import evidence
+from asd_vam.reports.evidence import evidence_pages
 from asd_vam.reports.first_page import OUTCOME_COLOURS, first_page, identity, letterhead
 from asd_vam.reports.methods import methods
 from asd_vam.reports.pdf import render_pdf
 from asd_vam.reports.style import MUTED, RULE
-from asd_vam.reports.summary import summarise
+from asd_vam.reports.summary import Summary, summarise
 from asd_vam.reports.wording import Wording
 from asd_vam.screening.result import Result
 
@@ -23,15 +27,14 @@ _MOST_STIMULI = 3
 
 def render_report(result: Result, model: Model, clinic: Clinic) -> bytes:
     summary = summarise(result, model.info, clinic)
-    words = summary.words
-    story = [
-        OnePage(lambda: first_page(summary, result, model.info, clinic)),
-        PageBreak(),
-        OnePage(lambda: evidence(words, result, model)),
-        PageBreak(),
+    words, model = summary.words, replace(model, info=summary.info)
+    story: Story = [OnePage(partial(first_page, summary, result, clinic)), PageBreak()]
+    for page in evidence_pages(words, result, model):
+        story += [OnePage(page), PageBreak()]
+    story += [
         *_basis(words, result, model),
         PageBreak(),
-        OnePage(lambda: [*_for_the_family(words, result, clinic), *_room_for_notes(words)]),
+        OnePage(lambda: [*_for_the_family(summary, result, clinic), *_room_for_notes(words)]),
     ]
     title = " · ".join(filter(None, (result.participant, result.child.name, words.day(result.screened_on))))
     return render_pdf(story, title=title, marks=result.marks, language=clinic.language, paper=clinic.paper)
@@ -52,30 +55,31 @@ def _basis(words: Wording, result: Result, model: Model) -> Story:
     return [
         paragraph(words("report_basis"), "lead"),
         *sections.cohort_table(words, info.cohort, info.validation, words.groups.trained),
+        blocks.caption(words("card_cohort_caption")),
         heading(words("card_accuracy")),
         sections.headline_accuracy(words, info.validation),
         blocks.caption(words("card_accuracy_caption")),
+        *blocks.bullets(cautions(words, info.validation, info.rule, with_worse=False), "cell"),
         *sections.baselines(words, info.validation),
         heading(words("card_methods")),
-        paragraph(methods(words, info.settings, info.validation), "cell"),
+        paragraph(methods(words, info.settings, info.rule, info.validation), "cell"),
         KeepTogether([heading(words("card_provenance")), blocks.facts(files, 0.14)]),
     ]
 
 
-def _for_the_family(words: Wording, result: Result, clinic: Clinic) -> Story:
-    finding: Story = [paragraph(words(f"report_family_{result.outcome}"), "large")]
-    if result.score is not None and result.crosses_cutoff:
-        finding.append(paragraph(words("report_family_borderline"), "large"))
+def _for_the_family(summary: Summary, result: Result, clinic: Clinic) -> Story:
+    words = summary.words
+    finding: Story = [paragraph(text, "large") for text in summary.family]
     return [
         *letterhead(clinic, words("report_family_title"), words("report_title")),
         identity(words, result),
         heading(words("report_family_test_heading")),
         paragraph(words("report_family_test"), "large"),
         heading(words("report_family_result_heading")),
-        blocks.callout(finding, *OUTCOME_COLOURS[result.outcome]),
+        blocks.callout(finding, *OUTCOME_COLOURS[summary.tone]),
         paragraph(words("report_family_limits"), "large"),
         heading(words("report_family_next_heading")),
-        paragraph(words(f"report_family_next_{result.outcome}"), "large"),
+        paragraph(summary.family_next, "large"),
     ]
 
 

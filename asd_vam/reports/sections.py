@@ -6,14 +6,20 @@ from reportlab.platypus import Flowable, KeepTogether
 
 from asd_vam.maps.timeline import Timeline
 from asd_vam.model.model import Model, ModelInfo
-from asd_vam.model.validation import Baseline, Cohort, GroupSummary, Validation
+from asd_vam.model.validation import Cohort, GroupSummary, Validation
 from asd_vam.reports import blocks
 from asd_vam.reports.blocks import Cell, Story, caption, heading, paragraph
+from asd_vam.reports.cautions import baseline_name, baseline_verdict, standing
 from asd_vam.reports.wording import Wording
 
 
 def limits(words: Wording) -> list[str]:
     return [words(f"report_limit_{limit}") for limit in ("aid", "referral", "other_causes", "cohort")]
+
+
+def for_whom(words: Wording, cohort: Cohort) -> str:
+    ages = cohort.age_range_years
+    return words("card_use_ages", span=words.span(*map(words.brief, ages))) if ages else words("card_use_no_ages")
 
 
 def cohort_table(words: Wording, cohort: Cohort, validation: Validation, labels: Sequence[str]) -> Story:
@@ -31,7 +37,9 @@ def cohort_table(words: Wording, cohort: Cohort, validation: Validation, labels:
     ]
     header = [words(f"card_column_{name}") for name in ("group", "ages", "sexes", "sites", "people", "inconclusive")]
     table = blocks.table(header, rows, [5.1, 4.4, 2.5, 3.2, 1.7, 2.5], text_columns=4)
-    return [heading(words("card_cohort")), table]
+    ages = cohort.age_range_years
+    span = [paragraph(words("card_cohort_ages", span=words.span(*map(words.brief, ages))), "cell")] if ages else []
+    return [KeepTogether([heading(words("card_cohort")), *span, table])]
 
 
 def inconclusive_rate(words: Wording, validation: Validation, label: str) -> str:
@@ -54,32 +62,19 @@ def headline_accuracy(words: Wording, validation: Validation) -> Flowable:
 def baselines(words: Wording, validation: Validation) -> Story:
     rows: list[list[Cell]] = [
         [
-            words.term("card_baseline", name),
+            baseline_name(words, name),
             baseline.people,
             words.estimate(baseline.auc, baseline.auc_ci),
             words.estimate(baseline.difference, baseline.difference_ci, signed=True),
-            words(f"card_model_{_standing(baseline)}"),
+            words(f"card_model_{standing(baseline)}"),
         ]
         for name, baseline in validation.baselines.items()
         if baseline
     ]
     header = [words(f"card_column_{name}") for name in ("measure", "people", "auc", "difference", "standing")]
-    table = [blocks.table(header, rows, [4.4, 1.5, 3.6, 4.4, 3.4]), caption(words("card_baselines_caption"))]
+    table = [blocks.table(header, rows, [5.6, 1.4, 3.4, 4.2, 3.3]), caption(words("card_baselines_caption"))]
     verdict = paragraph(baseline_verdict(words, validation))
     return [KeepTogether([heading(words("card_baselines")), verdict, *(table if rows else [])])]
-
-
-def baseline_verdict(words: Wording, validation: Validation) -> str:
-    standings = {name: _standing(baseline) for name, baseline in validation.baselines.items() if baseline}
-    if not standings:
-        return words("card_no_baselines")
-
-    def named(*kinds: str) -> str:
-        return "; ".join(words.term("card_baseline", name).lower() for name, kind in standings.items() if kind in kinds)
-
-    rivals, winners = named("unclear", "worse"), named("worse")
-    verdict = words("card_baselines_as_good", names=rivals) if rivals else words("card_baselines_beaten")
-    return f"{verdict} {words('card_baselines_worse', names=winners)}" if winners else verdict
 
 
 def file_with_hash(name: str, sha256: str) -> Story:
@@ -104,13 +99,9 @@ def versions(info: ModelInfo) -> str:
 
 
 def _ages(words: Wording, group: GroupSummary) -> str:
-    if group.age_range_years is None:
-        return words("card_unknown")
-    span = words.span(*(words.brief(age) for age in group.age_range_years))
-    ages = words("card_ages", span=span, median=words.brief(group.age_median_years))
+    if group.age_median_years is None:
+        return blocks.MISSING if group.ages_known else words("card_unknown")
+    ages = words("card_median", median=words.brief(group.age_median_years))
+    if group.age_range_years:
+        ages = f"{words.span(*map(words.brief, group.age_range_years))}, {ages}"
     return ages if group.ages_known >= group.people else f"{ages}; {words('card_ages_known', count=group.ages_known)}"
-
-
-def _standing(baseline: Baseline) -> str:
-    low, high = baseline.difference_ci
-    return "better" if low > 0 else "worse" if high < 0 else "unclear"

@@ -6,17 +6,27 @@ from pathlib import Path
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.patches import Rectangle
-from reportlab.platypus import CondPageBreak, Flowable
+from reportlab.platypus import CondPageBreak, Flowable, KeepTogether
 
 from asd_vam.checking.findings import Panel, StudyCheck
 from asd_vam.model.model import marks
 from asd_vam.reports.blocks import Story, bullets, caption, heading, paragraph, table, tiles, title
 from asd_vam.reports.figures import figure_block, plotting
 from asd_vam.reports.pdf import write_pdf
-from asd_vam.reports.style import CASE_COLOUR, MUTED, OTHER_COLOUR, PANEL, REFERENCE_COLOUR, WHITE, WIDTH, shortened
+from asd_vam.reports.style import (
+    CASE_COLOUR,
+    MUTED,
+    OTHER_COLOUR,
+    PANEL,
+    REFERENCE_COLOUR,
+    WHITE,
+    WIDTH,
+    shortened,
+    text_width,
+)
 from asd_vam.study.setup import Groups
 
-_PER_ROW = 3
+_PER_ROW, _SMALL_HEIGHT, _LARGE_HEIGHT = 3, 200, 300
 # Around the stimulus, as a share of it, so that gaze which misses it shows.
 _MARGIN = 0.1
 _MOST_PROBLEMS = 200
@@ -51,19 +61,29 @@ def _pictures(panels: Sequence[Panel], groups: Groups) -> Story:
         "Gaze should gather on faces and on what moves. If it lies beside them, is mirrored, or covers only a part, "
         "mend the screen, the placement or the origin. If it lies where they were a moment before, mend the onset."
     )
-    rows = [_row(panels[at : at + _PER_ROW], groups, at == 0) for at in range(0, len(panels), _PER_ROW)]
-    return [CondPageBreak(220), heading("Gaze on the stimuli"), caption(advice), *rows]
+    small, large = ([panel for panel in panels if panel.is_large == size] for size in (False, True))
+    rows = [_row(small[at : at + _PER_ROW], groups, at == 0) for at in range(0, len(small), _PER_ROW)]
+    story = [CondPageBreak(220), heading("Gaze on the stimuli"), caption(advice), *rows]
+    if not large:
+        return story
+    advice = (
+        "Where `fit` and `stretch` differ, the same gaze is drawn under both. Keep the placement under which it lies "
+        "on the faces and objects. They differ most far from the centre."
+    )
+    first, *rest = (_row([panel], groups, False) for panel in large)
+    return [*story, KeepTogether([heading("The placement"), caption(advice), first, *rest[:1]]), *rest[1:]]
 
 
 def _row(panels: Sequence[Panel], groups: Groups, with_legend: bool) -> Flowable:
+    columns, most_height = (1, _LARGE_HEIGHT) if panels[0].is_large else (_PER_ROW, _SMALL_HEIGHT)
     colours = dict.fromkeys(groups.others, OTHER_COLOUR) | {
         groups.reference: REFERENCE_COLOUR,
         groups.case: CASE_COLOUR,
     }
-    height = min(WIDTH / _PER_ROW / min(panel.aspect for panel in panels), 200) + 14 + 16 * with_legend
+    height = min(WIDTH / columns / min(panel.aspect for panel in panels), most_height) + 14 + 16 * with_legend
     with plotting(height) as figure:
         for at, panel in enumerate(panels):
-            _draw(figure.add_subplot(1, _PER_ROW, at + 1), panel, colours)
+            _draw(figure.add_subplot(1, columns, at + 1), panel, colours)
         if with_legend:
             dots = [Line2D([], [], color=colours[group], marker="o", linestyle="") for group in groups.labels]
             figure.legend(dots, groups.labels, loc="outside upper left", ncols=len(dots), borderaxespad=0)
@@ -77,9 +97,17 @@ def _draw(axes: Axes, panel: Panel, colours: dict[str, str]) -> None:
     # The smaller group goes on top, so that it stays visible.
     for group, points in sorted(panel.points.items(), key=lambda pair: -len(pair[1])):
         x, y = points.clip(-0.9 * _MARGIN, 1 + 0.9 * _MARGIN).T
-        axes.scatter(x, y, s=5, color=colours.get(group, OTHER_COLOUR), edgecolors=WHITE, linewidths=0.25)
+        axes.scatter(
+            x,
+            y,
+            s=16 if panel.is_large else 5,
+            color=colours.get(group, OTHER_COLOUR),
+            edgecolors=WHITE,
+            linewidths=0.25,
+        )
     axes.set(xlim=(-_MARGIN, 1 + _MARGIN), ylim=(1 + _MARGIN, -_MARGIN), aspect=1 / panel.aspect)
-    axes.set_title(shortened(panel.title, WIDTH / _PER_ROW - 12, 7), loc="center", fontsize=7, pad=0)
+    room = WIDTH / (1 if panel.is_large else _PER_ROW) - 12
+    axes.set_title(shortened(panel.title, room, 7), loc="center", fontsize=7, pad=0)
     axes.set_axis_off()
 
 
@@ -98,6 +126,12 @@ def _quality(found: StudyCheck) -> Story:
     if not rows:
         return []
     text_columns = header.index("Stimuli")
-    widths = [1.7, *[1] * (len(header) - 1)]
+    # Each column gets the room of its longest word, so that no figure or heading is broken. Long ids give way.
+    widths = [
+        max(*(text_width(word, 7.3) for word in name.split()), *(text_width(row[at], 8) for row in rows)) + 6.5
+        for at, name in enumerate(header)
+    ]
+    while sum(widths) > WIDTH:
+        widths[widths.index(max(widths[:text_columns]))] -= 1
     opening = [CondPageBreak(90), paragraph("Recording quality", "heading_of_long")]
     return [*opening, table(header, rows, widths, text_columns=text_columns)]

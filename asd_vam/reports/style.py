@@ -22,6 +22,7 @@ CASE_COLOUR = "#e08a2e"
 OTHER_COLOUR = "#8b96a1"
 REFERENCE_TINT = "#e9f0f6"
 CASE_TINT = "#fcf1e3"
+WRONG_COLOUR = "#a3201a"
 MARK_COLOUR = "#5b2a6e"
 """SIMULATED and RESEARCH ONLY: a colour that means nothing else."""
 

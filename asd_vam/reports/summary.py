@@ -1,77 +1,85 @@
 """The result in words, the same on the report's first page and on the web page."""
 
 from dataclasses import dataclass
-from math import hypot
+from math import hypot, isclose
 
 from asd_vam.core.errors import listing
 from asd_vam.gaze.recording import place_of
+from asd_vam.model.anonymity import anonymised
 from asd_vam.model.model import ModelInfo
 from asd_vam.reports.blocks import MISSING
+from asd_vam.reports.cautions import baseline_verdict, uneven_rates
 from asd_vam.reports.clinic import Clinic
-from asd_vam.reports.frequencies import Frequencies, frequencies
+from asd_vam.reports.meaning import Meaning, Weight, meanings, weight_of
+from asd_vam.reports.methods import is_share_of_votes
 from asd_vam.reports.score_chart import score_digits
-from asd_vam.reports.sections import baseline_verdict, limits
-from asd_vam.reports.sketch import Sketch
-from asd_vam.reports.style import CASE_COLOUR, RULE, WHITE
+from asd_vam.reports.sections import limits
 from asd_vam.reports.wording import Wording
-from asd_vam.screening.result import Result
-
-# About 1 child in 100 worldwide (Zeidan et al., Autism Research 15:778, 2022).
-GENERAL_PREVALENCE = 0.01
-# Ours: round examples, which a clinic replaces with its own figure.
-REFERRAL_PREVALENCE, UNCOMMON_PREVALENCE = 0.5, 0.1
-
-
-@dataclass(frozen=True)
-class Meaning:
-    """This result in one setting."""
-
-    setting: str
-    prevalence: str
-    statement: str
-    detail: str
-    frequencies: Frequencies
+from asd_vam.screening.result import INCONCLUSIVE, Result
 
 
 @dataclass(frozen=True)
 class Summary:
     words: Wording
+    info: ModelInfo
+    """As it may be printed."""
     source: str
     """Tells two recordings of one person apart."""
+    tone: str
+    """The outcome whose colour the verdict takes. A label that its ratio does not bear out gets neither group's."""
     headline: str
+    grade: str
     advice: str
+    family: list[str]
+    family_next: str
     borderline: str | None
     reasons: list[str]
     notes: list[str]
     score: str | None
+    ratio: str | None
     meanings: list[Meaning]
     accuracy: str
     quality: list[tuple[str, str]]
+    correction: str | None
     limits: list[str]
 
 
 def summarise(result: Result, info: ModelInfo, clinic: Clinic) -> Summary:
+    info = anonymised(info)
     words = Wording.of(clinic.language, info.groups, info.cohort, result.child.age_years)
-    validation = info.validation
+    validation, outcome = info.validation, result.outcome
     accuracy = words(
         "report_accuracy",
         sensitivity=words.share_estimate(validation.sensitivity, validation.sensitivity_ci),
         specificity=words.share_estimate(validation.specificity, validation.specificity_ci),
     )
+    weight = weight_of(result.likelihood_ratio or 1, result.likelihood_ratio_interval or (1, 1))
+    kind = _kind(result, weight)
+    is_borderline = result.score is not None and result.crosses_cutoff
+    family = [words(f"report_family_{kind}")]
+    family += [words(f"report_family_{weight.grade}")] if kind == weight.side else []
+    family += [words("report_family_borderline")] if is_borderline else []
     return Summary(
         words=words,
+        info=info,
         source=words(
             "report_made_from", recording=recording_name(result), model=model_label(info, result.model_sha256)
         ),
-        headline=words(f"report_headline_{result.outcome}"),
-        advice=words(f"report_advice_{result.outcome}"),
-        borderline=words("report_borderline") if result.score is not None and result.crosses_cutoff else None,
+        tone=outcome if kind == outcome else INCONCLUSIVE,
+        headline=words(f"report_headline_{outcome}" + ("" if kind == outcome else f"_{kind}")),
+        grade=words(f"report_grade_{weight.grade}") if kind == weight.side else "",
+        advice=_advice(words, kind, weight, info),
+        family=family,
+        family_next=words(f"report_family_next_{kind if kind == outcome else 'unclear'}"),
+        borderline=words("report_borderline") if is_borderline else None,
         reasons=[reason.text(clinic.language) for reason in result.reasons],
         notes=[note.text(clinic.language) for note in result.notes],
-        score=_score(words, result),
-        meanings=_meanings(words, result, info, clinic),
+        score=_score(words, result, info),
+        ratio=_ratio(words, result, weight, info),
+        meanings=meanings(words, result, validation, clinic),
         accuracy=f"{accuracy} {baseline_verdict(words, validation)}",
         quality=_quality(words, result),
+        correction=_correction(words, result),
         limits=limits(words),
     )
 
@@ -89,79 +97,69 @@ def recording_name(result: Result) -> str:
     return listing((place_of(one.file_name, one.name) for one in result.recordings), 3)
 
 
-def hundred_people(meaning: Meaning, width: float) -> Sketch:
-    """100 people with this result: the cases filled in, and those who may be cases ringed."""
-    share, (low, high) = meaning.frequencies.case_share, meaning.frequencies.case_share_range
-    step = min(width / 25, 9.0)
-    sketch = Sketch(width, 4 * step + 4)
-    for person in range(100):
-        x, y = (person // 4 + 0.5) * step, (3.5 - person % 4) * step
-        if person < round(100 * (low if share is None else share)):
-            sketch.dot(x, y, step * 0.38, CASE_COLOUR, CASE_COLOUR)
-        elif share is None and person < round(100 * high):
-            sketch.dot(x, y, step * 0.38, WHITE, CASE_COLOUR)
-        else:
-            sketch.dot(x, y, step * 0.26, RULE)
-    return sketch
+def _kind(result: Result, weight: Weight) -> str:
+    """The outcome where the ratio bears it out, and else `little` or `opposed`."""
+    if result.outcome == INCONCLUSIVE:
+        return INCONCLUSIVE
+    return "little" if weight.grade == "little" else result.outcome if weight.side == result.outcome else "opposed"
 
 
-def _score(words: Wording, result: Result) -> str | None:
+def _advice(words: Wording, kind: str, weight: Weight, info: ModelInfo) -> str:
+    if kind == "opposed":
+        # Only the ratio's side may say whether the likelihood rises or falls.
+        return f"{words(f'report_advice_opposed_{weight.side}')} {words(f'report_advice_{weight.side}')}"
+    rates = uneven_rates(words, info.validation) if kind == INCONCLUSIVE and not info.reasons_against else None
+    if rates and rates[1] > rates[0]:
+        return words("report_advice_uneven", reference_rate=words.percent(rates[0]), case_rate=words.percent(rates[1]))
+    return words(f"report_advice_{kind}")
+
+
+def _score(words: Wording, result: Result, info: ModelInfo) -> str | None:
     if result.score is None:
         return None
     score, cutoff = (words.number(value, score_digits(result)) for value in (result.score, result.cutoff))
-    sentence = words("report_score", score=score, cutoff=cutoff)
+    sentences = [
+        words("report_score_is_share" if is_share_of_votes(info.rule) else "report_score_is_sum"),
+        words("report_score", score=score, cutoff=cutoff),
+    ]
     if result.score_interval:
         low, high = (words.number(end) for end in result.score_interval)
-        sentence += " " + words("report_score_variation", low=low, high=high)
-    return sentence
+        sentences.append(words("report_score_variation", low=low, high=high))
+    return " ".join(sentences)
 
 
-def _meanings(words: Wording, result: Result, info: ModelInfo, clinic: Clinic) -> list[Meaning]:
-    if result.outcome == "inconclusive":
-        return []
-    settings = {name or words("report_this_clinic"): share for name, share in clinic.prevalence.items()} or {
-        words("report_setting_low"): GENERAL_PREVALENCE if words.about_autism else UNCOMMON_PREVALENCE,
-        words("report_setting_high"): REFERRAL_PREVALENCE,
-    }
-    return [
-        _meaning(words, name, prevalence, found)
-        for name, prevalence in settings.items()
-        if (found := frequencies(info.validation, prevalence, called_case=result.outcome == "case"))
+def _ratio(words: Wording, result: Result, weight: Weight, info: ModelInfo) -> str | None:
+    ratio, interval, scale = result.likelihood_ratio, result.likelihood_ratio_interval, info.rule.scale
+    if ratio is None or interval is None or scale is None or scale.strength is None:
+        return None
+    low, high = map(words.ratio, interval)
+    sentences = [
+        words("report_ratio", ratio=words.ratio(ratio), low=low, high=high),
+        words("report_ratio_little")
+        if weight.grade == "little"
+        else words(f"report_ratio_{weight.side}", times=words.brief(weight.times, 0 if weight.times >= 10 else 1)),
     ]
-
-
-def _meaning(words: Wording, setting: str, prevalence: float, found: Frequencies) -> Meaning:
-    ends = [_in_hundred(words, end) for end in found.case_share_range]
-    starts_at_none = ends[0] == words("report_under_one") != ends[1]
-    span = words("report_up_to", count=ends[1]) if starts_at_none else words.span(*ends)
-    if found.case_share is None:
-        count, detail = span, words("report_only_range")
-    else:
-        count = _in_hundred(words, found.case_share, "report_about")
-        screened = {"with_result": round(1000 * found.with_result), "cases": round(1000 * found.cases_with_result)}
-        plausible = words("report_plausible_range", range=span) if ends[0] != ends[1] else ""
-        detail = f"{plausible} {words('report_of_thousand', **screened) if screened['cases'] else ''}".strip()
-    assumed = words("report_prevalence", count=words.brief(100 * prevalence, 1 if prevalence >= 0.01 else 2))
-    return Meaning(setting, assumed, words("report_in_hundred", count=count.capitalize()), detail, found)
-
-
-def _in_hundred(words: Wording, share: float, code: str = "") -> str:
-    """Never 0 or 100: no cohort is large enough to show that."""
-    count = round(100 * share)
-    if count in (0, 100):
-        return words("report_under_one" if count == 0 else "report_over_99")
-    return words(code, count=count) if code else str(count)
+    is_capped = any(isclose(ratio, cap) for cap in (scale.strength.lowest, scale.strength.highest))
+    return " ".join([*sentences, words("report_ratio_capped")] if is_capped else sentences)
 
 
 def _quality(words: Wording, result: Result) -> list[tuple[str, str]]:
-    quality = result.quality
+    quality, check = result.quality, result.targets
     tracked_s, shown_s = words.brief(quality.tracked_ms / 1000), words.brief(quality.shown_ms / 1000)
+    error_deg = check and (check.accuracy_before_deg if quality.corrected_by == "nothing" else check.accuracy_deg)
     values = {
         "tracked": words.percent(result.tracking_ratio),
         "time": words("report_part_of", part=tracked_s, whole=f"{shown_s} s"),
         "voting": words("report_part_of", part=quality.voting_segments, whole=len(result.votes)),
         "off_stimulus": words.percent(quality.off_stimulus_share),
-        "offset": f"{words.number(hypot(*quality.offset_deg), 1)}°",
+        "error": words("report_not_measured") if error_deg is None else words.degrees(error_deg),
         "rate": f"{words.number(quality.sampling_hz, 0)} Hz" if quality.sampling_hz else MISSING,
     }
     return [(words(f"report_quality_{name}"), value) for name, value in values.items()]
+
+
+def _correction(words: Wording, result: Result) -> str | None:
+    """A fit to gaze that got no label may mean nothing."""
+    if result.quality.corrected_by != "maps" or result.score is None:
+        return None
+    return words("report_fitted", offset=words.degrees(hypot(*result.quality.offset_deg)))

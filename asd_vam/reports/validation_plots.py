@@ -12,22 +12,28 @@ from reportlab.platypus import Flowable
 from scipy.stats import binomtest
 
 from asd_vam.core.records import Floats
-from asd_vam.model.validation import CurvePoint, Separation, Severity, Validation
+from asd_vam.model.validation import CurvePoint, Retest, Separation, Severity, Validation
 from asd_vam.reports.figures import figure_block, plotting
 from asd_vam.reports.scripts import printable
 from asd_vam.reports.style import CASE_COLOUR, INK, MUTED, OTHER_COLOUR, PANEL, REFERENCE_COLOUR, WIDTH, shortened
 from asd_vam.reports.wording import Wording
 
-# Five bands of equal width can be read off a score; more would leave a handful of people in each.
-_BAND_EDGES = (0.0, 0.2, 0.4, 0.6, 0.8, 1.0)
+# At the steps of the report's wording. More bands would leave a handful of people in each.
+_BAND_EDGES = (1 / 5, 1 / 2, 2, 5)
+_RATIO_TICKS = (0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30, 100)
+_WIDEST_RATIO = 100
 _MOST_NAMED_STIMULI = 8
 
 
 class Band(NamedTuple):
+    """The people whose ratios lie between two edges."""
+
+    stated: float
+    """The geometric mean of their ratios."""
+    observed: float
+    """Their share of the case group over their share of the reference group."""
     low: float
     high: float
-    cases: int
-    people: int
 
 
 def roc_points(reference: Sequence[float], case: Sequence[float]) -> tuple[Floats, Floats]:
@@ -36,13 +42,20 @@ def roc_points(reference: Sequence[float], case: Sequence[float]) -> tuple[Float
     return (np.array(reference) > cutoffs).mean(axis=1), (np.array(case) > cutoffs).mean(axis=1)
 
 
-def score_bands(reference: Sequence[float], case: Sequence[float]) -> list[Band]:
-    """The bands that hold anyone."""
-    cases, people = (np.histogram(scores, _BAND_EDGES)[0].tolist() for scores in (case, [*reference, *case]))
-    return [band for band in map(Band, _BAND_EDGES, _BAND_EDGES[1:], cases, people) if band.people]
+def ratio_bands(reference: Sequence[float], case: Sequence[float]) -> list[Band]:
+    """The bands that hold anyone. One that holds a single group ends at the edge of the plot."""
+    ratios, is_case = np.array([*reference, *case]), np.repeat([False, True], [len(reference), len(case)])
+    band = np.digitize(ratios, _BAND_EDGES)
+    bands = []
+    for own in (band == number for number in np.unique(band)):
+        test = binomtest(int(is_case[own].sum()), int(own.sum()))
+        shares = np.array([test.statistic, *test.proportion_ci(method="wilson")]).clip(1e-9, 1 - 1e-9)
+        found = (shares / (1 - shares) * len(reference) / len(case)).clip(1 / _WIDEST_RATIO, _WIDEST_RATIO)
+        bands.append(Band(float(np.exp(np.log(ratios[own]).mean())), *found.tolist()))
+    return bands
 
 
-def roc_and_calibration(words: Wording, validation: Validation) -> Flowable:
+def roc_and_calibration(words: Wording, validation: Validation, has_ratios: bool) -> Flowable:
     reference, case = (validation.scores[label] for label in words.groups.trained)
     with plotting(195) as figure:
         roc, calibration = figure.subplots(1, 2, gridspec_kw={"wspace": 0.1})
@@ -54,9 +67,11 @@ def roc_and_calibration(words: Wording, validation: Validation) -> Flowable:
             roc.legend(loc="lower right")
         roc.set(xlim=(0, 1), ylim=(0, 1), xlabel=words("card_false_positives"), ylabel=words("card_sensitivity"))
         roc.set_title(f"ROC · AUC {words.estimate(validation.auc, validation.auc_ci)}")
-        for axis in (roc.xaxis, roc.yaxis, calibration.yaxis):
+        for axis in (roc.xaxis, roc.yaxis):
             axis.set_major_formatter(PercentFormatter(1))
-        _calibration(calibration, words, reference, case)
+        if has_ratios:
+            _calibration(calibration, words, validation)
+        calibration.set_visible(has_ratios)
         return figure_block(figure)
 
 
@@ -106,26 +121,40 @@ def shuffled_aucs(words: Wording, aucs: Sequence[float], observed: float | None)
         return figure_block(figure)
 
 
-def against_severity(words: Wording, severity: Severity) -> Flowable:
+def against_columns(words: Wording, severities: Sequence[Severity]) -> Flowable:
     with plotting(130) as figure:
-        axes = figure.subplots()
-        axes.plot(*np.transpose(severity.points), "D", color=CASE_COLOUR, clip_on=False)
-        axes.set(xlabel="CARS", ylabel=words("report_score_heading"), ylim=(0, 1))
+        panels = figure.subplots(1, len(severities), sharey=True, squeeze=False)[0]
+        for axes, severity in zip(panels, severities, strict=True):
+            axes.plot(*np.transpose(severity.points), "D", color=CASE_COLOUR, markersize=3, clip_on=False)
+            axes.set(xlabel=_fitted(severity.column, 0.8 * WIDTH / len(severities)), ylim=(0, 1))
+        panels[0].set_ylabel(words("report_score_heading"))
         return figure_block(figure)
 
 
-def _calibration(axes: Axes, words: Wording, reference: Sequence[float], case: Sequence[float]) -> None:
-    axes.axhline(len(case) / (len(case) + len(reference)), linestyle=":", color=MUTED, linewidth=0.8)
-    for band in score_bands(reference, case):
-        middle, interval = (band.low + band.high) / 2, binomtest(band.cases, band.people).proportion_ci(method="wilson")
-        axes.plot([middle, middle], interval, color=REFERENCE_COLOUR, linewidth=0.9)
-        axes.plot(middle, band.cases / band.people, "o", color=REFERENCE_COLOUR, clip_on=False)
-        height = min(max(band.cases / band.people, 0.04), 0.96)
-        axes.text(middle + 0.02, height, f"{band.cases}/{band.people}", va="center", color=MUTED, fontsize=6.5)
-    axes.set(xlim=(0, 1), ylim=(0, 1), xticks=_BAND_EDGES, title=words("card_calibration"))
-    axes.set(xlabel=words("report_score_heading"), ylabel=_fitted(words("card_case_share"), 150))
-    axes.grid(axis="x")
-    _in_language(axes.xaxis, words)
+def two_visits(words: Wording, retest: Retest) -> Flowable:
+    with plotting(170, 190) as figure:
+        axes = figure.subplots()
+        axes.plot([0, 1], [0, 1], ":", color=MUTED, linewidth=0.8)
+        axes.plot(*np.transpose(retest.points), "o", color=INK, markersize=3, clip_on=False)
+        axes.set(xlim=(0, 1), ylim=(0, 1), xlabel=words("card_first_visit"), ylabel=words("card_second_visit"))
+        return figure_block(figure)
+
+
+def _calibration(axes: Axes, words: Wording, validation: Validation) -> None:
+    bands = ratio_bands(*(validation.ratios[label] for label in words.groups.trained))
+    reach = 1.6 * max(3, *(max(band.stated, 1 / band.stated) for band in bands))
+    axes.plot([1 / reach, reach], [1 / reach, reach], ":", color=MUTED, linewidth=0.8)
+    for band in bands:
+        mark = "^" if band.observed >= _WIDEST_RATIO else "v" if band.observed <= 1 / _WIDEST_RATIO else "o"
+        axes.plot([band.stated] * 2, [band.low, band.high], color=REFERENCE_COLOUR, linewidth=0.9)
+        axes.plot(band.stated, band.observed, mark, color=REFERENCE_COLOUR, clip_on=False)
+    axes.set(xscale="log", yscale="log", xticks=_RATIO_TICKS, yticks=_RATIO_TICKS[::2])
+    axes.set(xlim=(1 / reach, reach), ylim=(1 / _WIDEST_RATIO, _WIDEST_RATIO))
+    axes.set(xlabel=words("card_stated_ratio"), ylabel=words("card_observed_ratio"))
+    axes.set_title(f"{words('card_calibration')} · Cllr {words.number(validation.cllr)}")
+    axes.minorticks_off()
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_major_formatter(FuncFormatter(lambda value, _: words.brief(value, 1 if value >= 0.1 else 2)))
 
 
 def _mark_stimuli(axes: Axes, words: Wording, stimuli: Sequence[tuple[str, int]]) -> None:

@@ -1,43 +1,50 @@
 """A validation in full, as TRIPOD+AI and STARD ask in brief: for the model card and the evaluation report."""
 
 from collections import Counter
+from collections.abc import Sequence
 from functools import partial
 
 from reportlab.platypus import Flowable, KeepTogether, Spacer
 
-from asd_vam.model.validation import Cohort, Subgroup, Validation
+from asd_vam.model.anonymity import OTHER_REASONS
+from asd_vam.model.validation import NO_GROUP, Cohort, Subgroup, Validation
 from asd_vam.reports import blocks, sections, validation_plots
 from asd_vam.reports.blocks import Cell, Story, caption, heading, paragraph
+from asd_vam.reports.methods import is_share_of_votes
 from asd_vam.reports.score_chart import score_chart
 from asd_vam.reports.sketch import SketchBlock
 from asd_vam.reports.wording import Wording
+from asd_vam.scoring.rule import Rule
 
 _BEST_MOMENTS = 5
 
 
-def validation_sections(words: Wording, cohort: Cohort, validation: Validation, cutoff: float | None) -> Story:
+def validation_sections(
+    words: Wording, cohort: Cohort, validation: Validation, rule: Rule, cutoff: float | None
+) -> Story:
     return [
         _flow(words, cohort, validation),
         *sections.cohort_table(words, cohort, validation, words.groups.labels),
         *sections.baselines(words, validation),
-        *_accuracy(words, validation, cutoff),
+        *_accuracy(words, validation, rule, cutoff),
         *_subgroups(words, validation),
         *_separation(words, validation),
         *_viewing_time(words, validation),
     ]
 
 
-def section(words: Wording, code: str, *content: Flowable) -> Flowable:
+def section(words: Wording, code: str, *content: Flowable, more: str = "") -> Flowable:
     """A heading, its content and the caption `<code>_caption`, on one page."""
-    return KeepTogether([heading(words(code)), *content, caption(words(f"{code}_caption"))])
+    return KeepTogether([heading(words(code)), *content, caption(f"{words(f'{code}_caption')} {more}")])
 
 
 def _flow(words: Wording, cohort: Cohort, validation: Validation) -> Flowable:
-    labels = words.groups.labels
+    labels = [*words.groups.labels, *([NO_GROUP] if cohort.listed.get(NO_GROUP) else [])]
+    pooled = [label for label, reasons in validation.inconclusive_reasons.items() if OTHER_REASONS in reasons]
 
-    def row(text: str, people: dict[str, int], *, step: bool = False) -> list[Cell]:
+    def row(text: str, people: dict[str, int], *, step: bool = False, unknown: Sequence[str] = ()) -> list[Cell]:
         name = paragraph("", "cell", lead_in=text) if step else paragraph(f"\u00a0\u00a0\u00a0{text}", "cell")
-        return [name, *(people.get(label, 0) for label in labels)]
+        return [name, *(people.get(label, None if label in unknown else 0) for label in labels)]
 
     left_out: dict[str, Counter[str]] = {}
     for exclusion in cohort.exclusions:
@@ -48,23 +55,28 @@ def _flow(words: Wording, cohort: Cohort, validation: Validation) -> Flowable:
     for label, reasons in validation.inconclusive_reasons.items():
         for code, people in reasons.items():
             for_reason.setdefault(words.term("card_reason", code), Counter())[label] += people
+    other = words.term("card_reason", OTHER_REASONS)
     scored = {label: len(validation.scores.get(label, ())) for label in labels}
-    called_reference = {label: scored[label] - validation.called_case.get(label, 0) for label in labels}
     rows = [
         row(words("card_flow_listed"), cohort.listed, step=True),
         *(row(text, people) for text, people in left_out.items()),
         row(words("card_flow_recorded"), validation.participants, step=True),
-        *(row(words("card_flow_inconclusive", reason=reason), people) for reason, people in for_reason.items()),
+        *(
+            row(words("card_flow_inconclusive", reason=why), for_reason[why], unknown=() if why == other else pooled)
+            for why in sorted(for_reason, key=lambda why: why == other)
+        ),
         row(words("card_flow_scored"), scored, step=True),
-        row(words("card_flow_called", label=words.groups.case), validation.called_case),
-        row(words("card_flow_called", label=words.groups.reference), called_reference),
     ]
+    if called_case := validation.called_case:
+        called_reference = {label: scored[label] - called_case.get(label, 0) for label in labels}
+        rows.append(row(words("card_flow_called", label=words.groups.case), called_case))
+        rows.append(row(words("card_flow_called", label=words.groups.reference), called_reference))
     table = blocks.table(["", *map(words.group, labels)], rows, [2.6, *[1] * len(labels)])
     return KeepTogether([heading(words("card_flow")), table])
 
 
-def _accuracy(words: Wording, validation: Validation, cutoff: float | None) -> Story:
-    if not all(validation.scores.get(label) for label in words.groups.trained):
+def _accuracy(words: Wording, validation: Validation, rule: Rule, cutoff: float | None) -> Story:
+    if validation.auc is None:
         return [heading(words("card_accuracy")), paragraph(words("card_no_accuracy"))]
     counts, (reference, case) = validation.counts, words.groups.trained
     two_by_two = blocks.table(
@@ -79,12 +91,16 @@ def _accuracy(words: Wording, validation: Validation, cutoff: float | None) -> S
     metrics = [(words(f"card_metric_{name}"), words.percent(getattr(validation, name))) for name in shares]
     metrics += [("F1", words.number(validation.f1)), (words("card_metric_kappa"), words.number(validation.kappa))]
     metric_rows: Story = [blocks.tiles(metrics[:3]), blocks.tiles(metrics[3:])]
+    chart = SketchBlock(partial(score_chart, words, validation, cutoff, None))
+    meaning = words("report_score_is_share" if is_share_of_votes(rule) else "report_score_is_sum")
+    has_ratios = all(validation.ratios.get(label) for label in words.groups.trained)
+    plots = validation_plots.roc_and_calibration(words, validation, has_ratios)
     return [
         section(
             words, "card_counts", blocks.side_by_side(two_by_two, [], metric_rows, widths=[12, 1, 13]), Spacer(0, 5)
         ),
-        section(words, "card_scores", SketchBlock(partial(score_chart, words, validation, cutoff, None))),
-        section(words, "card_roc", validation_plots.roc_and_calibration(words, validation)),
+        section(words, "card_scores", chart, more=meaning),
+        section(words, "card_roc" if has_ratios else "card_roc_alone", plots),
     ]
 
 
@@ -92,9 +108,11 @@ def _subgroups(words: Wording, validation: Validation) -> Story:
     if not validation.subgroups:
         return [heading(words("card_subgroups")), paragraph(words("card_no_subgroups"))]
 
+    has_inconclusive = any(subgroup.inconclusive for subgroup in validation.subgroups)
+
     def row(subgroup: Subgroup) -> list[Cell]:
         value = words.sex(subgroup.value) if subgroup.by == "sex" else subgroup.value
-        counts = [subgroup.scored, subgroup.inconclusive]
+        counts = [subgroup.scored, subgroup.inconclusive][: 1 + has_inconclusive]
         return [
             f"{words.term('card_baseline', subgroup.by)}: {value}",
             *(" / ".join(str(people.get(label, 0)) for label in words.groups.trained) for people in counts),
@@ -104,9 +122,9 @@ def _subgroups(words: Wording, validation: Validation) -> Story:
         ]
 
     both = "\n" + " / ".join(words.groups.trained)
-    counted = [words("card_scored") + both, words("card_column_inconclusive") + both]
+    counted = [words("card_scored") + both, words("card_column_inconclusive") + both][: 1 + has_inconclusive]
     header = ["", *counted, words("card_column_auc"), words("card_sensitivity"), words("card_specificity")]
-    table = blocks.table(header, map(row, validation.subgroups), [4, 2.6, 2.6, 3.8, 2.4, 2.4])
+    table = blocks.table(header, map(row, validation.subgroups), [4, *[2.6] * len(counted), 3.8, 2.4, 2.4])
     return [section(words, "card_subgroups", table)]
 
 

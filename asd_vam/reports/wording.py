@@ -4,27 +4,31 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
+from math import floor, log10
 
 from asd_vam.core.language import Language, Value, catalogue, format_day, translate
 from asd_vam.core.locales import format_number, format_percent
-from asd_vam.model.validation import Cohort, Interval
+from asd_vam.model.validation import NO_GROUP, Cohort, Interval
 from asd_vam.reports.blocks import MISSING
 from asd_vam.study.participant_words import group_of
 from asd_vam.study.setup import Groups
 
 ADULT_YEARS = 18
+_LEAST_P = 0.0001
 
 
 @dataclass(frozen=True)
 class Wording:
     language: Language
     groups: Groups
-    about_children: bool
+    is_child: bool
+    """The person who was screened; where their age is not known, whom the model is for."""
+    cohort_is_children: bool
 
     @classmethod
     def of(cls, language: Language, groups: Groups, cohort: Cohort, age_years: float | None = None) -> "Wording":
-        oldest_years = age_years or (cohort.age_range_years[1] if cohort.age_range_years else ADULT_YEARS)
-        return cls(language, groups, about_children=oldest_years < ADULT_YEARS)
+        are_children = cohort.age_range_years is not None and cohort.age_range_years[1] < ADULT_YEARS
+        return cls(language, groups, age_years < ADULT_YEARS if age_years else are_children, are_children)
 
     @cached_property
     def about_autism(self) -> bool:
@@ -35,17 +39,19 @@ class Wording:
         """Other labels than TD and ASD get the sentence `<code>_groups`, where there is one."""
         if not self.about_autism and f"{code}_groups" in catalogue():
             code = f"{code}_groups"
-        one, many = ("report_child", "report_children") if self.about_children else ("report_person", "report_people")
+        one = "report_child" if self.is_child else "report_person"
+        many = "report_children" if self.cohort_is_children else "report_people"
         nouns: dict[str, Value] = {"person": translate(one, self.language), "people": translate(many, self.language)}
         labels: dict[str, Value] = {"case": self.groups.case, "reference": self.groups.reference}
         return translate(code, self.language, **(nouns | labels | values))
 
     def term(self, prefix: str, name: str) -> str:
-        """A name from an open list (a region, a baseline), as it is where nobody has translated it."""
+        """A name from an open list (a region, a part), as it is where nobody has translated it."""
         return self(f"{prefix}_{name}") if f"{prefix}_{name}" in catalogue() else name.replace("_", " ")
 
     def group(self, label: str) -> str:
         roles = {self.groups.reference: "report_reference_name", self.groups.case: "report_case_name"}
+        roles[NO_GROUP] = "card_no_group"
         return self(roles[label]) if label in roles else label
 
     def number(self, value: float | None, digits: int = 2, *, signed: bool = False) -> str:
@@ -59,6 +65,19 @@ class Wording:
 
     def percent(self, share: float | None) -> str:
         return MISSING if share is None else format_percent(share, self.language)
+
+    def degrees(self, value: float | None, digits: int = 1) -> str:
+        return MISSING if value is None else f"{self.number(value, digits)}°"
+
+    def ratio(self, value: float) -> str:
+        """To about two figures."""
+        return self.number(value, sum(value < limit for limit in (9.95, 0.995, 0.01)))
+
+    def p_value(self, value: float | None) -> str:
+        """A small one never prints as 0."""
+        if value is not None and value < _LEAST_P:
+            return f"< {self.number(_LEAST_P, 4)}"
+        return self.number(value, 2 if value is None else max(2, 1 - floor(log10(value))))
 
     def span(self, low: str, high: str) -> str:
         return low if low == high else self("report_span", low=low, high=high)

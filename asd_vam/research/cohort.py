@@ -8,7 +8,7 @@ import pandas as pd
 from scipy import stats
 
 from asd_vam.core.records import Floats
-from asd_vam.model.validation import Cohort
+from asd_vam.model.validation import NO_GROUP, Cohort
 from asd_vam.study.conditions import select
 from asd_vam.study.setup import Groups
 from asd_vam.training.people import Person
@@ -32,7 +32,7 @@ class CohortDescription:
     marks: tuple[str, ...]
     groups: Groups
     flow: pd.DataFrame
-    """stage, then people per group."""
+    """stage, then people per group, and `no group` where the table excludes people without one."""
     subgroups: dict[str, str]
     """Name -> its condition."""
     table: pd.DataFrame
@@ -44,9 +44,9 @@ def flow_table(cohort: Cohort) -> pd.DataFrame:
     for exclusion in cohort.exclusions:
         stage = _STAGE_NAMES[exclusion.stage] + (f": {exclusion.reason}" if exclusion.reason else "")
         rows.append({"stage": stage, **exclusion.people})
-    return pd.DataFrame(
-        [*rows, {"stage": "in the study"} | {label: own.people for label, own in cohort.groups.items()}]
-    )
+    rows.append({"stage": "in the study"} | {label: own.people for label, own in cohort.groups.items()})
+    flow = pd.DataFrame(rows).fillna(0).astype(dict.fromkeys(cohort.listed, int))
+    return flow.rename(columns={NO_GROUP: "no group"})
 
 
 def thesis_subgroups(persons: Sequence[Person], groups: Groups) -> dict[str, str]:

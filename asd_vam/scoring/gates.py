@@ -239,4 +239,9 @@ def age_reason(age_years: float | None, limits: Limits) -> Message | None:
     age, youngest, oldest = (round(years, 1) for years in (age_years, *limits.age_range_years))
     if round(max(youngest - age, age - oldest), 1) <= limits.age_margin_years:
         return None
-    return message("age_outside_cohort", age_years=age_years, youngest=youngest, oldest=oldest)
+    return message("age_outside_cohort", age_years=age_years, youngest=half_years(youngest), oldest=half_years(oldest))
+
+
+def half_years(years: float) -> float:
+    """As an age of the cohort is stored and printed, so that it is nobody's own."""
+    return round(2 * years) / 2

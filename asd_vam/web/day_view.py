@@ -10,6 +10,7 @@ from asd_vam.clinic.model_folder import Offer
 from asd_vam.core.errors import listing
 from asd_vam.core.language import Language, Message, catalogue, format_day, translate
 from asd_vam.core.text import folded
+from asd_vam.model.anonymity import anonymised
 from asd_vam.reports.summary import model_label
 from asd_vam.reports.wording import Wording
 from asd_vam.web.guards import MAX_UPLOAD_MB
@@ -46,7 +47,7 @@ def result_key(entry: Entry, day: Day) -> str | None:
 
 
 def _offer(sha256: str, offer: Offer, day: Day) -> dict[str, Any]:
-    info = offer.info
+    info = anonymised(offer.info)
     words, ages = Wording.of(day.clinic.language, info.groups, info.cohort), info.cohort.age_range_years
     accuracy = {name: words.percent(getattr(info.validation, name)) for name in ("sensitivity", "specificity")}
     facts = [

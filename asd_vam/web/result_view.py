@@ -11,10 +11,11 @@ from asd_vam.reports.clinic import Clinic
 from asd_vam.reports.evidence import picture_titles, segment_title
 from asd_vam.reports.first_page import identity_fields
 from asd_vam.reports.map_pictures import as_jpeg, segment_pictures
+from asd_vam.reports.meaning import hundred_people
 from asd_vam.reports.pdf import mark_sentence
 from asd_vam.reports.score_chart import score_chart
 from asd_vam.reports.sketch import Sketch
-from asd_vam.reports.summary import hundred_people, summarise
+from asd_vam.reports.summary import summarise
 from asd_vam.screening.result import Result
 
 _CHART_WIDTH, _DOTS_WIDTH = 500, 200
@@ -31,7 +32,7 @@ def whole_result(screened: Result, model: Model, clinic: Clinic) -> dict[str, An
         words=words,
         marks=marks,
         identity=identity_fields(words, screened),
-        score_chart=_address(score_chart(words, model.info.validation, screened.cutoff, screened, _CHART_WIDTH)),
+        score_chart=_address(score_chart(words, summary.info.validation, screened.cutoff, screened, _CHART_WIDTH)),
         dots=[_address(hundred_people(meaning, _DOTS_WIDTH)) for meaning in summary.meanings],
     )
     segments = [

@@ -2,10 +2,11 @@
 
 from pathlib import Path
 
-from asd_vam.checking.alignment import check_alignment, panels
+from asd_vam.checking.alignment import check_alignment
 from asd_vam.checking.confounds import check_confounds
 from asd_vam.checking.findings import PersonQuality, Problem, StudyCheck, error
 from asd_vam.checking.media import check_stimuli
+from asd_vam.checking.panels import panels
 from asd_vam.checking.screens import check_screens
 from asd_vam.checking.viewers import check_viewers
 from asd_vam.core.earlier import keeping_earlier

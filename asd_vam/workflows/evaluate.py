@@ -146,16 +146,4 @@ def _write(evaluation: Evaluation, folder: Path) -> None:
     write_table(folder / "scores.csv", evaluation.scores, evaluation.marks)
     if evaluation.faults is not None:
         write_table(folder / "faults.csv", evaluation.faults, evaluation.marks)
-    write_evaluation_report(
-        folder / "evaluation.pdf",
-        name=evaluation.name,
-        groups=evaluation.groups,
-        settings=evaluation.settings,
-        cohort=evaluation.cohort,
-        validation=validation,
-        simulated=evaluation.simulated,
-        learning_curve=evaluation.learning_curve,
-        permutation_aucs=evaluation.permutation_aucs,
-        permutation_p=evaluation.permutation_p,
-        severity=evaluation.severity,
-    )
+    write_evaluation_report(folder / "evaluation.pdf", evaluation)

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
+from asd_vam.reports.frequencies import frequencies
 from sklearn.metrics import roc_auc_score
 
 from asd_vam.reports.clinic import Clinic
-from asd_vam.reports.frequencies import frequencies
 from asd_vam.reports.map_pictures import segment_pictures
 from asd_vam.reports.summary import summarise
 from asd_vam.reports.validation_plots import roc_points, score_bands

@@ -12,10 +12,11 @@ from asd_vam.research.cohort import CohortDescription
 
 def write_cohort_report(path: Path, description: CohortDescription) -> None:
     labels = description.groups.labels
+    columns = list(description.flow.columns[1:])
     story: Story = [
         *title("Cohort", description.name),
         heading("Participant flow"),
-        table(["Stage", *labels], description.flow.astype(str).to_numpy().tolist(), [4, *[1] * len(labels)]),
+        table(["Stage", *columns], description.flow.astype(str).to_numpy().tolist(), [4, *[1] * len(columns)]),
         caption(
             "Below: mean ± standard deviation (range; people). A t-test is used where Shapiro-Wilk and Levene find no "
             "fault, else Mann-Whitney U. The p-values are not corrected for their number."

@@ -1,0 +1,105 @@
+"""Pooled gaze on frames of the stimuli, to judge the screen, the placement and the onset by eye."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+import numpy as np
+
+from asd_vam.checking.alignment import by_site
+from asd_vam.checking.findings import Panel
+from asd_vam.checking.viewers import Checked
+from asd_vam.core.errors import InputError
+from asd_vam.core.progress import track
+from asd_vam.core.records import Floats
+from asd_vam.maps.points import Points
+from asd_vam.maps.showings import PlacedShowing
+from asd_vam.maps.timeline import Timeline, picture_on_screen
+from asd_vam.stimuli.media import Source, fitted
+from asd_vam.stimuli.picture import Pixels
+from asd_vam.study.setup import Placement
+from asd_vam.study.study import Study
+
+_STIMULI_DRAWN, _SITES_DRAWN, _MOMENT_MS, _POINTS_PER_PERSON, _PEOPLE_DRAWN = 9, 6, 300, 12, 200
+# Clear of the halves, thirds and quarters, where a video of equal shots has its transitions.
+_MOMENT_SHARES = (0.12, 0.44, 0.87)
+_FRAME_PX = 960
+_SAME_PLACE_PX = 8
+_RIVALS: tuple[Placement, ...] = ("fit", "stretch")
+
+
+def panels(study: Study, viewers: Sequence[Checked], timelines: Sequence[Timeline]) -> list[Panel]:
+    """The most viewed stimuli, per site: a still whole, and a video at a few moments. Each site gets one large."""
+    views = Counter(one.stimulus for viewer in viewers for one in viewer.gaze.showings)
+    sites = dict(list(by_site(viewers).items())[:_SITES_DRAWN])
+    drawn: list[Panel] = []
+    candidates: dict[str, list[tuple[Panel, PlacedShowing]]] = defaultdict(list)
+    for index in track(sorted(index for index, _ in views.most_common(_STIMULI_DRAWN)), "Drawing gaze"):
+        timeline, item = timelines[index], study.stimuli[index]
+        is_video = bool(timeline.media.duration_ms if timeline.media else item.segment_ms)
+        moments_ms = [timeline.duration_ms * share for share in _MOMENT_SHARES] if is_video else [None]
+        frames = _frames(study, index, timeline, [moment_ms or 0 for moment_ms in moments_ms])
+        for site, own in sites.items():
+            placed = next((one for viewer in own for one in viewer.gaze.showings if one.stimulus == index), None)
+            if placed is None:
+                continue
+            gazes = [(viewer.participant.group, viewer.gaze.points) for viewer in own]
+            seen = [(group, points[points.stimulus == index]) for group, points in gazes if index in points.stimulus]
+            for moment_ms, frame in zip(moments_ms, frames, strict=True) if seen else ():
+                title = ", ".join(filter(None, (item.name, f"{moment_ms / 1000:.1f} s" if moment_ms else "", site)))
+                aspect = placed.size_deg[0] / placed.size_deg[1]
+                drawn.append(panel := Panel(title, frame, aspect, _points(seen[:_PEOPLE_DRAWN], moment_ms)))
+                if frame is not None and any(map(len, panel.points.values())):
+                    candidates[site].append((panel, placed))
+    for own_candidates in candidates.values():
+        drawn += _large(*max(own_candidates, key=lambda pair: _telling(*pair)))
+    return drawn
+
+
+def _under(panel: Panel, placed: PlacedShowing, placement: Placement) -> Panel:
+    """The same gaze on the screen, had the stimulus been placed so."""
+    was = placed.area
+    area = picture_on_screen(placed.timeline, placement, placed.screen)
+    points = {group: (xy * was[2:] + was[:2] - area[:2]) / area[2:] for group, xy in panel.points.items()}
+    now = " (as now)" if np.allclose(area, was, atol=_SAME_PLACE_PX) else ""
+    aspect = panel.aspect * (area.width / area.height) / (was.width / was.height)
+    return Panel(f"placement: {placement}{now} · {panel.title}", panel.frame, aspect, points, is_large=True)
+
+
+def _large(panel: Panel, placed: PlacedShowing) -> Iterator[Panel]:
+    areas = [picture_on_screen(placed.timeline, placement, placed.screen) for placement in _RIVALS]
+    differ = not np.allclose(areas[0], areas[1], atol=_SAME_PLACE_PX)
+    if not differ or not any(np.allclose(area, placed.area, atol=_SAME_PLACE_PX) for area in areas):
+        yield Panel(panel.title, panel.frame, panel.aspect, panel.points, is_large=True)
+    if differ:
+        yield from (_under(panel, placed, placement) for placement in _RIVALS)
+
+
+def _telling(panel: Panel, placed: PlacedShowing) -> tuple[float, int]:
+    """How far the two placements put the typical point apart, and then how many points there are."""
+    fit, stretch = (np.concatenate([*_under(panel, placed, one).points.values()]) for one in _RIVALS)
+    return round(float(np.median(np.linalg.norm(fit - stretch, axis=1))), 3), len(fit)
+
+
+def _points(seen: Sequence[tuple[str, Points]], moment_ms: float | None) -> dict[str, Floats]:
+    points = defaultdict(list)
+    for group, own in seen:
+        rows = np.arange(len(own.x))
+        if moment_ms is not None:
+            rows = rows[(own.time_ms >= moment_ms) & (own.time_ms < moment_ms + _MOMENT_MS)]
+        most = _POINTS_PER_PERSON if moment_ms is None else 2
+        points[group].append(np.stack([own.x, own.y], axis=-1)[rows[:: len(rows) // most + 1]])
+    return {group: np.concatenate(own) for group, own in points.items()}
+
+
+def _frames(study: Study, index: int, timeline: Timeline, moments_ms: Sequence[float]) -> list[Pixels | None]:
+    frames: list[Pixels | None] = []
+    if (media := timeline.media) and (file := study.stimuli[index].file):
+        with suppress(InputError):  # A frame that cannot be decoded leaves its panel blank; training names the fault.
+            for time_ms, frame in Source(study.file(file), media).frames(
+                fitted(media.width_px, media.height_px, _FRAME_PX)
+            ):
+                frames += [frame] * sum(moment_ms <= time_ms for moment_ms in moments_ms[len(frames) :])
+                if len(frames) == len(moments_ms):
+                    break
+    return frames + [None] * (len(moments_ms) - len(frames))

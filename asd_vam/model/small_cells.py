@@ -1,0 +1,59 @@
+"""Which subgroups a model may describe. Whoever subtracts them from the totals must still be left with a crowd."""
+
+from collections.abc import Callable, Sequence
+
+from asd_vam.model.validation import Subgroup, Validation
+from asd_vam.study.setup import Groups
+
+# A summary of fewer people comes close to each one's own record.
+SUMMARISED_PEOPLE = 5
+Cell = tuple[int, int]
+"""Two counts of the same people: of each group, or of the right and the wrong labels in one group."""
+
+
+def publishable(validation: Validation, groups: Groups) -> tuple[Subgroup, ...]:
+    """Those with enough scored people of both groups, without a rate that gives each one's label."""
+    published: list[Subgroup] = []
+    for by in dict.fromkeys(one.by for one in validation.subgroups):
+        own = [one for one in validation.subgroups if one.by == by]
+        reference, case = groups.trained
+        everyone = len(validation.scores[reference]), len(validation.scores[case])
+        cells = [(one.scored.get(reference, 0), one.scored.get(case, 0)) for one in own]
+        kept = [own[index] for index in _safe(cells, everyone, lambda cell: min(cell) >= SUMMARISED_PEOPLE)]
+        counts = validation.counts
+        sensitivities = _rates(kept, case, "sensitivity", (counts.true_positive, counts.false_negative))
+        specificities = _rates(kept, reference, "specificity", (counts.true_negative, counts.false_positive))
+        published += [
+            Subgroup(
+                by=by,
+                value=one.value,
+                scored=one.scored,
+                inconclusive={},
+                auc=one.auc and round(one.auc, 2),
+                auc_ci=one.auc_ci and (round(one.auc_ci[0], 2), round(one.auc_ci[1], 2)),
+                sensitivity=sensitivity,
+                specificity=specificity,
+            )
+            for one, sensitivity, specificity in zip(kept, sensitivities, specificities, strict=True)
+        ]
+    return tuple(published)
+
+
+def _rates(subgroups: Sequence[Subgroup], label: str, name: str, whole: Cell) -> list[float | None]:
+    rates: list[float | None] = [getattr(one, name) for one in subgroups]
+    right = [round((rate or 0) * one.scored[label]) for one, rate in zip(subgroups, rates, strict=True)]
+    cells = [(own, one.scored[label] - own) for one, own in zip(subgroups, right, strict=True)]
+    # Where the whole group got one label, its subgroups can add nothing.
+    shown = _safe(cells, whole, all) if all(whole) else range(len(cells))
+    return [rate if index in shown else None for index, rate in enumerate(rates)]
+
+
+def _safe(cells: Sequence[Cell], whole: Cell, is_safe: Callable[[Cell], bool]) -> list[int]:
+    """The cells that are safe, less the smallest of them until what they leave of the whole is safe too, or nobody."""
+    kept = sorted((index for index, cell in enumerate(cells) if is_safe(cell)), key=lambda index: -sum(cells[index]))
+    while kept:
+        rest = whole[0] - sum(cells[index][0] for index in kept), whole[1] - sum(cells[index][1] for index in kept)
+        if not any(rest) or is_safe(rest):
+            break
+        kept.pop()
+    return sorted(kept)
