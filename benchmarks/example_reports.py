@@ -14,6 +14,8 @@ import pypdfium2
 from PIL import Image, ImageOps
 
 from asd_vam.core.files import write_bytes
+from asd_vam.model.file import load_model
+from asd_vam.reports.model_card import write_model_card
 from asd_vam.reports.style import PANEL, RULE
 from asd_vam.workflows.demo import demo
 from asd_vam.workflows.screen import screen
@@ -51,7 +53,8 @@ def main() -> None:
         exports = sorted((folder / "new-children").glob("*.tsv"))
         examples = reports_of(folder, exports, scratch / "en", "en")
         examples["asd-like-pt-BR"] = reports_of(folder, exports, scratch / "pt", "pt-BR")["asd-like"]
-        examples["model-card"] = folder / "model.pdf"
+        examples["model-card"] = scratch / "card.pdf"
+        write_model_card(load_model(folder / "model.vam"), examples["model-card"])
         for stem, pdf in examples.items():
             write_bytes(EXAMPLES / f"{stem}.pdf", pdf.read_bytes())
             write_preview(pdf, EXAMPLES / f"{stem}.png", pages=1)

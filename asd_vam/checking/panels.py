@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from typing import NamedTuple
 
 import numpy as np
 
@@ -28,32 +29,59 @@ _SAME_PLACE_PX = 8
 _RIVALS: tuple[Placement, ...] = ("fit", "stretch")
 
 
+class _Pooled(NamedTuple):
+    """One site's gaze on one stimulus."""
+
+    placed: PlacedShowing
+    gazes: list[tuple[str, Points]]
+    """Each viewer's group and points."""
+
+
 def panels(study: Study, viewers: Sequence[Checked], timelines: Sequence[Timeline]) -> list[Panel]:
     """The most viewed stimuli, per site: a still whole, and a video at a few moments. Each site gets one large."""
     views = Counter(one.stimulus for viewer in viewers for one in viewer.gaze.showings)
     sites = dict(list(by_site(viewers).items())[:_SITES_DRAWN])
     drawn: list[Panel] = []
-    candidates: dict[str, list[tuple[Panel, PlacedShowing]]] = defaultdict(list)
+    large: dict[str, tuple[float, list[Panel]]] = {}
     for index in track(sorted(index for index, _ in views.most_common(_STIMULI_DRAWN)), "Drawing gaze"):
         timeline, item = timelines[index], study.stimuli[index]
         is_video = bool(timeline.media.duration_ms if timeline.media else item.segment_ms)
         moments_ms = [timeline.duration_ms * share for share in _MOMENT_SHARES] if is_video else [None]
-        frames = _frames(study, index, timeline, [moment_ms or 0 for moment_ms in moments_ms])
-        for site, own in sites.items():
-            placed = next((one for viewer in own for one in viewer.gaze.showings if one.stimulus == index), None)
-            if placed is None:
-                continue
-            gazes = [(viewer.participant.group, viewer.gaze.points) for viewer in own]
-            seen = [(group, points[points.stimulus == index]) for group, points in gazes if index in points.stimulus]
-            for moment_ms, frame in zip(moments_ms, frames, strict=True) if seen else ():
-                title = ", ".join(filter(None, (item.name, f"{moment_ms / 1000:.1f} s" if moment_ms else "", site)))
-                aspect = placed.size_deg[0] / placed.size_deg[1]
-                drawn.append(panel := Panel(title, frame, aspect, _points(seen[:_PEOPLE_DRAWN], moment_ms)))
-                if frame is not None and any(map(len, panel.points.values())):
-                    candidates[site].append((panel, placed))
-    for own_candidates in candidates.values():
-        drawn += _large(*max(own_candidates, key=lambda pair: _telling(*pair)))
-    return drawn
+        seen = {site: pooled for site, own in sites.items() if (pooled := _pooled(own, index))}
+        telling = {site: _most_telling(pooled, is_video) for site, pooled in seen.items()}
+        times_ms = sorted({ms or 0 for ms in (*moments_ms, *(moment_ms for _, moment_ms in telling.values()))})
+        frames = dict(zip(times_ms, _frames(study, index, timeline, times_ms), strict=True))
+        for site, pooled in seen.items():
+            drawn += [_panel(pooled, site, moment_ms, frames[moment_ms or 0]) for moment_ms in moments_ms]
+            apart, moment_ms = telling[site]
+            if (frame := frames[moment_ms or 0]) is not None and apart > large.get(site, (-1,))[0]:
+                large[site] = apart, list(_large(_panel(pooled, site, moment_ms, frame), pooled.placed))
+    return drawn + [panel for _, own in large.values() for panel in own]
+
+
+def _pooled(viewers: Sequence[Checked], index: int) -> _Pooled | None:
+    seen = [(one.participant.group, one.gaze) for one in viewers if index in one.gaze.points.stimulus][:_PEOPLE_DRAWN]
+    if not seen:
+        return None
+    placed = next(one for one in seen[0][1].showings if one.stimulus == index)
+    return _Pooled(placed, [(group, gaze.points[gaze.points.stimulus == index]) for group, gaze in seen])
+
+
+def _panel(pooled: _Pooled, site: str, moment_ms: float | None, frame: Pixels | None) -> Panel:
+    placed = pooled.placed
+    title = ", ".join(filter(None, (placed.timeline.name, f"{moment_ms / 1000:.1f} s" if moment_ms else "", site)))
+    return Panel(title, frame, placed.size_deg[0] / placed.size_deg[1], _points(pooled.gazes, moment_ms))
+
+
+def _most_telling(pooled: _Pooled, is_video: bool) -> tuple[float, float | None]:
+    """How much gaze lies far out on the axis where `fit` and `stretch` differ, and the moment with the most."""
+    fit, stretch = (picture_on_screen(pooled.placed.timeline, one, pooled.placed.screen) for one in _RIVALS)
+    points = [own[own.on_stimulus] for _, own in pooled.gazes]
+    outwards = np.concatenate([(own.y if fit.height < stretch.height else own.x) - 0.5 for own in points])
+    moment = (np.concatenate([own.time_ms for own in points]).clip(0) // _MOMENT_MS).astype(int) * is_video
+    # Squared, since a face in the middle says nothing however many look at it.
+    sums = np.bincount(moment, outwards**2 * np.concatenate([own.weight_ms for own in points]), minlength=1)
+    return float(sums.max()), float(sums.argmax() * _MOMENT_MS) if is_video else None
 
 
 def _under(panel: Panel, placed: PlacedShowing, placement: Placement) -> Panel:
@@ -73,12 +101,6 @@ def _large(panel: Panel, placed: PlacedShowing) -> Iterator[Panel]:
         yield Panel(panel.title, panel.frame, panel.aspect, panel.points, is_large=True)
     if differ:
         yield from (_under(panel, placed, placement) for placement in _RIVALS)
-
-
-def _telling(panel: Panel, placed: PlacedShowing) -> tuple[float, int]:
-    """How far the two placements put the typical point apart, and then how many points there are."""
-    fit, stretch = (np.concatenate([*_under(panel, placed, one).points.values()]) for one in _RIVALS)
-    return round(float(np.median(np.linalg.norm(fit - stretch, axis=1))), 3), len(fit)
 
 
 def _points(seen: Sequence[tuple[str, Points]], moment_ms: float | None) -> dict[str, Floats]:

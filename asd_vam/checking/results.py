@@ -7,6 +7,7 @@ from asd_vam.checking.findings import Problem, warning
 from asd_vam.core.errors import InputError, listing
 from asd_vam.core.parallel import ALL_CORES
 from asd_vam.core.settings import Settings
+from asd_vam.scoring.step import LOOSE_Z
 from asd_vam.study.participant import Participant
 from asd_vam.study.study import Study
 from asd_vam.training.crossval import Verdict, cross_validate, person_folds
@@ -15,8 +16,6 @@ from asd_vam.training.experiment import prepare
 # Where these are the reason and a group is still small, the cohort is at fault and not the recording.
 _FOR_WANT_OF_PEOPLE = ("too_few_votes", "no_cutoff")
 _NAMES_IN_A_WARNING = 60
-# With a limit under this, gaze from another video passes often.
-_LOOSE_Z = 1.8
 
 
 def foresee(study: Study, participants: Sequence[Participant]) -> tuple[dict[Participant, Verdict], list[Problem]]:
@@ -30,7 +29,7 @@ def foresee(study: Study, participants: Sequence[Participant]) -> tuple[dict[Par
         return {}, [warning(f"It could not be worked out who will be inconclusive. {cause}")]
     problems = _by_reason(validation.verdicts)
     needed_z = min(fitted.rule.limits.needed_z for fitted in validation.folds.values())
-    if needed_z < _LOOSE_Z and len(validation.verdicts) >= 20:
+    if needed_z < LOOSE_Z and len(validation.verdicts) >= 20:
         problems.append(
             warning(
                 "Viewers' gaze follows these stimuli only loosely in time, so a recording of another video may get a "

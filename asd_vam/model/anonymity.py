@@ -55,11 +55,11 @@ def _validation(validation: Validation, groups: Groups) -> Validation:
     if min(map(len, scores.values())) < SUMMARISED_PEOPLE:
         # Every figure would come close to someone's own result. Such a model gives no labels in any case.
         figures = [name for name, value in validation if isinstance(value, float) or name.endswith("_ci")]
-        nothing = {"called_case": {}, "baselines": {}, "ratios": {}, "subgroups": (), "viewing_time": ()}
+        nothing: dict[str, object] = {"called_case": {}, "baselines": {}, "ratios": {}, "subgroups": ()}
         counts = Counts(true_positive=0, false_negative=0, false_positive=0, true_negative=0)
         level = {label: (0.5,) * len(own) for label, own in scores.items()}
         return validation.model_copy(
-            update={**kept, **dict.fromkeys(figures), **nothing, "counts": counts, "scores": level}
+            update={**kept, **dict.fromkeys(figures), **nothing, "counts": counts, "scores": level, "viewing_time": ()}
         )
     subgroups = publishable(validation, groups)
     hidden = Counter(one.by for one in validation.subgroups) - Counter(one.by for one in subgroups)

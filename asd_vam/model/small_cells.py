@@ -36,7 +36,17 @@ def publishable(validation: Validation, groups: Groups) -> tuple[Subgroup, ...]:
             )
             for one, sensitivity, specificity in zip(kept, sensitivities, specificities, strict=True)
         ]
-    return tuple(published)
+    # Beside a list of who took part, exact counts would give the sex, age and site of the few without a score.
+    unscored = sum(validation.inconclusive.get(label, 0) for label in groups.trained)
+    return tuple(map(_blurred, published) if 0 < unscored < SUMMARISED_PEOPLE else published)
+
+
+def _blurred(subgroup: Subgroup) -> Subgroup:
+    """An exact rate would give its count away."""
+    scored = {label: SUMMARISED_PEOPLE * round(own / SUMMARISED_PEOPLE) for label, own in subgroup.scored.items()}
+    rates = {"sensitivity": subgroup.sensitivity, "specificity": subgroup.specificity}
+    rounded = {name: rate and round(20 * rate) / 20 for name, rate in rates.items()}
+    return subgroup.model_copy(update={"scored": scored, **rounded})
 
 
 def _rates(subgroups: Sequence[Subgroup], label: str, name: str, whole: Cell) -> list[float | None]:

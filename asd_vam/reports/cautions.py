@@ -4,11 +4,10 @@ from asd_vam.core.language import catalogue
 from asd_vam.model.validation import Baseline, Validation
 from asd_vam.reports.wording import Wording
 from asd_vam.scoring.rule import Rule
+from asd_vam.scoring.step import LOOSE_Z
 
 # Ours: "far more often" is this many times as often, this much more, and no matter of one or two people.
 _UNEVEN_TIMES, _UNEVEN_GAP, _UNEVEN_PEOPLE = 3, 0.1, 3
-# Gaze from another video gets a z of about 1, so a lower limit than this lets much of it through.
-TELLING_Z = 1.8
 
 
 def cautions(words: Wording, validation: Validation, rule: Rule, *, with_worse: bool = True) -> list[str]:
@@ -19,7 +18,7 @@ def cautions(words: Wording, validation: Validation, rule: Rule, *, with_worse: 
     if rates := uneven_rates(words, validation):
         shares = {"reference_rate": words.percent(rates[0]), "case_rate": words.percent(rates[1])}
         found.append(words("card_uneven", **shares))
-    if rule.limits.needed_z < TELLING_Z:
+    if rule.limits.needed_z < LOOSE_Z:
         found.append(words("card_little_timing"))
     return found
 

@@ -16,7 +16,8 @@ from asd_vam.reports.pdf import write_pdf
 from asd_vam.reports.style import CASE_COLOUR, CASE_TINT
 from asd_vam.reports.validation_sections import section, validation_sections
 from asd_vam.reports.wording import Wording
-from asd_vam.scoring.defaults import limits_of, repair_of, vote_of
+from asd_vam.scoring.defaults import repair_of, vote_of
+from asd_vam.scoring.gates import Limits
 from asd_vam.scoring.rule import Rule
 from asd_vam.training.evaluation import Evaluation
 
@@ -59,9 +60,7 @@ def write_evaluation_report(path: Path, evaluation: Evaluation) -> None:
 def _rule(evaluation: Evaluation) -> Rule:
     """The folds' rules differ only in what they learned, so one stands for all."""
     settings, folds = evaluation.settings, evaluation.held_out.folds.values() if evaluation.held_out else ()
-    unfitted = Rule(
-        repair=repair_of(settings), limits=limits_of(settings, (), (), None), vote=vote_of(settings), scale=None
-    )
+    unfitted = Rule(repair=repair_of(settings), limits=Limits(kind=settings.gate), vote=vote_of(settings), scale=None)
     return next((fitted.rule for fitted in folds if fitted.rule.scale), unfitted)
 
 

@@ -28,7 +28,8 @@ _PICTURE_HEIGHT = 96
 def evidence_pages(words: Wording, result: Result, model: Model) -> list[Callable[[], Story]]:
     """What was measured gets a page of its own where it would crowd the score's."""
     of_score, measured = partial(_of_score, words, result, model), partial(_measured, words, result, model.info)
-    if result.targets or (_has_parts(result, model.info) and (result.regions or result.regions_withheld)):
+    has_shares = result.regions or result.regions_withheld
+    if result.score is not None and (result.targets or (has_shares and _has_parts(result, model.info))):
         return [of_score, lambda: [paragraph(words("report_measured"), "lead"), *measured()]]
     return [lambda: [*of_score(), *measured()]]
 

@@ -67,7 +67,7 @@ def _pictures(panels: Sequence[Panel], groups: Groups) -> Story:
     if not large:
         return story
     advice = (
-        "Where `fit` and `stretch` differ, the same gaze is drawn under both. Keep the placement under which it lies "
+        "Where “fit” and “stretch” differ, the same gaze is drawn under both. Keep the placement under which it lies "
         "on the faces and objects. They differ most far from the centre."
     )
     first, *rest = (_row([panel], groups, False) for panel in large)
@@ -97,14 +97,8 @@ def _draw(axes: Axes, panel: Panel, colours: dict[str, str]) -> None:
     # The smaller group goes on top, so that it stays visible.
     for group, points in sorted(panel.points.items(), key=lambda pair: -len(pair[1])):
         x, y = points.clip(-0.9 * _MARGIN, 1 + 0.9 * _MARGIN).T
-        axes.scatter(
-            x,
-            y,
-            s=16 if panel.is_large else 5,
-            color=colours.get(group, OTHER_COLOUR),
-            edgecolors=WHITE,
-            linewidths=0.25,
-        )
+        size = 16 if panel.is_large else 5
+        axes.scatter(x, y, s=size, color=colours.get(group, OTHER_COLOUR), edgecolors=WHITE, linewidths=0.25)
     axes.set(xlim=(-_MARGIN, 1 + _MARGIN), ylim=(1 + _MARGIN, -_MARGIN), aspect=1 / panel.aspect)
     room = WIDTH / (1 if panel.is_large else _PER_ROW) - 12
     axes.set_title(shortened(panel.title, room, 7), loc="center", fontsize=7, pad=0)

@@ -146,7 +146,8 @@ def _ratio(words: Wording, result: Result, weight: Weight, info: ModelInfo) -> s
 def _quality(words: Wording, result: Result) -> list[tuple[str, str]]:
     quality, check = result.quality, result.targets
     tracked_s, shown_s = words.brief(quality.tracked_ms / 1000), words.brief(quality.shown_ms / 1000)
-    error_deg = check and (check.accuracy_before_deg if quality.corrected_by == "nothing" else check.accuracy_deg)
+    is_uncorrected = quality.corrected_by == "nothing"
+    error_deg = None if check is None else check.accuracy_before_deg if is_uncorrected else check.accuracy_deg
     values = {
         "tracked": words.percent(result.tracking_ratio),
         "time": words("report_part_of", part=tracked_s, whole=f"{shown_s} s"),

@@ -14,7 +14,7 @@ from asd_vam.study.participant_words import group_of
 from asd_vam.study.setup import Groups
 
 ADULT_YEARS = 18
-_LEAST_P = 0.0001
+_LEAST_P = 0.000001
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,7 @@ class Wording:
     def p_value(self, value: float | None) -> str:
         """A small one never prints as 0."""
         if value is not None and value < _LEAST_P:
-            return f"< {self.number(_LEAST_P, 4)}"
+            return f"< {self.number(_LEAST_P, 6)}"
         return self.number(value, 2 if value is None else max(2, 1 - floor(log10(value))))
 
     def span(self, low: str, high: str) -> str:

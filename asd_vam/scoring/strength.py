@@ -33,17 +33,19 @@ class Strength(Record):
     """No cohort of this size can show a ratio beyond these."""
 
     def ratio(self, total: float) -> Ratio:
+        value, low, high = self._uncapped(total)
+        capped = float(np.clip(value, self.lowest, self.highest))
+        if capped != value and self.slope:
+            # Past a cap, doubt stays as it was at the cap: a more telling score must not seem to tell less.
+            at_cap = self._uncapped((np.log(capped) - self.intercept) / self.slope)
+            low, high = min(low, at_cap.low), max(high, at_cap.high)
+        return Ratio(capped, min(low, capped), max(high, capped))
+
+    def _uncapped(self, total: float) -> Ratio:
         at = np.array([1, total])
         log_ratio, margin = self.intercept + self.slope * total, Z_95 * np.sqrt(max(at @ self.covariance @ at, 0))
-        low, value, high = np.exp(
-            np.clip(log_ratio + np.array([-margin, 0, margin]), -np.log(_WIDEST), np.log(_WIDEST))
-        )
-        value = float(np.clip(value, self.lowest, self.highest))
-        # At a cap, the interval keeps its width on the side of doubt.
-        widen = float(np.exp(margin))
-        return Ratio(
-            value, float(min(low, max(value / widen, 1 / _WIDEST))), float(max(high, min(value * widen, _WIDEST)))
-        )
+        ends = np.clip(log_ratio + np.array([0, -margin, margin]), -np.log(_WIDEST), np.log(_WIDEST))
+        return Ratio(*np.exp(ends).tolist())
 
 
 def fit_strength(totals: Floats, is_case: Flags) -> Strength:

@@ -1,12 +1,16 @@
 import re
+from dataclasses import replace
 
+import pandas as pd
 import pytest
 
 from asd_vam.core.settings import Settings, make_settings
-from asd_vam.model.validation import CurvePoint, Separation
+from asd_vam.model.validation import NO_GROUP, CurvePoint, Exclusion, Retest, Separation, Severity
 from asd_vam.reports.evaluation import write_evaluation_report
 from asd_vam.reports.model_card import write_model_card
+from asd_vam.stimuli.records import Target
 from asd_vam.study.setup import Groups
+from asd_vam.training.evaluation import Evaluation
 from tests.pdfs import page_texts
 from tests.reports.records import make_cohort, make_empty_validation, make_model, make_validation
 
@@ -23,8 +27,10 @@ def card(tmp_path):
 @pytest.fixture
 def evaluation(tmp_path):
     def pages(validation, settings, **extras):
-        path, known = tmp_path / "evaluation.pdf", {"name": "a <b>", "groups": Groups(), "cohort": make_cohort()}
-        write_evaluation_report(path, settings=settings, validation=validation, simulated=False, **known, **extras)
+        known = {"name": "a <b>", "simulated": False, "groups": Groups(), "cohort": make_cohort(), "scores": None}
+        known |= {"round_aucs": (), "round_scores": (), "severities": (), "retest": None}
+        path = tmp_path / "evaluation.pdf"
+        write_evaluation_report(path, Evaluation(settings=settings, validation=validation, **known | extras))
         return page_texts(path)
 
     return pages
@@ -33,13 +39,30 @@ def evaluation(tmp_path):
 def test_the_card_reports_the_validation_and_ends_with_how_to_record(card):
     *pages, last = card(make_model(simulated=True, settings=Settings(trees=77, target_sensitivity=0.9)))
     for part in (
-        "No recording 7 2", "Inconclusive: too little gaze 0 4", "Scored 40 40", "5 (11%)", "Autistic 32 8",
-        "not been shown to do better than these simple measures: share of gaze on faces.", "ROC and calibration",
-        "Sex: Female 18 / 2", "clip 0 · 11 to 12 s 70", "How short", "77 trees", "aims at a sensitivity of 90%",
+        "No recording 0 0 9", "too rare to list 0 5", "Scored 40 40", "5 (11%)", "Autistic 32 8",
+        "not been shown to do better than these simple measures: share of gaze on faces.", "is the share of moments",
+        "cannot be shown", "clip 0 · 11 to 12 s 70", "How short", "77 trees", "aims at a sensitivity of 90%",
     ):  # fmt: skip
         assert part in " ".join(pages)
-    assert all(part in last for part in ("How to record", "ef" * 32, "65 cm", "Calibrate", "Gaze point X"))
+    assert all(part in last for part in ("How to record", "ef" * 32, "65 cm", "no targets", "Gaze point X"))
     assert all("SIMULATED" in page for page in (*pages, last))
+
+
+def test_the_verdict_holds_every_caution_and_the_guide_the_targets(card):
+    beaten = make_validation().baselines["face_share"].model_copy(update={"difference_ci": (-0.2, -0.01)})
+    changes = {"participants": {"TD": 41, "ASD": 61}, "inconclusive": {"TD": 1, "ASD": 21}, "cllr": 0.71}
+    ratios = {"TD": (0.3,) * 30 + (3,) * 10, "ASD": (0.3,) * 8 + (3,) * 32}
+    model = make_model(validation=make_validation(baselines={"geometric_share": beaten}, ratios=ratios, **changes))
+    rule = model.info.rule.model_copy(update={"limits": model.info.rule.limits.model_copy(update={"needed_z": 1.5})})
+    timeline = model.info.timelines[0].model_copy(update={"targets": (Target(start_ms=0, end_ms=900, x=0.5, y=0.5),)})
+    pages = card(replace(model, info=model.info.model_copy(update={"rule": rule, "timelines": (timeline,)})))
+    verdict = pages[0].split("Intended use")[0]
+    for part in (
+        "with these cautions", "clearly worse than these simple measures: share on the geometric scene",
+        "34% of “ASD” against 2% of “TD”", "too little timing",
+    ):  # fmt: skip
+        assert part in verdict
+    assert "ROC and calibration" in " ".join(pages) and "hold 1 target" in pages[-1] and "sound" in pages[-1]
 
 
 def test_the_card_of_a_model_without_figures_says_that_it_gives_no_results(card):
@@ -63,9 +86,34 @@ def test_a_split_over_segments_is_named_on_every_page(evaluation):
     assert all("in both training and test" in page and "RESEARCH ONLY" in page for page in pages)
 
 
+def test_an_evaluation_shows_any_column_the_retest_the_accidents_and_people_without_a_group(evaluation):
+    points = [(0.1, 0.2), (0.5, 0.4), (0.9, 0.8)]
+    fates = {"people": 40, "right_share": 0.5, "wrong_share": 0.2, "inconclusive_share": 0.3}
+    trials = [("none", None, ""), ("frozen", 0.3, "of the time"), ("a_new_one", 2, "s")]
+    faults = [dict(zip(("accident", "size", "unit"), trial, strict=True)) | fates for trial in trials]
+    withdrew = Exclusion(stage="excluded", reason="withdrew", people={NO_GROUP: 3})
+    cohort = make_cohort()
+    cohort = cohort.model_copy(
+        update={"listed": cohort.listed | {NO_GROUP: 3}, "exclusions": (withdrew, *cohort.exclusions)}
+    )
+    pages = evaluation(
+        make_validation(),
+        Settings(),
+        cohort=cohort,
+        severities=(Severity(column="ados_social", rho=0.41, p_value=0.004, people=3, points=points),),
+        retest=Retest(people=3, icc=0.8, icc_ci=(0.5, 0.9), same_label=0.75, points=points),
+        faults=pd.DataFrame([row | {"group": group} for row in faults for group in ("TD", "ASD")]),
+    )
+    for part in (
+        "table 47 47 3", "withdrew 0 0 3", "No recording 7 2 0", "With a recording 40 45 0", "too little gaze 0 4 0",
+        "Sex: Female 18 / 2", "ados_social 3 +0.41 0.0040", "0.80 (0.50 to 0.90)", "What accidents do",
+    ):  # fmt: skip
+        assert part in " ".join(pages)
+
+
 def test_an_evaluation_shows_its_learning_curve_and_shuffles(evaluation):
     curve = [CurvePoint(amount=people, auc=0.7, auc_ci=(0.6, 0.8)) for people in (20, 40)]
-    extras = {"learning_curve": curve, "permutation_aucs": [0.4, 0.5, 0.6], "permutation_p": 0.25}
+    extras = {"learning_curve": curve, "permutation_aucs": [0.4, 0.5, 0.6]}
     text = " ".join(evaluation(make_validation(split="site"), Settings(), **extras))
     assert all(part in text for part in ("a <b>", "each value of “site”", "more people help", "3 times", "p = 0.25"))
     assert "both sides" not in text and "RESEARCH ONLY" not in text

@@ -2,6 +2,7 @@ import re
 import unicodedata
 from itertools import combinations
 
+import numpy as np
 import pypdfium2
 import pytest
 
@@ -11,17 +12,29 @@ from asd_vam.reports.clinic import Clinic
 from asd_vam.reports.evidence import telling_moments
 from asd_vam.reports.screening_report import render_report
 from asd_vam.reports.style import WIDTH
-from asd_vam.screening.result import Child
+from asd_vam.screening.result import Child, TargetCheck, TargetLook
 from asd_vam.study.setup import Groups
+from tests.cohorts import clip_gaze, screened
 from tests.pdfs import page_texts
 from tests.reports.records import make_cohort, make_empty_validation, make_model, make_result
 
 MODEL = make_model()
 ENGLISH = Clinic()
+UNSEEN = message("face_parts_unmeasured")
+CHECK = TargetCheck(
+    shown=5, looks=[TargetLook(time_ms=0, target_deg=(5, 5), before_deg=(30, 6), after_deg=(5, 5.5))],
+    size_deg=(40, 24), accuracy_before_deg=2.4, accuracy_deg=0.6, precision_deg=0.12, offset_deg=(2, 1), gain=(0, 0),
+    drift_deg=None, lag_ms=38,
+)  # fmt: skip
 
 
 def pages_of(model, *shares, clinic=ENGLISH, **details):
     return page_texts(render_report(make_result(model, *shares, **details), model, clinic))
+
+
+def pages_with(ratio, interval, share=0.9):
+    changes = {"likelihood_ratio": ratio, "likelihood_ratio_interval": interval}
+    return page_texts(render_report(make_result(MODEL, share).model_copy(update=changes), MODEL, ENGLISH))
 
 
 def overlap(one, other):
@@ -34,7 +47,8 @@ def test_the_first_page_stands_alone():
     assert f"It is {result.score:.2f}, and the cut-off is 0.45" in first
     for part in (
         "P01", "4 years", "Gaze differs from the typically developing group", "share of gaze on faces",
-        "About 3 in 100 children with this result are autistic", "About 76 in 100", "Plausible range: 2 to 6",
+        "Strong evidence", "The likelihood ratio is 13", "About 12 in 100 children with this score are autistic",
+        "About 93 in 100", "481 score above the cut-off, 356 of them autistic; 56 are inconclusive", "Not measured",
         "12 of 12 s", "not a diagnosis and not an approved", "must not stop a referral", "poor vision", "case-control",
     ):  # fmt: skip
         assert part in first
@@ -47,10 +61,49 @@ def test_the_first_page_stands_alone():
     assert "For the family" in family and "Signature" in family and "Page 4 of 4" in family
 
 
-def test_a_typical_result_gives_the_likelihood_after_a_typical_result():
-    first = pages_of(MODEL, 0.1)[0]
-    assert "Gaze is within the typical range" in first
-    assert "Under 1 in 100" in first and "About 21 in 100" in first
+def test_what_a_result_means_follows_its_own_ratio():
+    first, *_, family = pages_with(0.25, (0.1, 0.5), share=0.1)
+    assert "Gaze is within the typical range" in first and "Weak evidence" in first and "only a weak sign" in family
+    assert "4 times as common in the typically" in first and "About 20 in 100" in first and "range: 9 to 33" in first
+
+
+@pytest.mark.parametrize(("ratio", "interval"), [(1.3, (1.1, 1.6)), (4, (0.8, 20))])
+def test_a_ratio_that_may_be_one_tells_little(ratio, interval):
+    first, *_, family = pages_with(ratio, interval)
+    assert "above the cut-off, but the test tells little" in first and "tells little" in family
+    assert not re.search("raises|evidence|Gaze differs", first) and "was different" not in family
+
+
+def test_a_ratio_against_the_label_is_not_hidden():
+    first, *_, family = pages_with(0.3, (0.1, 0.6))
+    assert "above the cut-off, but is more common in typical development" in first and "is mixed" in family
+    assert "lowers the likelihood" in first and "raises" not in first
+
+
+def test_the_parts_of_a_sum_and_the_calibration_check(clip_model, tmp_path):
+    result = screened(clip_model, clip_gaze("P01", 0.8, np.random.default_rng(1)), tmp_path)
+    shown = {"targets": CHECK, "regions": {"face": 0.4}, "regions_withheld": dict.fromkeys(("eyes", "mouth"), UNSEEN)}
+    first, evidence, measured, basis, _ = page_texts(
+        render_report(result.model_copy(update=shown), clip_model, ENGLISH)
+    )
+    assert "sums up the gaze" in first and "share of moments" not in first and "logistic function" in basis
+    assert f"Votes of the maps +{result.parts['votes']:.2f}" in evidence and "not shares of gaze" in evidence
+    assert "2.4° 0.6° 0.12° – +40 ms" in measured and "Faces 40%" in measured and "middle 80%" in measured
+    assert measured.count("Eyes and mouth are not shown") == 1
+
+
+@pytest.mark.parametrize(("by", "sentence"), [("targets", "by them alone"), ("maps", "fell back on a fit")])
+def test_an_inconclusive_report_draws_the_calibration_check(by, sentence):
+    result = make_result(MODEL, 0.9, child=Child(age_years=9))
+    changes = {"targets": CHECK, "quality": result.quality.model_copy(update={"corrected_by": by})}
+    second = page_texts(render_report(result.model_copy(update=changes), MODEL, ENGLISH))[1]
+    assert "Of 5 targets shown, 1 could" in second and "As recorded" in second and sentence in second
+
+
+def test_ranges_from_fitted_gaze_are_not_set_beside_a_share():
+    first, evidence, *_ = pages_of(MODEL, 0.9)
+    assert "ranges are not shown" in evidence and "middle 80%" not in evidence
+    assert "not a measured calibration error" in first
 
 
 def test_an_interval_across_the_cutoff_is_marked_for_the_clinician_and_the_family():
@@ -60,13 +113,14 @@ def test_an_interval_across_the_cutoff_is_marked_for_the_clinician_and_the_famil
 
 def test_a_clinics_prevalence_replaces_the_examples():
     first = pages_of(MODEL, 0.9, clinic=Clinic(prevalence={"": 0.2}))[0]
-    assert "This clinic (autism in 20 of 100)" in first and "About 44 in 100" in first
+    assert "This clinic (autism in 20 of 100)" in first and "About 77 in 100" in first
     assert "General population" not in first
 
 
 def test_an_inconclusive_report_says_why_and_hints_at_no_result():
     pages = pages_of(MODEL, 0.9, child=Child(age_years=9))
     assert "Inconclusive" in pages[0] and "more than a year outside" in pages[0]
+    assert "no reassurance: in the model’s cohort, 11% of the autistic group" in pages[0]
     assert not re.search(r"[Dd]iffers|ithin range|typical range|in 100|Faces", pages[0] + pages[1])
 
 

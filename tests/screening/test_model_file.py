@@ -13,6 +13,7 @@ import pytest
 import asd_vam
 from asd_vam.core.errors import CodedError
 from asd_vam.model import file as model_file
+from asd_vam.model.anonymity import anonymised
 from asd_vam.model.file import load_model, save_model
 from asd_vam.training.train import train_model
 from tests.cohorts import QUICK_FOREST, clip_cohort, experiment_of, screened, write_clip_study, write_study
@@ -51,7 +52,7 @@ def test_a_person_scores_the_same_after_saving_and_loading(picture_study, tmp_pa
     before, after = (screened(own, gaze, tmp_path) for own in (model, loaded))
     assert before.score is not None
     assert before.model_dump(exclude={"model_sha256"}) == after.model_dump(exclude={"model_sha256"})
-    assert loaded.info == model.info
+    assert loaded.info == anonymised(model.info)
     assert loaded.stimuli[3].frames_jpeg == model.stimuli[3].frames_jpeg
 
 

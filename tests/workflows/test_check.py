@@ -6,7 +6,7 @@ from typer.testing import CliRunner
 
 import asd_vam
 from asd_vam.cli.main import app
-from tests.cohorts import CLIP_MS, SCREEN, clip_cohort, write_clip_study, write_study
+from tests.cohorts import CLIP_MS, SCREEN, clip_cohort, write_clip_study, write_picture_study, write_study
 
 
 @pytest.fixture
@@ -28,6 +28,17 @@ def test_a_sound_study_has_only_a_table_and_pictures(picture_study, tmp_path):
     page = pypdfium2.PdfDocument(tmp_path / "check.pdf")[0]
     assert "Gaze on the stimuli" in page.get_textpage().get_text_range()
     assert sum(isinstance(item, pypdfium2.PdfImage) for item in page.get_objects()) >= 3
+
+
+def test_the_same_gaze_is_drawn_under_fit_and_stretch(tmp_path, monkeypatch):
+    drawn = []
+    monkeypatch.setattr("asd_vam.reports.study_check.write_study_check", lambda _, panels, path: drawn.extend(panels))
+    study = write_picture_study(tmp_path / "study", 3, screen=SCREEN | {"height_px": 1200, "height_cm": 36})
+    asd_vam.check(study, tmp_path / "out")
+    fit, stretch, *_ = (panel for panel in drawn if panel.is_large)
+    assert fit.title.startswith("placement: fit (as now)")
+    assert (fit.aspect, stretch.aspect) == pytest.approx((16 / 9, 4 / 3), rel=0.01)
+    assert stretch.points["TD"] * (1600, 1200) == pytest.approx(fit.points["TD"] * (1600, 900) + (0, 150))
 
 
 def test_every_problem_is_listed_at_once(tmp_path, cohort):
