@@ -14,6 +14,7 @@ Cell = tuple[int, int]
 def publishable(validation: Validation, groups: Groups) -> tuple[Subgroup, ...]:
     """Those with enough scored people of both groups, without a rate that gives each one's label."""
     published: list[Subgroup] = []
+    unscored = sum(validation.inconclusive.get(label, 0) for label in groups.trained)
     for by in dict.fromkeys(one.by for one in validation.subgroups):
         own = [one for one in validation.subgroups if one.by == by]
         reference, case = groups.trained
@@ -23,7 +24,7 @@ def publishable(validation: Validation, groups: Groups) -> tuple[Subgroup, ...]:
         counts = validation.counts
         sensitivities = _rates(kept, case, "sensitivity", (counts.true_positive, counts.false_negative))
         specificities = _rates(kept, reference, "specificity", (counts.true_negative, counts.false_positive))
-        published += [
+        shown = [
             Subgroup(
                 by=by,
                 value=one.value,
@@ -36,9 +37,9 @@ def publishable(validation: Validation, groups: Groups) -> tuple[Subgroup, ...]:
             )
             for one, sensitivity, specificity in zip(kept, sensitivities, specificities, strict=True)
         ]
-    # Beside a list of who took part, exact counts would give the sex, age and site of the few without a score.
-    unscored = sum(validation.inconclusive.get(label, 0) for label in groups.trained)
-    return tuple(map(_blurred, published) if 0 < unscored < SUMMARISED_PEOPLE else published)
+        # Beside a list of who took part, exact counts would give the sex, age and site of the few without a score.
+        published += map(_blurred, shown) if 0 < unscored < SUMMARISED_PEOPLE and cells != [everyone] else shown
+    return tuple(published)
 
 
 def _blurred(subgroup: Subgroup) -> Subgroup:

@@ -125,7 +125,7 @@ def _subgroups(words: Wording, validation: Validation) -> Story:
     counted = [words("card_scored") + both, words("card_column_inconclusive") + both][: 1 + has_inconclusive]
     header = ["", *counted, words("card_column_auc"), words("card_sensitivity"), words("card_specificity")]
     table = blocks.table(header, map(row, validation.subgroups), [4, *[2.6] * len(counted), 3.8, 2.4, 2.4])
-    return [section(words, "card_subgroups", table)]
+    return [section(words, "card_subgroups", table, more="" if has_inconclusive else words("card_subgroups_blurred"))]
 
 
 def _separation(words: Wording, validation: Validation) -> Story:
