@@ -12,7 +12,7 @@ from asd_vam.core.files import replacing, write_json, write_text
 from asd_vam.core.progress import track
 from asd_vam.core.records import Record
 from asd_vam.stimuli.encoding import write_video
-from asd_vam.stimuli.matching import MEASURED_PX, Adjustment, Look, Match, adjust, compare, grey_level, measure
+from asd_vam.stimuli.matching import MEASURED_PX, Adjustment, Match, SceneLook, adjust, compare, grey_level, measure
 from asd_vam.stimuli.media import Source, cropped, fitted, probe, resized
 from asd_vam.stimuli.recipe import Recipe
 from asd_vam.stimuli.records import Scene, Target
@@ -68,7 +68,7 @@ def compose_video(recipe: Recipe, folder: Path, out: Path) -> Composition:
                 for span, take in zip(spans, board.takes, strict=True)
             ),
             targets=_targets(schedule),
-            match=compare(Look(*overall[0]), Look(*overall[1])),
+            match=compare(SceneLook(*overall[0]), SceneLook(*overall[1])),
             shot_matches=tuple(compare(*pair) for pair in looks),
         )
         if recipe.match and _worst(made.match) > TOLERANCE:
@@ -88,7 +88,9 @@ def _targets(schedule: Schedule) -> tuple[Target, ...]:
     )
 
 
-def _render_matched(recipe: Recipe, board: Storyboard, schedule: Schedule, path: Path) -> list[tuple[Look, Look]]:
+def _render_matched(
+    recipe: Recipe, board: Storyboard, schedule: Schedule, path: Path
+) -> list[tuple[SceneLook, SceneLook]]:
     """Each take's social and non-social look, in the file as written. The social scene is never altered."""
     small, fps, spans = fitted(*board.pane_size, MEASURED_PX), recipe.fps, schedule.takes
     sound, comment = sound_track(recipe, board, schedule), targets_comment(_targets(schedule))
@@ -113,13 +115,15 @@ def _render_matched(recipe: Recipe, board: Storyboard, schedule: Schedule, path:
         if not recipe.match or rendering == _MOST_RENDERINGS or max(compare(*pair).worst for pair in looks) <= _AIM:
             break
         aims = [
-            Look(*(np.array(aim) * np.clip(np.divide(social, np.add(other, 1e-9)), 0.5, 2)).tolist())
+            SceneLook(*(np.array(aim) * np.clip(np.divide(social, np.add(other, 1e-9)), 0.5, 2)).tolist())
             for aim, (social, other) in zip(aims, looks, strict=True)
         ]
     return looks
 
 
-def _measured(path: Path, board: Storyboard, spans: Sequence[range], fps: float) -> Iterator[tuple[Look, Look]]:
+def _measured(
+    path: Path, board: Storyboard, spans: Sequence[range], fps: float
+) -> Iterator[tuple[SceneLook, SceneLook]]:
     source, small = Source(path, probe(path)), fitted(*board.pane_size, MEASURED_PX)
     # At twice the measured size, so that the panes' edges fall within half a pixel.
     scale = min(1, 2 * MEASURED_PX / max(board.pane_size))

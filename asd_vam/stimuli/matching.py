@@ -32,7 +32,7 @@ _SAMPLED_PIXELS = 40_000
 _CLOSE_ENOUGH, _MOST_TRIES = 0.02, 6
 
 
-class Look(NamedTuple):
+class SceneLook(NamedTuple):
     brightness: float
     """Mean luma, 0..1."""
     luminance: float
@@ -63,7 +63,7 @@ class Match(Record):
         )
 
 
-def compare(biological: Look, geometric: Look) -> Match:
+def compare(biological: SceneLook, geometric: SceneLook) -> Match:
     # The floor keeps two scenes that are both still, black or grey from differing by a large share of nothing.
     return Match(
         **{
@@ -72,7 +72,7 @@ def compare(biological: Look, geometric: Look) -> Match:
                 geometric=round(b, 5),
                 difference=round(abs(a - b) / max(min(a, b), _FLOORS[name]), 4),
             )
-            for name, a, b in zip(Look._fields, biological, geometric, strict=True)
+            for name, a, b in zip(SceneLook._fields, biological, geometric, strict=True)
         }
     )
 
@@ -101,7 +101,7 @@ def grey_level(luminance: float) -> int:
     return int(np.abs(_LIGHT - luminance).argmin())
 
 
-def measure(frames: list[Array], fps: float, stride: int = 1) -> Look:
+def measure(frames: list[Array], fps: float, stride: int = 1) -> SceneLook:
     """Of consecutive frames, MEASURED_PX long. Motion is measured on every `stride`th pair."""
     shares, size = _level_shares(frames), frames[0].shape[1::-1]
     cuts = find_cuts(np.array([resized(frame, fitted(size[0], size[1], 64)) for frame in frames]))
@@ -115,7 +115,7 @@ def measure(frames: list[Array], fps: float, stride: int = 1) -> Look:
     )
     motion = sum(moved_px) / max(len(moved_px), 1) * fps / max(size)
     brightness, luminance = float(_LUMA @ shares @ _LEVELS), float(_LUMINANCE @ shares @ _LIGHT)
-    return Look(brightness, luminance, _chroma(_sampled_pixels(frames)), motion)
+    return SceneLook(brightness, luminance, _chroma(_sampled_pixels(frames)), motion)
 
 
 @dataclass(frozen=True, eq=False)
@@ -132,7 +132,7 @@ class Adjustment:
         return map(self.coloured, footage.frames(size, times_s * self.speed))
 
 
-def adjust(footage: Footage, size: Size, times_s: Floats, fps: float, target: Look, speed: float) -> Adjustment:
+def adjust(footage: Footage, size: Size, times_s: Floats, fps: float, target: SceneLook, speed: float) -> Adjustment:
     """The nearest that `footage` comes to `target`, starting the search from `speed`."""
     tries = []
     for _ in range(_MOST_TRIES):
@@ -153,7 +153,7 @@ def _saturated(pixels: Array, saturation: float) -> Array:
     return cv2.transform(pixels, saturation * np.eye(3) + (1 - saturation) * _LUMA)
 
 
-def _colouring(pixels: Array, target: Look, speed: float) -> Adjustment:
+def _colouring(pixels: Array, target: SceneLook, speed: float) -> Adjustment:
     """The tone changes the chroma too, so it is found anew for each saturation that is tried."""
 
     def with_saturation(saturation: float) -> Adjustment:
@@ -164,7 +164,7 @@ def _colouring(pixels: Array, target: Look, speed: float) -> Adjustment:
     )
 
 
-def _tone(shares: Floats, target: Look) -> Array:
+def _tone(shares: Floats, target: SceneLook) -> Array:
     """An offset sets the mean luma. Light grows faster than luma, so the contrast then sets the mean luminance."""
 
     def with_contrast(contrast: float) -> Array:
