@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, Literal, Protocol, TypedDict
 
 from asd_vam.attention.learners import Learner, named_learner, own_learner
+from asd_vam.core.errors import InputError, listing
 from asd_vam.core.settings import Settings, make_settings
 from asd_vam.features.feature_sets import read_feature_set
 
@@ -58,3 +59,8 @@ def resolve(features: Any = None, learner: Any = None, **choices: Any) -> tuple[
         settings = make_settings(learner=learner, **choices)
         return settings, named_learner(settings.learner)
     return make_settings(learner=type(learner).__name__, **choices), own_learner(learner)
+
+
+def refuse_with(option: str, others: dict[str, Any]) -> None:
+    if given := [name for name, value in others.items() if value]:
+        raise InputError(f"With {option}, {listing(given)} would have no effect. Leave out one or the other.")

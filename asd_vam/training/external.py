@@ -1,5 +1,6 @@
 """Validation on another cohort: of a frozen model, or of attention models carried to other stimuli."""
 
+import logging
 from dataclasses import replace
 
 import numpy as np
@@ -17,6 +18,7 @@ from asd_vam.model.model import Model
 from asd_vam.scoring.defaults import imagined_limits
 from asd_vam.stimuli.media import probe
 from asd_vam.study.cohort import enrol
+from asd_vam.study.participant_identity import participant_key
 from asd_vam.study.setup import Groups
 from asd_vam.study.study import Study
 from asd_vam.training.crossval import Fitted, cross_validate, final_fit, person_folds
@@ -24,6 +26,8 @@ from asd_vam.training.evaluation import Evaluation, evaluation_of
 from asd_vam.training.experiment import Experiment, prepare
 from asd_vam.training.people import gather_people
 from asd_vam.training.train import train_model, training_digests
+
+_log = logging.getLogger(__name__)
 
 
 def validate_model(model: Model, study: Study, where: str | None, split: str = "external") -> Evaluation:
@@ -42,6 +46,17 @@ def validate_model(model: Model, study: Study, where: str | None, split: str = "
 
 def transfer(source: Experiment, study: Study, where: str | None, jobs: int) -> Evaluation:
     """Fit on all of `source` and score `study`, whose labels and gaze shape no map, reference value or cut-off."""
+    evaluation = _transferred(source, study, where, jobs)
+    trained = {(participant_key(person.participant.id), person.participant.group) for person in source.persons}
+    tested = evaluation.scores[["participant", "group"]].to_numpy()
+    if shared := [person for person, group in tested if (participant_key(person), group) in trained]:
+        _log.warning(
+            "Both studies have the ids %s. If these are the same people, exclude them from one.", listing(shared)
+        )
+    return evaluation
+
+
+def _transferred(source: Experiment, study: Study, where: str | None, jobs: int) -> Evaluation:
     _require_same_groups(study, source.study.groups)
     if _contents(source.study) == _contents(study):
         return validate_model(train_model(source, jobs), study, where, "transfer")

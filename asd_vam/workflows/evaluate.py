@@ -5,19 +5,19 @@ import time
 from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Unpack
 
 from asd_vam.core.earlier import keeping_earlier
-from asd_vam.core.errors import InputError, listing
+from asd_vam.core.errors import InputError
 from asd_vam.core.files import check_writable, write_json
 from asd_vam.core.parallel import ALL_CORES
 from asd_vam.core.tables import write_table
 from asd_vam.model.file import load_model
 from asd_vam.reports.evaluation import write_evaluation_report
+from asd_vam.reports.evaluation_json import evaluation_json
 from asd_vam.simulation.faults import fault_table
-from asd_vam.study.participant_identity import participant_key
-from asd_vam.study.study import Study, read_study
-from asd_vam.training.choices import Choices, resolve
+from asd_vam.study.study import read_study
+from asd_vam.training.choices import Choices, refuse_with, resolve
 from asd_vam.training.evaluation import Evaluation, evaluate_experiment, split_name
 from asd_vam.training.experiment import prepare, require_identities
 from asd_vam.training.external import transfer, validate_model
@@ -72,7 +72,7 @@ def evaluate(
         check_writable(Path(out))
     folding = {"split": split, "repeats": repeats != 1, "permutations": permutations, "learning_curve": learning_curve}
     if model is not None:
-        _refuse_with(
+        refuse_with(
             "--model",
             folding
             | {name: value is not None for name, value in choices.items() if name != "seed"}
@@ -80,8 +80,9 @@ def evaluate(
         )
         evaluation = validate_model(load_model(model), described, where)
     elif train_on is not None:
-        _refuse_with("--train-on", folding)
-        evaluation = _transfer(read_study(train_on), described, where, jobs, choices)
+        refuse_with("--train-on", folding)
+        require_identities(source := read_study(train_on))
+        evaluation = transfer(prepare(source, *resolve(**choices), jobs=jobs), described, where, jobs)
     else:
         experiment = prepare(described, *resolve(**choices), where=where, jobs=jobs)
         split = split_name(split, experiment.settings)
@@ -98,52 +99,9 @@ def evaluate(
         table = fault_table(evaluation.held_out, evaluation.groups, evaluation.settings.seed, jobs)
         evaluation = replace(evaluation, faults=table)
     if out is not None:
-        _write(evaluation, Path(out))
+        write_json(Path(out, "evaluation.json"), evaluation_json(evaluation))
+        write_table(Path(out, "scores.csv"), evaluation.scores, evaluation.marks)
+        if evaluation.faults is not None:
+            write_table(Path(out, "faults.csv"), evaluation.faults, evaluation.marks)
+        write_evaluation_report(Path(out, "evaluation.pdf"), evaluation)
     return evaluation
-
-
-def _refuse_with(option: str, others: dict[str, Any]) -> None:
-    if given := [name for name, value in others.items() if value]:
-        raise InputError(f"With {option}, {listing(given)} would have no effect. Leave out one or the other.")
-
-
-def _transfer(source: Study, target: Study, where: str | None, jobs: int, choices: Choices) -> Evaluation:
-    require_identities(source)
-    fitted_on = prepare(source, *resolve(**choices), jobs=jobs)
-    evaluation = transfer(fitted_on, target, where, jobs)
-    trained = {(participant_key(person.participant.id), person.participant.group) for person in fitted_on.persons}
-    tested = evaluation.scores[["participant", "group"]].to_numpy()
-    if shared := [person for person, group in tested if (participant_key(person), group) in trained]:
-        _log.warning(
-            "Both studies have the ids %s. If these are the same people, exclude them from one.", listing(shared)
-        )
-    return evaluation
-
-
-def _write(evaluation: Evaluation, folder: Path) -> None:
-    validation = evaluation.validation
-    figures = validation.model_dump(mode="json", exclude={"viewing_time"})
-    content = {
-        "study": evaluation.name,
-        "simulated": evaluation.simulated,
-        "research_only": evaluation.settings.research_only,
-        "marks": evaluation.marks,
-        **figures,
-        "baselines": {name: baseline and baseline.auc for name, baseline in validation.baselines.items()},
-        "baseline_comparisons": figures["baselines"],
-        "auc_by_site": {group.value: group.auc for group in validation.subgroups if group.by == "site"},
-        "round_aucs": evaluation.round_aucs,
-        "severity": evaluation.severity and evaluation.severity.model_dump(exclude={"points"}),
-        "severities": [one.model_dump(exclude={"points"}) for one in evaluation.severities],
-        "retest": evaluation.retest and evaluation.retest.model_dump(exclude={"points"}),
-        "learning_curve": [point.model_dump() for point in evaluation.learning_curve],
-        "permutation_p": evaluation.permutation_p,
-        "permutation_aucs": evaluation.permutation_aucs,
-        "cohort": evaluation.cohort.model_dump(mode="json"),
-        "settings": evaluation.settings.model_dump(mode="json"),
-    }
-    write_json(folder / "evaluation.json", content)
-    write_table(folder / "scores.csv", evaluation.scores, evaluation.marks)
-    if evaluation.faults is not None:
-        write_table(folder / "faults.csv", evaluation.faults, evaluation.marks)
-    write_evaluation_report(folder / "evaluation.pdf", evaluation)

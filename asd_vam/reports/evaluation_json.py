@@ -1,0 +1,27 @@
+"""The content of evaluation.json."""
+
+from asd_vam.training.evaluation import Evaluation
+
+
+def evaluation_json(evaluation: Evaluation) -> dict[str, object]:
+    validation = evaluation.validation
+    figures = validation.model_dump(mode="json", exclude={"viewing_time"})
+    return {
+        "study": evaluation.name,
+        "simulated": evaluation.simulated,
+        "research_only": evaluation.settings.research_only,
+        "marks": evaluation.marks,
+        **figures,
+        "baselines": {name: baseline and baseline.auc for name, baseline in validation.baselines.items()},
+        "baseline_comparisons": figures["baselines"],
+        "auc_by_site": {group.value: group.auc for group in validation.subgroups if group.by == "site"},
+        "round_aucs": evaluation.round_aucs,
+        "severity": evaluation.severity and evaluation.severity.model_dump(exclude={"points"}),
+        "severities": [one.model_dump(exclude={"points"}) for one in evaluation.severities],
+        "retest": evaluation.retest and evaluation.retest.model_dump(exclude={"points"}),
+        "learning_curve": [point.model_dump() for point in evaluation.learning_curve],
+        "permutation_p": evaluation.permutation_p,
+        "permutation_aucs": evaluation.permutation_aucs,
+        "cohort": evaluation.cohort.model_dump(mode="json"),
+        "settings": evaluation.settings.model_dump(mode="json"),
+    }
