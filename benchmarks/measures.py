@@ -101,9 +101,9 @@ def _timed(study: Path) -> float:
 
 
 def scale(folder: Path) -> None:
-    """The adults, once and ten times over. Each copy has noise of its own, or it would be refused as a duplicate."""
-    study, rng = described("sitcom-adults"), np.random.default_rng(0)
-    people, gaze = pd.read_csv(study["participants"]), asd_vam.measures(real("sitcom-adults"), jobs=1).gaze
+    """The longest real set, once and ten times. A copy has its own offset and noise, or it would be a duplicate."""
+    study, rng = described("cartoon-children"), np.random.default_rng(0)
+    people, gaze = pd.read_csv(study["participants"]), asd_vam.measures(real("cartoon-children"), jobs=1).gaze
     seconds = []
     for copies in (1, 10):
         own = written(study | {"participants": "people.csv", "recordings": "gaze-*.csv"}, folder / str(copies))
@@ -111,7 +111,7 @@ def scale(folder: Path) -> None:
         pd.concat(renamed).to_csv(own / "people.csv", index=False)
         for copy in range(copies):
             rows = gaze.assign(participant=gaze["participant"].astype(str) + f"-{copy}")
-            rows[["x_px", "y_px"]] += rng.normal(0, 5, (len(rows), 2)).round(2)
+            rows[["x_px", "y_px"]] += rng.normal(20 * np.array(divmod(copy, 3)), 5, (len(rows), 2)).round(2)
             rows.to_csv(own / f"gaze-{copy}.csv", index=False)
         (spent_s,), _, peak_gb = in_processes(_timed, [(own,)])
         seconds.append(spent_s)
