@@ -92,7 +92,9 @@ def time_course_figure(found: Measurements, stimulus: str) -> Figure:
                 _draw_course(axes, own, colours[str(group)])
             is_distance = panel["measure"].iloc[0] == DISTANCE
             name = "Distance from typical gaze (°)" if is_distance else f"Share on {_brief(panel['region'].iloc[0])}"
-            axes.set(title=name, ylim=(0, None), xlim=(0, (panel["time_ms"].max() + BIN_MS) / 1000))
+            # The interval of two or three people would else flatten the means.
+            top = min(1.05 * panel["ci_high"].fillna(panel["mean"]).max(), 1.6 * panel["mean"].max())
+            axes.set(title=name, ylim=(0, top or 1), xlim=(0, (panel["time_ms"].max() + BIN_MS) / 1000))
             axes.grid()
         figure.supxlabel("Seconds from the onset", fontsize=7.3, color=MUTED)
         lines = [Line2D([], [], color=colour) for colour in colours.values()]

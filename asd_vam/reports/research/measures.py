@@ -130,9 +130,9 @@ def _values(found: Measurements) -> Story:
 
 
 def _courses(found: Measurements) -> Story:
-    stimuli = found.time_courses["stimulus"].unique()
+    stimuli = found.time_courses.groupby("stimulus", sort=False)["people"].max().astype(int)
     story: Story = []
-    for stimulus in stimuli[:_MOST_STIMULI]:
+    for stimulus in stimuli.index[stimuli.rank(method="first", ascending=False) <= _MOST_STIMULI]:
         story += [heading(f"Time course: {stimulus}"), figure_block(time_course_figure(found, stimulus))]
     rest = f" time_courses.csv has all {len(stimuli)} stimuli." if len(stimuli) > _MOST_STIMULI else ""
     note = f"The mean of those who were looking at the stimulus, with a 95% interval for each moment by itself.{rest}"
