@@ -35,10 +35,11 @@ _WITHOUT_IDENTITIES = (
 _TEST = (
     "The test compares what lay under each person's gaze, not the dots above. A family is named (*) if it differs "
     "alone, and also beyond the families that could explain it. What a thing (a scene, a face, a body) explains as "
-    "well as a place, a motion or a colour goes to the thing. Labels are shuffled among people of one site, and the "
-    "p-values are corrected for all families (max-T). A named family's difference is in standard deviations between "
-    "people: above 0, it draws {case} gaze more. It can be near 0 where gaze moves within the family, as from the eyes "
-    "to the mouth. Its interval is not corrected."
+    "well as a place, a motion or a colour goes to the thing. So a thing may also be named because something else "
+    "drew the gaze away from it. Labels are shuffled among people of one site, and the p-values are corrected for all "
+    "families (max-T). A named family's difference is in standard deviations between people: above 0, it draws {case} "
+    "gaze more. It can be near 0 where gaze moves within the family, as from the eyes to the mouth. Its interval is "
+    "not corrected."
 )
 
 
