@@ -27,8 +27,9 @@ class DistortionSearch(Record):
     change_spread_deg: float = Field(2, gt=0)
     start_gains: tuple[float, ...] = (-0.2, 0.15)
     move_search_deg: float = Field(5, gt=0, le=20)
+    gain_cost: float = 1.5
     change_cost: float = 1.0
-    """What a drift or a move must gain to be believed."""
+    """What a gain, and a drift or a move, must add to be believed."""
     shortest_share: float = Field(0.12, gt=0, lt=0.5)
     """Of the gaze, on either side of a move."""
     steps: int = Field(14, ge=1, le=200)
@@ -67,21 +68,26 @@ def find_distortion(
     moment = crowd.atlas.nearest_segment(points.stimulus, points.time_ms)
     middle_deg = points.position_deg.mean(axis=0)
     moved_ms, before_deg, after_deg = _likeliest_move(points.less(offset_deg), moment, crowd, search)
-    # Fitted side by side: an offset alone; with a gain, from several starts; with a drift; with a move.
-    start_gains = (0, *search.start_gains) if gain else ()
     courses_ms = [(float(points.clock_ms[0]), float(points.clock_ms[-1]) + 1), (moved_ms, moved_ms + 1)]
     courses = np.array([np.interp(points.clock_ms, span_ms, (0, 1)) for span_ms in courses_ms])
-    bases = np.zeros((len(start_gains) + 3, 3, 2, len(points)))
-    bases[:, 0], bases[1:, 1] = 1, (points.position_deg - middle_deg).T * gain
-    bases[-2:, 2] = (courses - courses.mean(axis=1, keepdims=True))[:, None]
-    terms = np.zeros(bases.shape[:3])
-    terms[:, 0], terms[1:-2, 1] = offset_deg, np.reshape(start_gains, (-1, 1))
-    terms[-1, 0] += before_deg + courses[1].mean() * (after_deg - before_deg)
-    terms[-1, 2] = after_deg - before_deg
+    # Fitted side by side: no change, a drift and a move, each without a gain and with one.
+    fits = [(kind, start) for kind in (-1, 0, 1) for start in ((None, 0) if gain else (None,))]
+    fits += [(-1, start) for start in search.start_gains if gain]
+    bases, terms, costs = np.zeros((len(fits), 3, 2, len(points))), np.zeros((len(fits), 3, 2)), np.zeros(len(fits))
+    bases[:, 0], terms[:, 0] = 1, offset_deg
+    for index, (kind, start) in enumerate(fits):
+        if start is not None:
+            bases[index, 1], terms[index, 1] = (points.position_deg - middle_deg).T, start
+            costs[index] += search.gain_cost
+        if kind >= 0:
+            bases[index, 2] = courses[kind] - courses[kind].mean()
+            costs[index] += search.change_cost
+        if kind == 1:
+            terms[index, 0] += before_deg + courses[1].mean() * (after_deg - before_deg)
+            terms[index, 2] = after_deg - before_deg
     terms, values = _climbed(terms, bases, points, moment, crowd, gaze_s, search)
-    values[-2:] -= search.change_cost
-    best = int(values.argmax())
-    kind = best - (len(values) - 2)
+    values -= costs
+    kind, _ = fits[best := int(values.argmax())]
     found_offset, found_gain, found_change = ((float(x), float(y)) for x, y in terms[best])
     return Distortion(
         offset_deg=found_offset,
