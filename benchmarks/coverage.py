@@ -74,7 +74,7 @@ def run(count, mean, spread, new, rng):
 
 def main(runs=300):
     print(
-        "A group  Cohort           Covered: AUC, sens., spec.  AUC's low end too high  Bias: sens., spec.  True AUC, SD of sens."
+        "A group  Cohort     Covered: AUC, sens., spec.  AUC's low end too high  Bias: sens., spec.  AUC, SD of sens."
     )
     for count in (10, 20, 50):
         for name, (mean, spread) in COHORTS.items():

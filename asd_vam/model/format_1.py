@@ -72,5 +72,7 @@ def migrated(content: dict[str, Any], stimuli: tuple[ModelStimulus, ...], usual:
     kept = {key: value for key, value in content.items() if key not in ("cutoff", "stimulus_width_deg")}
     model = Model(ModelInfo(**kept, rule=rule, moments=None, stimulus_size_deg=size_deg), stimuli)
     limits = imagined_limits(settings, model.maps.crowd, model.info.cohort.age_range_years)
-    rule = rule.model_copy(update={"limits": limits.model_copy(update={"offset_deg": _MOST_OFFSET_DEG})})
+    rule = rule.model_copy(
+        update={"limits": limits.model_copy(update={"offset_deg": _MOST_OFFSET_DEG, "or_voting_ms": None})}
+    )
     return replace(model, info=model.info.model_copy(update={"rule": rule}))

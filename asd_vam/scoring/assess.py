@@ -87,13 +87,13 @@ def assess(gaze: Gaze, maps: Maps, rule: Rule, age_years: float | None = None) -
 def _assessed(gaze: Gaze, maps: Maps, rule: Rule) -> Assessment:
     found = repaired(gaze, maps.crowd, rule.repair)
     evidence, tally = tallied(found.mended, maps, rule)
-    reason = first_reason(Findings(found, rule.repair, rule.limits, evidence.voting_segments))
+    reason = first_reason(Findings(found, rule.repair, rule.limits, evidence))
     if reason or tally is None:
         return Assessment(found, evidence, rule, (reason or message("no_cutoff"),), None, {})
-    if found.with_lapse and found.lapse_ms:
+    if found.with_lapse and found.lapse:
         # The lapse may be the child's own way of looking, so leaving it out must not decide the label.
         _, whole = tallied(found.with_lapse.mended, maps, rule)
-        reason = lapse_reason(found.lapse_ms) if whole and _is_case(whole) != _is_case(tally) else None
+        reason = lapse_reason(found.lapse) if whole and _is_case(whole) != _is_case(tally) else None
     if rule.repair.examines and _halves_disagree(tally, rule):
         reason = reason or message("halves_disagree")
     return Assessment(found, evidence, rule, (), tally, {}).refused(*filter(None, [reason]))

@@ -1,6 +1,6 @@
 """The parts of a rule that follow from the settings, and the limits that follow from a cohort."""
 
-from collections.abc import Sequence
+from collections.abc import Collection
 
 import numpy as np
 
@@ -11,12 +11,16 @@ from asd_vam.maps.points import Points
 from asd_vam.scoring.cues import cues_of
 from asd_vam.scoring.evidence import Vote
 from asd_vam.scoring.gates import Limits
-from asd_vam.scoring.repair import Repair
+from asd_vam.scoring.repair import Repair, Repaired
 from asd_vam.scoring.step import StepTest, step_of
 
-# All ours. No real viewer of ours fell below 0.55 of the cohort's median z on a video, but for a broken recording.
-NEEDED_SHARE_OF_Z, NEEDED_Z_RANGE = 0.42, (1.0, 4.5)
+# All ours, against the cohort's medians.
+NEEDED_SHARE_OF_Z, MOST_NEEDED_Z = 0.42, 4.5
 LEAST_SHARE_OF_SPREAD = 0.4
+LIKENESS_SDS = 4
+# A lapse is half as bad again as the worst of nine viewers in ten.
+LAPSE_QUANTILE, LAPSE_FACTOR = 0.9, 1.5
+_SD_PER_MEDIAN_DEVIATION = 1.4826
 _IMAGINED_VIEWERS, _IMAGINED_FIXATION_MS = 5, 300
 
 
@@ -37,18 +41,42 @@ def vote_of(settings: Settings) -> Vote:
     return Vote() if settings.vote == "evidence" else Vote(kind="hits", full_ms=None)
 
 
-def limits_of(
-    settings: Settings, step_zs: Sequence[float], spreads_deg: Sequence[float], ages_years: tuple[float, float] | None
-) -> Limits:
-    """From how clearly the cohort's own recordings were in step, and how widely their gaze spread."""
-    limits = Limits(
+def plain_limits(settings: Settings, ages_years: tuple[float, float] | None) -> Limits:
+    return Limits(
         kind=settings.gate, needed_votes=8 if settings.gate == "enough_gaze" else 1, age_range_years=ages_years
     )
-    own = {}
-    if len(step_zs):
-        own["needed_z"] = float(np.clip(NEEDED_SHARE_OF_Z * np.median(step_zs), *NEEDED_Z_RANGE))
-    if len(spreads_deg):
-        own["least_spread_deg"] = min(limits.least_spread_deg, LEAST_SHARE_OF_SPREAD * float(np.median(spreads_deg)))
+
+
+def cohort_limits(settings: Settings, cohort: Collection[Repaired], ages_years: tuple[float, float] | None) -> Limits:
+    """From the cohort's own recordings, each judged against other people's. Medians, since some may be broken."""
+    limits = plain_limits(settings, ages_years)
+    rows = [
+        (one.step_z, one.recorded.placed[0].spread_deg, one.compared_ms, one.likeness)
+        for one in cohort
+        if one.step_z is not None
+    ]
+    if not rows:
+        return limits
+    step_z, spread_deg, compared_ms, likeness = np.median(rows, axis=0).tolist()
+    likeness_sd = _SD_PER_MEDIAN_DEVIATION * float(np.median(np.abs(np.array(rows)[:, -1] - likeness)))
+    own = {
+        "usual_compared_ms": compared_ms,
+        "needed_likeness": max(limits.needed_likeness, likeness - LIKENESS_SDS * likeness_sd),
+    }
+    return _scaled(limits, step_z, spread_deg).model_copy(update=own)
+
+
+def with_cohort_lapses(repair: Repair, cohort: Collection[Repaired]) -> Repair:
+    severities = [one.lapse.severity if one.lapse else 0 for one in cohort]
+    least = max(repair.lapses.least_severity, LAPSE_FACTOR * float(np.quantile(severities or [0], LAPSE_QUANTILE)))
+    return repair.model_copy(update={"lapses": repair.lapses.model_copy(update={"least_severity": least})})
+
+
+def _scaled(limits: Limits, usual_z: float, usual_spread_deg: float) -> Limits:
+    own = {
+        "needed_z": float(np.clip(NEEDED_SHARE_OF_Z * usual_z, limits.least_z, MOST_NEEDED_Z)),
+        "least_spread_deg": min(limits.least_spread_deg, LEAST_SHARE_OF_SPREAD * usual_spread_deg),
+    }
     return limits.model_copy(update=own)
 
 
@@ -60,7 +88,7 @@ def imagined_limits(settings: Settings, crowd: Crowd, ages_years: tuple[float, f
     )
     moment = np.repeat(np.arange(len(atlas)), counts * crowd.usable)
     if settings.vote != "evidence" or not len(moment):
-        return limits_of(settings, (), (), ages_years)
+        return plain_limits(settings, ages_years)
     mass = np.append(0, crowd.density.cumsum(dtype=float))
     step_zs, spreads_deg = [], []
     for _ in range(_IMAGINED_VIEWERS):
@@ -73,4 +101,4 @@ def imagined_limits(settings: Settings, crowd: Crowd, ages_years: tuple[float, f
         points = Points(stimulus, time_ms, weight_ms.cumsum(), weight_ms, x, y, width_deg, height_deg, moment)
         step_zs.append(step_of(points, cues_of(crowd, test.tables), test).z)
         spreads_deg.append(points.spread_deg)
-    return limits_of(settings, step_zs, spreads_deg, ages_years)
+    return _scaled(plain_limits(settings, ages_years), float(np.median(step_zs)), float(np.median(spreads_deg)))

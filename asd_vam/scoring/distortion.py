@@ -71,7 +71,7 @@ def find_distortion(
     courses_ms = [(float(points.clock_ms[0]), float(points.clock_ms[-1]) + 1), (moved_ms, moved_ms + 1)]
     courses = np.array([np.interp(points.clock_ms, span_ms, (0, 1)) for span_ms in courses_ms])
     # Fitted side by side: no change, a drift and a move, each without a gain and with one.
-    fits = [(kind, start) for kind in (-1, 0, 1) for start in ((None, 0) if gain else (None,))]
+    fits: list[tuple[int, float | None]] = [(kind, start) for kind in (-1, 0, 1) for start in ((None, 0) if gain else (None,))]
     fits += [(-1, start) for start in search.start_gains if gain]
     bases, terms, costs = np.zeros((len(fits), 3, 2, len(points))), np.zeros((len(fits), 3, 2)), np.zeros(len(fits))
     bases[:, 0], terms[:, 0] = 1, offset_deg
@@ -85,10 +85,10 @@ def find_distortion(
         if kind == 1:
             terms[index, 0] += before_deg + courses[1].mean() * (after_deg - before_deg)
             terms[index, 2] = after_deg - before_deg
-    terms, values = _climbed(terms, bases, points, moment, crowd, gaze_s, search)
+    reached, values = _climbed(terms, bases, points, moment, crowd, gaze_s, search)
     values -= costs
     kind, _ = fits[best := int(values.argmax())]
-    found_offset, found_gain, found_change = ((float(x), float(y)) for x, y in terms[best])
+    found_offset, found_gain, found_change = ((float(x), float(y)) for x, y in reached[best])
     return Distortion(
         offset_deg=found_offset,
         gain=found_gain,

@@ -57,6 +57,7 @@ class Evidence:
     """Each (segment,); NaN where the segment says nothing."""
     weights: Floats
     """(segment,)"""
+    voting_ms: float = 0
 
     @property
     def voting_segments(self) -> int:
@@ -82,7 +83,8 @@ def evidence_of(gaze: Gaze, maps: Maps, vote: Vote, names: Iterable[str]) -> Evi
     parts = {name: by_segment(PART_KINDS[name].at_points(gaze, maps)) for name in names if name != VOTES}
     gaze_ms = np.bincount(segment, points.weight_ms, len(atlas))
     weights = np.minimum(gaze_ms, vote.full_ms) if vote.full_ms else np.ones(len(atlas))
-    return Evidence({VOTES: np.where(maps.groups.usable, votes, np.nan), **parts}, weights)
+    votes = np.where(maps.groups.usable, votes, np.nan)
+    return Evidence({VOTES: votes, **parts}, weights, float(gaze_ms[np.isfinite(votes)].sum()))
 
 
 def _hit_difference(cells: Integers, segment: Integers, maps: Maps) -> Floats:

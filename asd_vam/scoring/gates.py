@@ -14,21 +14,31 @@ from asd_vam.core.language import Message, message
 from asd_vam.core.records import Record
 from asd_vam.maps.gaze import Gaze
 from asd_vam.maps.showings import needed_tracked_ms
+from asd_vam.scoring.evidence import Evidence
 from asd_vam.scoring.frames import MIRRORS
+from asd_vam.scoring.lapses import Lapse
 from asd_vam.scoring.repair import Repair, Repaired
 
 THESIS_TRACKING_RATIO = 0.8
+_FEWEST_VOTES = 3
 
 
 class Limits(Record):
-    """Ours (see docs/method.md). `needed_z`, `least_spread_deg` and `age_range_years` come from the cohort."""
+    """Ours (see docs/method.md). Those from `needed_z` to `least_spread_deg`, and the ages, come from the cohort."""
 
     kind: Literal["enough_gaze", "tracked_80"] = "enough_gaze"
     needed_votes: int = 8
+    or_voting_ms: float | None = 10_000
+    """Three long segments with this much gaze do as well, where a vote is not all or nothing."""
+    ample_gaze_ms: float = 30_000
+    """This much gaze that is clearly in step is enough, however long the stimuli."""
     clear_z: float = 3.3
     """Broken gaze hardly ever gets this far."""
+    least_z: float = 1
     needed_z: float = 3.3
     """Lower where the stimulus has so little timing that its own viewers do not reach that."""
+    usual_compared_ms: float | None = None
+    """Less gaze than this can show less timing, so less is asked of it."""
     needed_likeness: float = 0.15
     """Gaze that is not clearly in step must at least fall where other viewers' does."""
     least_spread_deg: float = 1.5
@@ -59,7 +69,7 @@ class Findings:
     found: Repaired
     repair: Repair
     limits: Limits
-    voting_segments: int | None
+    evidence: Evidence | None
     """None before there are maps."""
 
     @property
@@ -87,6 +97,8 @@ def _enough_gaze(findings: Findings) -> Message | None:
     shown_ms = sum(one.timeline.voting_ms(one.shown_ms) for one in gaze.voting)
     tracked_ms = sum(one.voting_tracked_ms for one in gaze.voting)
     needed_ms = needed_tracked_ms(gaze.atlas.voting_ms, shown_ms)
+    if findings.is_clearly_in_step:
+        needed_ms = min(needed_ms, findings.limits.ample_gaze_ms)
     if tracked_ms < needed_ms:
         return message(
             "too_little_gaze", tracked_s=tracked_ms / 1000, shown_s=shown_ms / 1000, needed_s=needed_ms / 1000
@@ -101,21 +113,25 @@ def _enough_gaze(findings: Findings) -> Message | None:
     near = (np.abs(points.x - 0.5) < 0.55) & (np.abs(points.y - 0.5) < 0.55)
     if (on_ms := points.weight_ms[near].sum() * per_point_ms) < needed_ms:
         return message("gaze_off_stimulus", on_s=on_ms / 1000, tracked_s=tracked_ms / 1000, needed_s=needed_ms / 1000)
-    if found.lapse_ms is None:
+    if found.with_lapse is None or found.lapse is None:
         return None
-    near &= (points.clock_ms < found.lapse_ms[0]) | (points.clock_ms > found.lapse_ms[1])
-    return lapse_reason(found.lapse_ms) if points.weight_ms[near].sum() * per_point_ms < needed_ms else None
+    near &= (points.clock_ms < found.lapse.start_ms) | (points.clock_ms > found.lapse.end_ms)
+    return lapse_reason(found.lapse) if points.weight_ms[near].sum() * per_point_ms < needed_ms else None
 
 
-def lapse_reason(lapse_ms: tuple[float, float]) -> Message:
-    return message("lapse_decides", start_s=lapse_ms[0] / 1000, end_s=lapse_ms[1] / 1000)
+def lapse_reason(lapse: Lapse) -> Message:
+    return message("lapse_decides", start_s=lapse.start_ms / 1000, end_s=lapse.end_ms / 1000)
+
+
+def has_enough_votes(evidence: Evidence, limits: Limits) -> bool:
+    is_long = evidence.voting_segments >= _FEWEST_VOTES and evidence.voting_ms >= (limits.or_voting_ms or np.inf)
+    return is_long or evidence.voting_segments >= limits.needed_votes
 
 
 def _enough_votes(findings: Findings) -> Message | None:
-    needed = findings.limits.needed_votes
-    if findings.voting_segments is None or findings.voting_segments >= needed:
+    if findings.evidence is None or has_enough_votes(findings.evidence, findings.limits):
         return None
-    return message("too_few_votes", votes=findings.voting_segments, needed=needed)
+    return message("too_few_votes", votes=findings.evidence.voting_segments, needed=findings.limits.needed_votes)
 
 
 def _steady_eyes(findings: Findings) -> Message | None:
@@ -176,8 +192,13 @@ def _on_time(findings: Findings) -> Message | None:
 def _in_step(findings: Findings) -> Message | None:
     found, limits = findings.found, findings.limits
     if found.step_z is None:
-        return message("too_few_votes", votes=0, needed=limits.needed_votes) if findings.repair.examines else None
-    may_be_enough = found.step_z >= limits.needed_z and found.likeness >= limits.needed_likeness
+        # Those who saw a rare stimulus must still shape its maps, or it could never gain viewers.
+        is_unjudged = findings.repair.examines and findings.evidence is not None
+        return message("too_few_votes", votes=0, needed=limits.needed_votes) if is_unjudged else None
+    share = min(found.compared_ms / (limits.usual_compared_ms or found.compared_ms), 1)
+    may_be_enough = (
+        found.step_z >= max(limits.needed_z * share**0.5, limits.least_z) and found.likeness >= limits.needed_likeness
+    )
     return (
         None
         if findings.is_clearly_in_step or (may_be_enough and abs(found.lag_ms) <= limits.lag_ms)

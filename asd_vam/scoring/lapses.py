@@ -1,5 +1,7 @@
 """Stretches in which gaze stops following the stimulus: it rests on one spot, wanders, or follows an earlier part."""
 
+from typing import NamedTuple
+
 import numpy as np
 from pydantic import Field
 
@@ -22,12 +24,23 @@ class LapseSearch(Record):
     wander_likeness: float = 0.55
     wander_ms: float = 6000
     """Gaze wanders when it falls short of that share of the rest's likeness by as much as this time of none."""
+    least_severity: float = 1
+    """Times those two lengths. Higher where the cohort's own viewers often come near them."""
     earliest_restart_ms: float = 3000
-    restart_z: float = 2.8
+    restart_z: float = 2.5
+    restarted_z: float = 6
+    """What the restart must add, and how well the whole must then be in step."""
 
 
-def find_lapse(step: Step, cues: Cues, test: StepTest, search: LapseSearch) -> tuple[float, float] | None:
-    """From when to when, on the points' clock. The rest must be clearly in step."""
+class Lapse(NamedTuple):
+    start_ms: float
+    """On the points' clock."""
+    end_ms: float
+    severity: float
+
+
+def find_lapse(step: Step, cues: Cues, test: StepTest, search: LapseSearch) -> Lapse | None:
+    """The worst stretch, however slight. The rest must be clearly in step."""
     points, crowd = step.points, cues.crowd
     moment = crowd.atlas.nearest_segment(points.stimulus, points.time_ms)
     cells = crowd.atlas.cell(moment, points.x, points.y)
@@ -53,10 +66,10 @@ def find_lapse(step: Step, cues: Cues, test: StepTest, search: LapseSearch) -> t
     shortfall = search.wander_likeness * count - like / np.maximum(rest_like / np.maximum(rest_count, 1), 0.5)
     # Each is 1 at its limit.
     severity = np.maximum(count * is_still / search.stay_ms, shortfall / search.wander_ms) * step.point_ms * possible
-    if not len(severity) or severity[worst := severity.argmax()] < 1:
+    if not len(severity) or severity[worst := severity.argmax()] <= 0:
         return None
     start, end = edges[first[worst]], edges[last[worst]]
-    return float(points.clock_ms[start]), float(points.clock_ms[end - 1])
+    return Lapse(float(points.clock_ms[start]), float(points.clock_ms[end - 1]), float(severity[worst]))
 
 
 def restart_ms(step: Step, cues: Cues, search: LapseSearch) -> float | None:
@@ -70,4 +83,5 @@ def restart_ms(step: Step, cues: Cues, search: LapseSearch) -> float | None:
         axis=1
     )
     z = (again - np.maximum(is_after @ step.values, 0)) / np.sqrt(is_after @ step.variances + 1e-9)
+    z[again + ~is_after @ step.values < search.restarted_z * step.sd] = 0
     return float(lags_ms[z.argmax()]) if z.max() > search.restart_z else None

@@ -15,7 +15,7 @@ from asd_vam.scoring.calibration import Calibration, CalibrationFit, calibrate
 from asd_vam.scoring.cues import cues_of
 from asd_vam.scoring.distortion import Distortion, DistortionSearch, find_distortion
 from asd_vam.scoring.frames import better_frame
-from asd_vam.scoring.lapses import LapseSearch, find_lapse, restart_ms
+from asd_vam.scoring.lapses import Lapse, LapseSearch, find_lapse, restart_ms
 from asd_vam.scoring.playback import Playback, PlaybackSearch, find_playback
 from asd_vam.scoring.step import StepTest, jump_z, step_of
 
@@ -56,6 +56,8 @@ class Repaired:
     playback: Playback = field(default_factory=Playback)
     lag_ms: float = 0
     distortion: Distortion = field(default_factory=Distortion)
+    compared_ms: float = 0
+    """How much of the gaze fell in moments that the crowd has a map of."""
     step_z: float | None = None
     """How clearly the gaze is in step with the stimulus. None where no crowd saw what this person saw."""
     likeness: float = 0
@@ -64,10 +66,9 @@ class Repaired:
     frame_z: float = 0
     """How much better in step the gaze is in that other frame."""
     restart_ms: float | None = None
-    lapse_ms: tuple[float, float] | None = None
-    """A stretch that was left out, on the points' clock."""
+    lapse: Lapse | None = None
     with_lapse: Self | None = None
-    """The same recording, with that stretch left in."""
+    """Where the lapse was bad enough to be left out: the same recording with it left in."""
 
 
 def by_targets(gaze: Gaze, repair: Repair) -> tuple[Gaze, Calibration | None]:
@@ -80,11 +81,11 @@ def by_targets(gaze: Gaze, repair: Repair) -> tuple[Gaze, Calibration | None]:
 
 def repaired(gaze: Gaze, crowd: Crowd, repair: Repair) -> Repaired:
     whole = _repaired(gaze, crowd, repair)
-    if (lapse_ms := whole.lapse_ms) is None or whole.restart_ms is not None:
-        return replace(whole, lapse_ms=None)
-    clock_ms = gaze.points.clock_ms
-    rest = _repaired(gaze.with_points(gaze.points[(clock_ms < lapse_ms[0]) | (clock_ms > lapse_ms[1])]), crowd, repair)
-    return replace(rest, recorded=whole.recorded, lapse_ms=lapse_ms, with_lapse=replace(whole, lapse_ms=None))
+    lapse, clock_ms = whole.lapse, gaze.points.clock_ms
+    if lapse is None or lapse.severity < repair.lapses.least_severity or whole.restart_ms is not None:
+        return whole
+    rest = gaze.with_points(gaze.points[(clock_ms < lapse.start_ms) | (clock_ms > lapse.end_ms)])
+    return replace(_repaired(rest, crowd, repair), recorded=whole.recorded, lapse=lapse, with_lapse=whole)
 
 
 def _repaired(gaze: Gaze, crowd: Crowd, repair: Repair) -> Repaired:
@@ -111,12 +112,13 @@ def _repaired(gaze: Gaze, crowd: Crowd, repair: Repair) -> Repaired:
     frame, frame_z = better_frame(gaze, step, after.z, cues, test)
     return replace(
         found,
+        compared_ms=float(seen.weight_ms.sum()),
         step_z=max(step.z, jump_z(seen, cues, test), after.z - repair.fitted_z),
         likeness=Fit(mended, crowd, repair.alignment, repair.alignment.points).likeness() if len(mended) else 0,
         frame=frame,
         frame_z=frame_z,
         restart_ms=restart_ms(step, cues, repair.lapses),
-        lapse_ms=find_lapse(after, cues, test, repair.lapses),
+        lapse=find_lapse(after, cues, test, repair.lapses),
     )
 
 

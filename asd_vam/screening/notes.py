@@ -50,8 +50,8 @@ def _left_out(found: Repaired) -> Iterator[Message]:
         yield message(
             "frozen_left_out", start_s=frozen_ms[0][0] / 1000, end_s=frozen_ms[-1][1] / 1000, frozen_s=frozen_s
         )
-    if found.lapse_ms:
-        yield message("lapse_left_out", start_s=found.lapse_ms[0] / 1000, end_s=found.lapse_ms[1] / 1000)
+    if found.with_lapse and found.lapse:
+        yield message("lapse_left_out", start_s=found.lapse.start_ms / 1000, end_s=found.lapse.end_ms / 1000)
 
 
 def _mended(info: ModelInfo, found: Repaired) -> Iterator[Message]:

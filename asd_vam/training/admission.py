@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from asd_vam.core.progress import track
-from asd_vam.scoring.defaults import limits_of
+from asd_vam.scoring.defaults import cohort_limits, with_cohort_lapses
 from asd_vam.scoring.gates import Findings, Limits, first_reason
-from asd_vam.scoring.repair import Repaired, repaired
+from asd_vam.scoring.repair import Repair, Repaired, repaired
 from asd_vam.training.experiment import Experiment
 
 Training = frozenset[int]
@@ -20,6 +20,7 @@ _TOLERATED_SHARE = 0.05
 class Admission:
     found: dict[int, Repaired]
     """Of those admitted."""
+    repair: Repair
     limits: Limits
 
     @property
@@ -56,10 +57,11 @@ def _judged(experiment: Experiment, trainings: Mapping[Training, tuple[Folds, Tr
 
 
 def _admission(experiment: Experiment, found: dict[int, Repaired]) -> Admission:
-    step_zs = [one.step_z for one in found.values() if one.step_z is not None]
-    spreads_deg = [one.recorded.placed[0].spread_deg for one in found.values()]
-    limits = limits_of(experiment.settings, step_zs, spreads_deg, experiment.age_range_years(found))
-    repair = experiment.repair(())
-    return Admission(
-        {i: one for i, one in found.items() if not first_reason(Findings(one, repair, limits, None))}, limits
-    )
+    limits = cohort_limits(experiment.settings, found.values(), experiment.age_range_years(found))
+    repair, passed = with_cohort_lapses(experiment.repair(found), found.values()), {}
+    for index, one in found.items():
+        is_slight = one.lapse is not None and one.lapse.severity < repair.lapses.least_severity
+        counted = one.with_lapse if one.with_lapse and is_slight else one
+        if not first_reason(Findings(counted, repair, limits, None)):
+            passed[index] = counted
+    return Admission(passed, repair, limits)

@@ -13,6 +13,7 @@ from asd_vam.maps.maps import Maps
 from asd_vam.scoring.assess import Assessment, assess
 from asd_vam.scoring.defaults import vote_of
 from asd_vam.scoring.evidence import PART_KINDS, Evidence, evidence_of
+from asd_vam.scoring.gates import has_enough_votes
 from asd_vam.scoring.rule import Rule
 from asd_vam.training.admission import Admission, Folds, Training, admit
 from asd_vam.training.experiment import Experiment
@@ -176,7 +177,7 @@ def _fit_models(
 
 def _rule(experiment: Experiment, admission: Admission, folds: Folds, evidence: Mapping[int, Evidence]) -> Rule:
     fold_of = {index: fold for fold, people in folds.items() for index in people}
-    people = [index for index in sorted(evidence) if evidence[index].voting_segments >= admission.limits.needed_votes]
+    people = [index for index in sorted(evidence) if has_enough_votes(evidence[index], admission.limits)]
     is_case = np.isin(people, experiment.of_group(experiment.study.groups.case, people))
     settings = experiment.settings
     vote, scale = learn_scale(
@@ -186,7 +187,7 @@ def _rule(experiment: Experiment, admission: Admission, folds: Folds, evidence: 
         vote_of(settings),
         settings,
     )
-    return Rule(repair=experiment.repair(admission.members), limits=admission.limits, vote=vote, scale=scale)
+    return Rule(repair=admission.repair, limits=admission.limits, vote=vote, scale=scale)
 
 
 def _with_relatives(experiment: Experiment, people: Training) -> set[int]:

@@ -15,7 +15,7 @@ from asd_vam.training.metrics import has_both_groups
 # All ours (see docs/method.md).
 USUAL_VOTE_QUANTILE = 0.75
 SHRINKAGE_VIEWERS = 2
-SOFTNESS = 0.5
+SOFTNESS = 1.0
 """In standard deviations of the reference group's margins."""
 # Before any data, each part is expected to part the groups by this many standard deviations, give or take.
 EXPECTED_EFFECT, EFFECT_SPREAD = 0.7, 0.3

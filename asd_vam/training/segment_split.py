@@ -55,7 +55,7 @@ def _round(experiment: Experiment, admission: Admission, values: Floats, segment
     vote, scale = learn_scale([evidence[index] for index in people], is_case, None, vote, settings)
     # A fold has only a part of the segments.
     limits = admission.limits.model_copy(update={"needed_votes": 1})
-    fitted = Fitted(maps, Rule(repair=experiment.repair(admission.members), limits=limits, vote=vote, scale=scale))
+    fitted = Fitted(maps, Rule(repair=admission.repair, limits=limits, vote=vote, scale=scale))
     return fitted.validation(experiment.persons, fold)
 
 

@@ -13,7 +13,7 @@ from asd_vam.maps.maps import GroupMaps
 from asd_vam.maps.timeline import Timeline
 from asd_vam.model import validation as v
 from asd_vam.model.model import Model, ModelInfo, ModelStimulus
-from asd_vam.scoring.defaults import limits_of, repair_of
+from asd_vam.scoring.defaults import plain_limits, repair_of
 from asd_vam.scoring.evidence import Vote
 from asd_vam.scoring.rule import Part, Rule, Scale
 from asd_vam.scoring.strength import fit_strength
@@ -113,7 +113,7 @@ def _rule(settings, segments, ages, cutoff):
     references, cases = make_validation().scores.values()
     strength = fit_strength(np.array(references + cases), np.repeat([False, True], 40))
     scale = Scale(parts=[Part(name="votes", usual=[-0.5] * segments)], link="none", cutoff=cutoff, strength=strength)
-    limits = limits_of(settings, [], [], ages)
+    limits = plain_limits(settings, ages)
     return Rule(repair=repair_of(settings), limits=limits, vote=Vote(full_ms=None), scale=scale)
 
 
