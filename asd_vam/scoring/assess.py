@@ -123,6 +123,8 @@ def _halves_disagree(tally: Tally, rule: Rule) -> bool:
         error = np.hypot(early.standard_error, late.standard_error)
         # Few blocks can agree among themselves by chance.
         limit = rule.limits.halves_t * (1 + 8 / tally.blocks)
-        if _is_case(early) != _is_case(late) and abs(early.total - late.total) > limit * error:
+        apart = abs(early.scale.score_of(early.total) - late.scale.score_of(late.total))
+        is_clear = apart > rule.limits.halves_apart and abs(early.total - late.total) > limit * error
+        if is_clear and _is_case(early) != _is_case(late):
             return True
     return False

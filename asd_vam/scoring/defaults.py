@@ -20,6 +20,7 @@ LEAST_SHARE_OF_SPREAD = 0.4
 LIKENESS_SDS = 4
 # A lapse is half as bad again as the worst of nine viewers in ten.
 LAPSE_QUANTILE, LAPSE_FACTOR = 0.9, 1.5
+HALF_WEIGHT_VIEWERS = 30
 _SD_PER_MEDIAN_DEVIATION = 1.4826
 _IMAGINED_VIEWERS, _IMAGINED_FIXATION_MS = 5, 300
 
@@ -37,8 +38,15 @@ def repair_of(settings: Settings) -> Repair:
     )
 
 
-def vote_of(settings: Settings) -> Vote:
-    return Vote() if settings.vote == "evidence" else Vote(kind="hits", full_ms=None)
+def vote_of(settings: Settings, case_viewers: float) -> Vote:
+    """`case_viewers` is how many of the case group saw a segment, typically.
+
+    The plain ratio of the two maps is the best evidence where both are known. The case group's gaze varies widely, so
+    its map needs many viewers; with few, leaving the reference group's map says more than entering it.
+    """
+    if settings.vote == "hits":
+        return Vote(kind="hits", full_ms=None)
+    return Vote(case_weight=case_viewers / (case_viewers + HALF_WEIGHT_VIEWERS))
 
 
 def plain_limits(settings: Settings, ages_years: tuple[float, float] | None) -> Limits:

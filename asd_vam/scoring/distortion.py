@@ -71,7 +71,9 @@ def find_distortion(
     courses_ms = [(float(points.clock_ms[0]), float(points.clock_ms[-1]) + 1), (moved_ms, moved_ms + 1)]
     courses = np.array([np.interp(points.clock_ms, span_ms, (0, 1)) for span_ms in courses_ms])
     # Fitted side by side: no change, a drift and a move, each without a gain and with one.
-    fits: list[tuple[int, float | None]] = [(kind, start) for kind in (-1, 0, 1) for start in ((None, 0) if gain else (None,))]
+    fits: list[tuple[int, float | None]] = [
+        (kind, start) for kind in (-1, 0, 1) for start in ((None, 0) if gain else (None,))
+    ]
     fits += [(-1, start) for start in search.start_gains if gain]
     bases, terms, costs = np.zeros((len(fits), 3, 2, len(points))), np.zeros((len(fits), 3, 2)), np.zeros(len(fits))
     bases[:, 0], terms[:, 0] = 1, offset_deg

@@ -19,7 +19,7 @@ VOTES = "votes"
 class Vote(Record):
     kind: Literal["evidence", "hits"] = "evidence"
     case_weight: float = 0.25
-    """Ours: leaving the reference group's map says more than entering the case group's."""
+    """Evidence is this times the log of the case group's map, minus the log of the reference group's."""
     softness: float = 0
     """A vote is a logistic function of its margin over this. With 0 it is all or nothing."""
     full_ms: float | None = 500

@@ -53,7 +53,8 @@ class Limits(Record):
     beat_sharpness: float = 11
     eyes_apart_deg: float = 1.5
     eye_changes_per_s: float = 0.1
-    halves_t: float = 5
+    halves_t: float = 4
+    halves_apart: float = 0.6
     unmended_noise_deg: float = 0.45
     unmended_delay_ms: float = 450
     unmended_evidence: float = 7

@@ -11,7 +11,6 @@ from asd_vam.core.parallel import in_threads
 from asd_vam.core.progress import track
 from asd_vam.maps.maps import Maps
 from asd_vam.scoring.assess import Assessment, assess
-from asd_vam.scoring.defaults import vote_of
 from asd_vam.scoring.evidence import PART_KINDS, Evidence, evidence_of
 from asd_vam.scoring.gates import has_enough_votes
 from asd_vam.scoring.rule import Rule
@@ -144,12 +143,14 @@ def _fit_models(
         members = admissions[training].members
         for people in folds.values():
             to_read.setdefault(members - people, []).extend((training, index) for index in sorted(people & members))
-    vote = vote_of(experiment.settings)
+    votes = {training: experiment.vote(admission.members) for training, admission in admissions.items()}
 
     def fit_and_read(members: Training) -> tuple[Maps | None, dict[tuple[Training, int], Evidence]]:
         maps = experiment.fit(members)
-        gazes = {(training, index): admissions[training].found[index].mended for training, index in to_read[members]}
-        read = {key: evidence_of(gaze, maps, vote, parts) for key, gaze in gazes.items()}
+        read = {
+            (training, index): evidence_of(admissions[training].found[index].mended, maps, votes[training], parts)
+            for training, index in to_read[members]
+        }
         return maps if members in kept else None, read
 
     maps: dict[Training, Maps] = {}
@@ -184,7 +185,7 @@ def _rule(experiment: Experiment, admission: Admission, folds: Folds, evidence: 
         [evidence[index] for index in people],
         is_case,
         [fold_of[index] for index in people],
-        vote_of(settings),
+        experiment.vote(admission.members),
         settings,
     )
     return Rule(repair=admission.repair, limits=admission.limits, vote=vote, scale=scale)

@@ -15,7 +15,8 @@ from asd_vam.features.records import StimulusFeatures
 from asd_vam.maps.atlas import Atlas
 from asd_vam.maps.crowd import NEEDED_VIEWERS, Crowd, crowd_of, moments_for, moments_of, typical_path
 from asd_vam.maps.maps import Maps
-from asd_vam.scoring.defaults import repair_of
+from asd_vam.scoring.defaults import repair_of, vote_of
+from asd_vam.scoring.evidence import Vote
 from asd_vam.scoring.gates import meets_thesis_rule
 from asd_vam.scoring.repair import Repair
 from asd_vam.stimuli.media import probe
@@ -98,6 +99,10 @@ class Experiment:
         return repair.model_copy(
             update={"usual_arrival_ms": median(known_ms) if len(known_ms) >= NEEDED_VIEWERS else None}
         )
+
+    def vote(self, among: Iterable[int]) -> Vote:
+        viewers = self.pool(self.of_group(self.study.groups.case, among)).viewers(self.atlas)
+        return vote_of(self.settings, median(viewers[viewers > 0].tolist() or [0]))
 
     def age_range_years(self, among: Iterable[int]) -> tuple[float, float] | None:
         return age_range_years(self.study, [self.persons[index] for index in among])

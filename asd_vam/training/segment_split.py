@@ -9,7 +9,6 @@ from asd_vam.core.parallel import in_threads
 from asd_vam.core.records import Flags, Floats
 from asd_vam.maps.maps import GroupMaps, Maps
 from asd_vam.model.validation import Validation
-from asd_vam.scoring.defaults import vote_of
 from asd_vam.scoring.evidence import evidence_of
 from asd_vam.scoring.rule import Rule
 from asd_vam.training.admission import Admission
@@ -48,7 +47,7 @@ def _round(experiment: Experiment, admission: Admission, values: Floats, segment
     settings, atlas = experiment.settings, experiment.atlas
     middles_ms = (atlas.start_ms + atlas.end_ms) / 2
     groups = GroupMaps(values, segments & atlas.can_vote(atlas.stimulus, middles_ms))
-    maps, vote = Maps(atlas, groups, experiment.crowd(admission.members)), vote_of(settings)
+    maps, vote = Maps(atlas, groups, experiment.crowd(admission.members)), experiment.vote(admission.members)
     evidence = {index: evidence_of(found.mended, maps, vote, ()) for index, found in admission.found.items()}
     people = [index for index in sorted(evidence) if evidence[index].voting_segments]
     is_case = np.isin(people, experiment.of_group(experiment.study.groups.case, people))
