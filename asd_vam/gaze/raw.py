@@ -16,7 +16,7 @@ class Mark(NamedTuple):
     text: str
 
 
-class Calibration(NamedTuple):
+class StatedAccuracy(NamedTuple):
     """In force from this time until the next."""
 
     time_ms: float
@@ -59,7 +59,7 @@ class RawGaze:
     """Given when the rows are fixations."""
     periods: tuple[tuple[float, float], ...] = ()
     """When the tracker was recording. Empty: from the first row to the last."""
-    calibrations: tuple[Calibration, ...] = ()
+    calibrations: tuple[StatedAccuracy, ...] = ()
     """In time order."""
     videos: tuple[Span, ...] = ()
     """Where the export places a video inside one of `spans`."""

@@ -45,14 +45,19 @@ class Crowd:
         totals = np.add.reduceat(weights, starts, axis=1)
         return np.asarray(np.add.reduceat(weights * self.log_density, starts, axis=1) / np.where(totals > 0, totals, 1))
 
-    def scene_excess(self, moment: Integers, cells: Integers) -> Floats | float:
-        """(point,): the log of how much more than its area's share the crowd gives to each cell's scene."""
+    def likeness(self, points: Points) -> Floats:
+        """(point,): the log density there, with neither of two scenes favoured. Uniform gaze has 0."""
+        moment = self.atlas.nearest_segment(points.stimulus, points.time_ms)
+        cells = self.atlas.cell(moment, points.x, points.y)
         if not self.atlas.has_two_scenes.any():
-            return 0.0
-        return np.asarray(self._scene_excess[self.atlas.geometric_cells[cells].astype(int), moment])
+            return self.log_density.take(cells)
+        return np.asarray(
+            self.log_density.take(cells) - self._scene_excess[self.atlas.geometric_cells[cells].astype(int), moment]
+        )
 
     @cached_property
     def _scene_excess(self) -> Floats:
+        """(2, moment): the log of the mean density outside the geometric scene, and in it."""
         sides, starts = np.stack([~self.atlas.geometric_cells, self.atlas.geometric_cells]), self.atlas.first_cell[:-1]
         mass, cells = (np.add.reduceat(own, starts, axis=1, dtype=float) for own in (sides * self.density, sides))
         return np.asarray(np.log(np.where(cells > 0, mass, 1) / np.maximum(cells, 1)))

@@ -59,6 +59,15 @@ class Gaze:
         return shown_ms
 
     @property
+    def frozen_voting_ms(self) -> float:
+        """The frozen time that could have voted."""
+        return sum(
+            one.timeline.voting_ms(max(end_ms - began_ms, 0)) - one.timeline.voting_ms(max(start_ms - began_ms, 0))
+            for one, began_ms in zip(self.showings, self.began_ms.tolist(), strict=True)
+            for start_ms, end_ms in self.frozen_ms
+        )
+
+    @property
     def recordings(self) -> tuple[Recording, ...]:
         return tuple(dict.fromkeys(one.recording for one in self.showings))
 
@@ -160,7 +169,7 @@ class _Rows:
         px_per_degree = placed.screen.px_per_degree
         raw_deg = (np.stack([showing.x_px[rows], showing.y_px[rows]], axis=1) - placed.area[:2]) / px_per_degree
         self.pieces: Pieces = fit_pieces(self.starts_ms, self.weight_ms, raw_deg, are_fixations, fixations)
-        self.spectra = signal.beat_spectra(self.starts_ms[: 0 if are_fixations else None], raw_deg)
+        self.moves = signal.steady_moves(self.starts_ms[: 0 if are_fixations else None], raw_deg)
         self.eyes_deg = None if showing.eyes_px is None else showing.eyes_px[:, rows] / px_per_degree
         self._filter = fixations
         self._position_deg = self.pieces.position_deg if fixations.kind == "pieces" else raw_deg
@@ -202,7 +211,7 @@ def _signal(all_rows: Sequence[_Rows]) -> signal.Signal:
     return signal.Signal(
         float(np.average(noise_deg, weights=gaze_ms)),
         float(np.average(noise_deg * share_left, weights=gaze_ms)),
-        *signal.strongest_beat([own.spectra for own in all_rows]),
+        *signal.strongest_beat([own.moves for own in all_rows]),
         eyes_apart_deg=float(np.median(apart_deg)) if len(apart_deg) else 0.0,
         eye_changes_per_s=1000 * sum(changes for _, changes in jumps) / float(gaze_ms.sum()),
     )

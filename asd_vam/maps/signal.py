@@ -10,10 +10,10 @@ from asd_vam.gaze.clock import runs
 from asd_vam.maps.fixations import FixationFilter
 
 # All ours. Nystagmus beats at 2 to 8 Hz or so.
-_BEAT_RANGE_HZ = (1.5, 10.0)
+_BEAT_RANGE_HZ = (2.0, 10.0)
 _WINDOW_MS, _STEP_MS, _LEAST_WINDOWS, _TRACKED_IN_WINDOW = 2000, 40, 4, 0.7
-# Faster than this is a saccade, whose wide spectrum would hide the beat.
-_FASTEST_BEAT_DEG = 3.0
+# A longer move than this many usual ones is cut to that: a saccade's wide spectrum would hide the beat.
+_SACCADE_MEDIANS = 1.5
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,8 @@ class Signal:
     """The amplitude of the strongest steady oscillation."""
     beat_sharpness: float
     """Its power over that of the frequencies around it."""
+    glide_deg_per_s: float
+    """The median velocity, which is 0 unless the eyes keep gliding one way and jerking back."""
     eyes_apart_deg: float
     """How far gaze jumps when an eye comes or goes: half the distance between the eyes' own points."""
     eye_changes_per_s: float
@@ -46,12 +48,12 @@ def frozen_rows(starts_ms: Floats, ends_ms: Floats, x_px: Floats, y_px: Floats, 
     return frozen
 
 
-def beat_spectra(time_ms: Floats, position_deg: Floats) -> Floats:
-    """(window, frequency): the amplitude of gaze's oscillation in each well tracked two seconds, from valid samples."""
+def steady_moves(time_ms: Floats, position_deg: Floats) -> Floats:
+    """(xy, window, step): how gaze moves in each well tracked two seconds, from valid samples."""
     size = _WINDOW_MS // _STEP_MS
     step = (time_ms // _STEP_MS).astype(int)
-    if not len(step) or (windows := step[-1] // size) < 1:
-        return np.empty((0, size // 2 + 1))
+    if not len(step) or (windows := step[-1] // size) < 1 or step[0] >= windows * size:
+        return np.empty((2, 0, size))
     counts = np.bincount(step)
     seen = np.flatnonzero(counts)
     everywhere = np.arange(windows * size + 1)
@@ -61,25 +63,26 @@ def beat_spectra(time_ms: Floats, position_deg: Floats) -> Floats:
         np.interp((everywhere + 0.5) * _STEP_MS, seen_ms, np.bincount(step, axis)[seen] / counts[seen])
         for axis in position_deg.T
     ]
-    moves = np.diff(path, axis=1)
-    moves[:, np.hypot(*moves) > _FASTEST_BEAT_DEG] = 0
     is_tracked = (counts[: windows * size] > 0).reshape(windows, size).mean(axis=1) >= _TRACKED_IN_WINDOW
-    taper = np.hanning(size)
-    spectra = np.abs(np.fft.rfft(moves.reshape(2, windows, size)[:, is_tracked] * taper)) * 2 / taper.sum()
-    return np.asarray(np.hypot(*spectra))
+    return np.asarray(np.diff(path, axis=1).reshape(2, windows, size)[:, is_tracked])
 
 
-def strongest_beat(spectra: Sequence[Floats]) -> tuple[float, float, float]:
-    """Its frequency in Hz, its amplitude in degrees and its sharpness. Saccades come and go, so the median is taken."""
-    windows = np.concatenate(spectra)
-    if len(windows) < _LEAST_WINDOWS:
-        return 0.0, 0.0, 0.0
+def strongest_beat(parts: Sequence[Floats]) -> tuple[float, float, float, float]:
+    """Its frequency, amplitude, sharpness and glide. Saccades come and go, so medians over the windows are taken."""
+    moves = np.concatenate(parts, axis=1)
+    if moves.shape[1] < _LEAST_WINDOWS:
+        return 0.0, 0.0, 0.0, 0.0
+    glide_deg_per_s = float(np.hypot(*np.median(moves, axis=(1, 2)))) * 1000 / _STEP_MS
+    sizes_deg, taper = np.hypot(*moves), np.hanning(moves.shape[2])
+    moves = moves * np.minimum(_SACCADE_MEDIANS * np.median(sizes_deg) / np.maximum(sizes_deg, 1e-9), 1)
+    windows = np.hypot(*np.abs(np.fft.rfft(moves * taper))) * 2 / taper.sum()
     hz = np.fft.rfftfreq(_WINDOW_MS // _STEP_MS, _STEP_MS / 1000)
     speed = np.median(windows, axis=0)
     band = np.flatnonzero((hz >= _BEAT_RANGE_HZ[0]) & (hz <= _BEAT_RANGE_HZ[1]))
     peak = band[speed[band].argmax()]
     sharpness = speed[peak] / max(float(np.median(speed[band])), 1e-9)
-    return float(hz[peak]), float(speed[peak] / (2 * np.sin(np.pi * hz[peak] * _STEP_MS / 1000))), float(sharpness**2)
+    amplitude_deg = speed[peak] / (2 * np.sin(np.pi * hz[peak] * _STEP_MS / 1000))
+    return float(hz[peak]), float(amplitude_deg), float(sharpness**2), glide_deg_per_s
 
 
 def eye_jumps(eyes_deg: Floats) -> tuple[Floats, int]:

@@ -53,6 +53,7 @@ def migrated(content: dict[str, Any], stimuli: tuple[ModelStimulus, ...], usual:
             mends_lag=aligns and settings.remove_lag,
             mends_distortion=False,
             mends_playback=False,
+            noise_pull=0,
             alignment=_ALIGNMENT,
         ),
         limits=Limits(),

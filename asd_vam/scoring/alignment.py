@@ -46,7 +46,7 @@ def align(
     """The offset in degrees (rightwards, downwards) and the lag in ms. From points at moments that have a map."""
     if not len(points):
         return (0.0, 0.0), 0.0
-    fit = Fit(points, crowd, search, search.points)
+    fit = _Fit(points, crowd, search, search.points)
     offset_deg: Floats = np.zeros(2)
     lag_ms = 0.0
     for attempt in range(3):
@@ -57,11 +57,11 @@ def align(
             break
         offset_deg = fit.best_offset(lag_ms)
     if offset and lag:
-        offset_deg, lag_ms = Fit(points, crowd, search, search.far_points).or_far_fault(offset_deg, lag_ms)
+        offset_deg, lag_ms = _Fit(points, crowd, search, search.far_points).or_far_fault(offset_deg, lag_ms)
     return (float(offset_deg[0]), float(offset_deg[1])), lag_ms
 
 
-class Fit:
+class _Fit:
     """The likelihood of some of the gaze under the crowd's maps."""
 
     def __init__(self, points: Points, crowd: Crowd, search: AlignmentSearch, count: int) -> None:
@@ -93,11 +93,6 @@ class Fit:
         own = (shares * np.log(np.maximum(shares, 1e-9))).sum(axis=0)
         typical = self._crowd.scene_levels[geometric.astype(int), moment[:, paired]].mean(axis=1)
         return np.asarray(mean_log + (own - typical) * paired.mean())
-
-    def likeness(self) -> float:
-        """The mean log-likelihood of the gaze as it is, with neither of two scenes favoured. Uniform is 0."""
-        cells = self._atlas.cell(moment := self._moment(0), self._points.x, self._points.y)
-        return float((self._crowd.log_density.take(cells) - self._crowd.scene_excess(moment, cells)).mean())
 
     def best_offset(self, lag_ms: float) -> Floats:
         search = self._search

@@ -27,6 +27,8 @@ class CalibrationFit(Record):
     """Targets with less than this between them are one check."""
     stray_deg: float = 3
     """A look this far from what the others predict was at something else."""
+    mirror_margin: float = 1.3
+    """By how many targets mirrored gaze must do better."""
     needed_arrivals: int = Field(3, ge=1)
 
 
@@ -85,10 +87,11 @@ def calibrate(gaze: Gaze, points: Points, fit: CalibrationFit) -> Calibration | 
         return None
     shown = sum(one.start_ms < placed.shown_ms for placed in gaze.showings for one in placed.timeline.targets)
     looks = _agreeing(looks_at_targets(gaze, points, fit.targets), fit)
-    for name, signs in MIRRORS.items() if len(looks) < 0.8 * shown else ():
+    worth = _worth(looks, fit)
+    # Targets near the centre are met either way, and a look elsewhere can meet one by chance.
+    for name, signs in MIRRORS.items() if worth + fit.mirror_margin < shown - 1 else ():
         flipped = _agreeing(looks_at_targets(gaze, reframed(points, gaze, signs, 0.5), fit.targets), fit)
-        # Targets near the centre are met either way, and a look elsewhere can meet one by chance.
-        if len(flipped) >= max(len(looks) + 2, fit.needed_targets + 1, shown / 2):
+        if len(flipped) > fit.needed_targets and _worth(flipped, fit) > worth + fit.mirror_margin:
             return Calibration(shown, (), mirror=name)
     if len(looks) < fit.needed_targets:
         return Calibration(shown, tuple(looks))
@@ -97,6 +100,13 @@ def calibrate(gaze: Gaze, points: Points, fit: CalibrationFit) -> Calibration | 
 
 def _errors_deg(looks: Sequence[Look]) -> Floats:
     return np.array([np.subtract(look.gaze_deg, look.target_deg) for look in looks]).reshape(-1, 2)
+
+
+def _worth(looks: Sequence[Look], fit: CalibrationFit) -> float:
+    """Each look counts for up to 1, by how well the others predict it."""
+    if len(looks) < fit.needed_targets:
+        return len(looks) / 2
+    return float((1 - np.hypot(*_fitted(looks, fit)[-1].T) / fit.stray_deg / 2).sum())
 
 
 def _agreeing(looks: list[Look], fit: CalibrationFit) -> list[Look]:

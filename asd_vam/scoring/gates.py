@@ -51,9 +51,10 @@ class Limits(Record):
     fixation_noise_deg: float = 0.6
     beat_deg: float = 0.35
     beat_sharpness: float = 11
+    glide_deg_per_s: float = 4
     eyes_apart_deg: float = 1.5
     eye_changes_per_s: float = 0.1
-    halves_t: float = 4
+    halves_t: float = 5
     halves_apart: float = 0.6
     unmended_noise_deg: float = 0.45
     unmended_delay_ms: float = 450
@@ -104,7 +105,7 @@ def _enough_gaze(findings: Findings) -> Message | None:
         return message(
             "too_little_gaze", tracked_s=tracked_ms / 1000, shown_s=shown_ms / 1000, needed_s=needed_ms / 1000
         )
-    frozen_ms = sum(end - start for start, end in gaze.frozen_ms)
+    frozen_ms = gaze.frozen_voting_ms
     if tracked_ms - frozen_ms < needed_ms:
         return message("gaze_frozen", frozen_s=frozen_ms / 1000, needed_s=needed_ms / 1000)
     points = (found.with_lapse or found).mended.points
@@ -141,6 +142,8 @@ def _steady_eyes(findings: Findings) -> Message | None:
         return message("eyes_apart", apart_deg=2 * signal.eyes_apart_deg)
     if signal.beat_deg > limits.beat_deg and signal.beat_sharpness > limits.beat_sharpness:
         return message("gaze_oscillates", hz=signal.beat_hz, amplitude_deg=signal.beat_deg)
+    if signal.glide_deg_per_s > limits.glide_deg_per_s:
+        return message("gaze_glides", deg_per_s=signal.glide_deg_per_s)
     if signal.fixation_noise_deg > limits.fixation_noise_deg:
         return message("gaze_noisy", noise_deg=signal.noise_deg)
     return None
@@ -161,7 +164,7 @@ def _calibrated(findings: Findings) -> Message | None:
 
 def _right_frame(findings: Findings) -> Message | None:
     found, screen = findings.found, findings.gaze.showings[0].screen
-    if found.frame_z <= findings.limits.frame_z or found.by_targets:
+    if found.frame_z <= findings.limits.frame_z or (found.by_targets and found.frame not in MIRRORS):
         return None
     if found.frame in MIRRORS:
         return message(f"gaze_{found.frame}")
@@ -182,7 +185,7 @@ def _moving(findings: Findings) -> Message | None:
 
 
 def _on_time(findings: Findings) -> Message | None:
-    lag_ms = abs(findings.found.lag_ms)
+    lag_ms = findings.found.steady_lag_ms
     return (
         message("onset_lag", lag_s=lag_ms / 1000)
         if lag_ms > findings.limits.lag_ms and findings.is_clearly_in_step
@@ -202,7 +205,7 @@ def _in_step(findings: Findings) -> Message | None:
     )
     return (
         None
-        if findings.is_clearly_in_step or (may_be_enough and abs(found.lag_ms) <= limits.lag_ms)
+        if findings.is_clearly_in_step or (may_be_enough and found.steady_lag_ms <= limits.lag_ms)
         else message("not_in_step")
     )
 

@@ -11,22 +11,22 @@ from asd_vam.scoring.step import Step, StepTest, moments_at
 
 
 class LapseSearch(Record):
-    """All ours. Autistic adults look away from the action for up to about 7 s, which must stay in their scores."""
+    """All ours. Autistic people look away from the action for some seconds, which must stay in their scores."""
 
     edges: int = Field(60, ge=2, le=200)
     shares: tuple[float, float] = (0.15, 0.8)
     """The least and the most of the gaze that a lapse can be."""
-    most_z: float = 1.5
+    most_z: float = 2
     """A lapse is no better in step than this."""
     stay_deg: float = 1.7
     stay_ms: float = 4000
     """Gaze that spreads no wider than that for this long is stuck."""
     wander_likeness: float = 0.55
-    wander_ms: float = 6000
+    wander_ms: float = 5000
     """Gaze wanders when it falls short of that share of the rest's likeness by as much as this time of none."""
     least_severity: float = 1
     """Times those two lengths. Higher where the cohort's own viewers often come near them."""
-    earliest_restart_ms: float = 3000
+    earliest_restart_ms: float = 3200
     restart_z: float = 2.5
     restarted_z: float = 6
     """What the restart must add, and how well the whole must then be in step."""
@@ -41,10 +41,8 @@ class Lapse(NamedTuple):
 
 def find_lapse(step: Step, cues: Cues, test: StepTest, search: LapseSearch) -> Lapse | None:
     """The worst stretch, however slight. The rest must be clearly in step."""
-    points, crowd = step.points, cues.crowd
-    moment = crowd.atlas.nearest_segment(points.stimulus, points.time_ms)
-    cells = crowd.atlas.cell(moment, points.x, points.y)
-    likeness = crowd.log_density.take(cells) - crowd.scene_excess(moment, cells)
+    points = step.points
+    likeness = cues.crowd.likeness(points)
     position_deg = points.position_deg
     series = [
         np.ones(len(points)),

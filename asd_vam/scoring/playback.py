@@ -17,16 +17,18 @@ class PlaybackSearch(Record):
 
     shortest_video_ms: float = 6000
     shortest_stall_ms: float = 300
-    longest_stall_ms: float = Field(4500, le=60_000)
-    stall_cost: float = 0.4
+    longest_stall_ms: float = Field(3000, le=60_000)
+    stall_cost: float = 0.3
     side_z: float = 2.2
     """Gaze must be this well in step on each side of a stall."""
+    likeness_apart: float = 1.2
+    """It must also fit the crowd about as well on each side: else a stall only chases a stretch of stray gaze."""
     most_stalls: int = Field(3, le=10)
     most_speed: float = Field(0.12, gt=0, le=0.5)
     speed_cost: float = 0.1
     z_per_change: float = 0.5
     """Each change is one more chance for broken gaze to seem in step, so the whole must be this much clearer."""
-    unsure_share: float = 0.6
+    unsure_share: float = 0.8
     """Gaze this near to a stall, as a share of its length, is left out."""
 
 
@@ -57,7 +59,7 @@ def find_playback(step: Step, cues: Cues, test: StepTest, search: PlaybackSearch
     longest_ms = float(points.time_ms[moving].max())
     reach_ms = test.search_ms + max(search.longest_stall_ms, search.most_speed * longest_ms)
     lags_ms = lag_grid(reach_ms, test.tables.tick_ms * max(1, round(reach_ms / 8000)))
-    table = _Table(step.at_lags(lags_ms, cues) / step.sd, step.variances / step.sd**2, lags_ms, test.search_ms)
+    table = _LagTable(step.at_lags(lags_ms, cues) / step.sd, step.variances / step.sd**2, lags_ms, test.search_ms)
     steady_z = table.along(np.zeros(len(points))).sum(axis=1).max()
 
     slownesses = lag_grid(search.most_speed, max(150 / longest_ms, search.most_speed / 80))
@@ -66,12 +68,21 @@ def find_playback(step: Step, cues: Cues, test: StepTest, search: PlaybackSearch
     if sloped_z.max() > steady_z + search.speed_cost:
         starts.append((sloped_z.max(), Playback(float(slownesses[sloped_z.argmax()]))))
 
+    def fits_throughout(playback: Playback) -> bool:
+        delay_ms = playback.delay_ms(points, atlas)
+        on_time = replace(points, time_ms=points.time_ms - delay_ms).earlier(table.best_start_ms(delay_ms), atlas)
+        piece = np.searchsorted(sorted(clock_ms for clock_ms, _ in playback.stalls_ms), points.clock_ms)
+        counts = np.bincount(piece)
+        likeness = np.bincount(piece, cues.crowd.likeness(on_time))[counts > 0] / counts[counts > 0]
+        return bool(np.ptp(likeness) < search.likeness_apart)
+
     def with_stalls(z: float, playback: Playback) -> tuple[float, Playback]:
         while len(playback.stalls_ms) < search.most_stalls:
             stalled_z, *stall = table.with_stall(playback.delay_ms(points, atlas), points.clock_ms, search)
-            if stalled_z < z + search.stall_cost:
+            stalled = replace(playback, stalls_ms=(*playback.stalls_ms, (stall[0], stall[1])))
+            if stalled_z < z + search.stall_cost or not fits_throughout(stalled):
                 break
-            z, playback = stalled_z, replace(playback, stalls_ms=(*playback.stalls_ms, (stall[0], stall[1])))
+            z, playback = stalled_z, stalled
         return z, playback
 
     def cost(playback: Playback) -> float:
@@ -81,7 +92,7 @@ def find_playback(step: Step, cues: Cues, test: StepTest, search: PlaybackSearch
     return playback if z >= test.clear_z + search.z_per_change * len(playback.stalls_ms) else Playback()
 
 
-class _Table:
+class _LagTable:
     """What each point adds to z at each lag."""
 
     def __init__(self, values: Floats, variances: Floats, lags_ms: Floats, search_ms: float) -> None:
@@ -93,6 +104,9 @@ class _Table:
         """(lag at the start, point), where each point is later by its delay."""
         shifted = (self._starts if rows is None else rows)[:, None] + np.round(delay_ms / self._step_ms).astype(int)
         return np.asarray(self._values[shifted.clip(0, len(self._lags_ms) - 1), np.arange(len(delay_ms))])
+
+    def best_start_ms(self, delay_ms: Floats) -> float:
+        return float(self._lags_ms[self._starts[self.along(delay_ms).sum(axis=1).argmax()]])
 
     def sloped(self, slownesses: Floats, time_ms: Floats) -> Floats:
         """(slowness,): z at the best starting lag. Neighbouring points share their lag, which is quicker."""

@@ -8,9 +8,9 @@ import numpy as np
 from asd_vam.core.records import Record
 from asd_vam.maps.crowd import Crowd
 from asd_vam.maps.fixations import FixationFilter
-from asd_vam.maps.gaze import Gaze
+from asd_vam.maps.gaze import TYPICAL_FIXATION_MS, Gaze
 from asd_vam.maps.points import Points
-from asd_vam.scoring.alignment import AlignmentSearch, Fit, align
+from asd_vam.scoring.alignment import AlignmentSearch, align
 from asd_vam.scoring.calibration import Calibration, CalibrationFit, calibrate
 from asd_vam.scoring.cues import cues_of
 from asd_vam.scoring.distortion import Distortion, DistortionSearch, find_distortion
@@ -34,6 +34,8 @@ class Repair(Record):
     """How long the cohort's eyes took to reach a target in the video. A person's lag is counted from it."""
     fitted_z: float = 1.5
     """What fitting the place of gaze can add to the z of a broken recording."""
+    noise_pull: float = 1
+    """See `_less_noise`."""
     outliving_evidence: float = 2
     """How clear a change of the error must be to overrule the targets. A child may just turn from eyes to mouth."""
     calibration: CalibrationFit = CalibrationFit()
@@ -70,6 +72,12 @@ class Repaired:
     with_lapse: Self | None = None
     """Where the lapse was bad enough to be left out: the same recording with it left in."""
 
+    @property
+    def steady_lag_ms(self) -> float:
+        """The size of the lag at the start, or over most of the time if that is less."""
+        delay_ms = self.playback.delay_ms(self.recorded.points, self.recorded.atlas)
+        return min(abs(self.lag_ms), abs(self.lag_ms + float(np.median(delay_ms)))) if len(delay_ms) else 0
+
 
 def by_targets(gaze: Gaze, repair: Repair) -> tuple[Gaze, Calibration | None]:
     """All that a recording says of its own error. It needs no other person."""
@@ -97,7 +105,7 @@ def _repaired(gaze: Gaze, crowd: Crowd, repair: Repair) -> Repaired:
     # With neither scene preferred, or a stall could turn one preference into the other.
     step = step_of(seen, cues, test, either_scene=False)
     playback = find_playback(step, cues, test, repair.playback)
-    timed = gaze.points
+    began_again_ms, timed = restart_ms(step, cues, repair.lapses), gaze.points
     if playback != Playback():
         undone = playback.undone(gaze.points, gaze.atlas, repair.playback)
         calibration = calibrate(gaze, undone, repair.calibration)
@@ -106,7 +114,9 @@ def _repaired(gaze: Gaze, crowd: Crowd, repair: Repair) -> Repaired:
         timed = undone if repair.mends_playback else timed
     if playback != Playback() or cues.scene is not None:
         step = step_of(seen, cues, test)
-    found = _in_place(replace(found, calibration=calibration, playback=playback), timed, crowd, repair)
+    found = _in_place(replace(found, calibration=calibration, playback=playback, step_z=step.z), timed, crowd, repair)
+    if repair.noise_pull and repair.mends_offset:
+        found = replace(found, mended=_less_noise(found.mended, crowd, repair.noise_pull))
     mended = _watching(found.mended.points, crowd)
     after = step_of(mended, cues, test) if len(mended) else step
     frame, frame_z = better_frame(gaze, step, after.z, cues, test)
@@ -114,12 +124,30 @@ def _repaired(gaze: Gaze, crowd: Crowd, repair: Repair) -> Repaired:
         found,
         compared_ms=float(seen.weight_ms.sum()),
         step_z=max(step.z, jump_z(seen, cues, test), after.z - repair.fitted_z),
-        likeness=Fit(mended, crowd, repair.alignment, repair.alignment.points).likeness() if len(mended) else 0,
+        likeness=float(crowd.likeness(after.points).mean()) if len(mended) else 0,
         frame=frame,
         frame_z=frame_z,
-        restart_ms=restart_ms(step, cues, repair.lapses),
+        restart_ms=began_again_ms,
         lapse=find_lapse(after, cues, test, repair.lapses),
     )
+
+
+def _less_noise(gaze: Gaze, crowd: Crowd, pull: float) -> Gaze:
+    """The noise left in a fixation's mean spreads gaze off what it rested on, which would read as looking less at it.
+
+    Tweedie's formula takes that spread back: a step up the crowd's map, as long as the noise's variance. Without
+    noise, nothing moves.
+    """
+    points = gaze.points
+    if not len(points):
+        return gaze
+    fixation_ms = np.bincount(points.fixation, points.weight_ms)[points.fixation]
+    variance_deg2 = np.minimum(
+        gaze.signal.fixation_noise_deg**2 * TYPICAL_FIXATION_MS / fixation_ms, gaze.signal.noise_deg**2
+    )
+    moment = crowd.atlas.nearest_segment(points.stimulus, points.time_ms)
+    _, slopes = crowd.atlas.with_slopes(crowd.log_density, moment, points.x, points.y)
+    return gaze.with_points(points.less((-pull * variance_deg2 * slopes / (points.width_deg, points.height_deg)).T))
 
 
 def _watching(points: Points, crowd: Crowd) -> Points:
@@ -140,7 +168,7 @@ def _in_place(found: Repaired, points: Points, crowd: Crowd, repair: Repair) -> 
         seen = _watching(on_time, crowd)
         # The head may have moved where no check could see it. Only then is the measured error given up.
         left = find_distortion(seen, crowd, (0, 0), repair.distortion, gain=False) if len(seen) else Distortion()
-        if left.evidence < repair.outliving_evidence:
+        if left.evidence < repair.outliving_evidence or (found.step_z or 0) < repair.step.clear_z + repair.fitted_z:
             return replace(found, mended=gaze.with_points(on_time), lag_ms=lag_ms, by_targets=True)
     offset_deg, lag_ms = align(
         crowd.seen(points), crowd, repair.alignment, offset=repair.mends_offset, lag=repair.mends_lag

@@ -18,7 +18,7 @@ from asd_vam.gaze.coordinates import eye, to_pixels
 from asd_vam.gaze.document import Document, documents, read_bytes
 from asd_vam.gaze.options import GazeUnit, Origin, ReadOptions
 from asd_vam.gaze.rate import sample_interval
-from asd_vam.gaze.raw import Calibration, Mark, RawGaze, RawRecording, Span
+from asd_vam.gaze.raw import Mark, RawGaze, RawRecording, Span, StatedAccuracy
 from asd_vam.gaze.readers.bids_sidecars import NAME, Physio, Presentation, eye_files, inherited, sidecar, validated
 from asd_vam.gaze.rows import load_rows
 from asd_vam.gaze.spans import marks_from_column
@@ -70,7 +70,7 @@ def read(document: Document, options: ReadOptions) -> list[RawRecording]:
         spans=spans or (Span("", 0, np.inf, onset_from="trial", runs_to_next=True),),
         marks=marks,
         videos=videos_from_messages(marks),
-        calibrations=(Calibration(-np.inf, float(np.mean(errors_deg))),) if errors_deg else (),
+        calibrations=(StatedAccuracy(-np.inf, float(np.mean(errors_deg))),) if errors_deg else (),
     )
     entities = dict(part.split("-", 1) for part in name[1].split("_") if "-" in part)
     return [

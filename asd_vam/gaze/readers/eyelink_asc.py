@@ -14,7 +14,7 @@ from asd_vam.gaze.clock import inside, of_either_eye
 from asd_vam.gaze.coordinates import eye
 from asd_vam.gaze.document import Document
 from asd_vam.gaze.options import ReadOptions
-from asd_vam.gaze.raw import Calibration, Mark, RawGaze, RawRecording, Span
+from asd_vam.gaze.raw import Mark, RawGaze, RawRecording, Span, StatedAccuracy
 from asd_vam.gaze.videos import videos_from_messages
 
 _TIME = rb"(\d{1,12}(?:\.\d+)?)"
@@ -158,7 +158,7 @@ def _resolution(corners: Floats) -> tuple[int, int]:
     return round(width), round(height)
 
 
-def _calibrations(marks: list[Mark], blocks: list[_Block]) -> tuple[Calibration, ...]:
+def _calibrations(marks: list[Mark], blocks: list[_Block]) -> tuple[StatedAccuracy, ...]:
     """For each block, the last validation before it, averaged over the eyes tracked. Calibrating again voids it."""
     pattern = re.compile(
         r"!CAL (?:VALIDATION|CALIBRATION) .*? (LEFT|RIGHT) (?:.*ERROR +(\d+\.\d+) avg|\s*(?:GOOD|FAIR|POOR))"
@@ -168,7 +168,7 @@ def _calibrations(marks: list[Mark], blocks: list[_Block]) -> tuple[Calibration,
     for since_ms, block in zip([-np.inf, *(block.end_ms for block in blocks)], blocks, strict=False):
         by_eye = {match[1]: match[2] for at_ms, match in results if at_ms <= block.start_ms}
         errors_deg = [float(error) for side in block.sides if (error := by_eye.get(side))]
-        calibrations.append(Calibration(since_ms, float(np.mean(errors_deg)) if errors_deg else None))
+        calibrations.append(StatedAccuracy(since_ms, float(np.mean(errors_deg)) if errors_deg else None))
     return tuple(calibrations)
 
 

@@ -11,7 +11,7 @@ from asd_vam.core.records import Flags, Floats
 from asd_vam.gaze.cells import could_be_thousands, parse_date, parse_number
 from asd_vam.gaze.columns import Columns
 from asd_vam.gaze.options import ReadOptions
-from asd_vam.gaze.raw import Calibration, RawGaze, RawRecording
+from asd_vam.gaze.raw import RawGaze, RawRecording, StatedAccuracy
 from asd_vam.gaze.readers import tobii
 from asd_vam.gaze.rows import load_rows
 from asd_vam.gaze.table import Table, Wanted
@@ -112,13 +112,13 @@ def _validity(samples: Columns) -> tuple[Flags, Flags]:
     return left, right
 
 
-def _calibrations(rows: Columns, time_ms: Floats) -> tuple[Calibration, ...]:
+def _calibrations(rows: Columns, time_ms: Floats) -> tuple[StatedAccuracy, ...]:
     """One for each change in the accuracy that the rows state."""
     codes = np.stack([rows.label(key).carried().codes for key in ("validation", "calibration")])
     firsts = np.flatnonzero(np.diff(codes, prepend=-1).any(axis=0))
     parts = (rows.take(slice(first, stop)) for first, stop in pairwise([*firsts, None]))
     return tuple(
-        Calibration(time_ms[first] if first else -np.inf, _stated(own, "validation") or _stated(own, "calibration"))
+        StatedAccuracy(time_ms[first] if first else -np.inf, _stated(own, "validation") or _stated(own, "calibration"))
         for first, own in zip(firsts, parts, strict=True)
     )
 
