@@ -15,6 +15,7 @@ import yaml
 from scipy.stats import spearmanr
 
 import asd_vam
+from asd_vam.scoring.targets import TargetSearch
 from asd_vam.stimuli.media import probe
 from asd_vam.study.study import read_study
 from benchmarks.processes import in_processes
@@ -47,7 +48,7 @@ def calibration(folder: Path) -> None:
     """A child's error is the median, over the second ball video's targets, of the median gaze's distance from each."""
     study = described("toy-children")
     first, second = study["stimuli"][2:]
-    targets = second.pop("targets")
+    targets, looked_at = second.pop("targets"), None
     for label, stimuli in {"as recorded": [second], "corrected by the first": [first, second]}.items():
         asd_vam.measures(written(study | {"stimuli": stimuli}, folder), folder / label, gaze=True, jobs=1)
         screen, gaze = read_study(folder).screen, pd.read_csv(folder / label / "gaze.csv").dropna(subset="x_px")
@@ -59,11 +60,15 @@ def calibration(folder: Path) -> None:
             errors.append(
                 ((off_px / np.array(screen.px_per_degree)) ** 2).sum(axis=1)[rests.size() >= NEEDED_MS * 0.12] ** 0.5
             )
-        error_deg = pd.concat(errors, axis=1).median(axis=1)
-        print(
-            f"Second ball video, {label}: median error {error_deg.median():.2f}°, "
-            f"{(error_deg > 2).mean():.0%} of {len(error_deg)} children over 2°"
-        )
+        table = pd.concat(errors, axis=1)
+        # Decided once, on the gaze as recorded, so that the correction cannot choose what it is judged on.
+        looked_at = table < TargetSearch().reach_deg if looked_at is None else looked_at
+        for which, own in {"all targets": table, "targets looked at": table.where(looked_at)}.items():
+            error_deg = own.median(axis=1).dropna()
+            print(
+                f"Second ball video, {label}, {which}: median error {error_deg.median():.2f}°, "
+                f"{(error_deg > 2).mean():.0%} of {len(error_deg)} children over 2°"
+            )
 
 
 def faces(folder: Path) -> None:

@@ -13,8 +13,10 @@ from asd_vam.scoring.alignment import AlignmentSearch
 from asd_vam.scoring.defaults import imagined_limits
 from asd_vam.scoring.evidence import VOTES, Vote
 from asd_vam.scoring.gates import Limits
+from asd_vam.scoring.playback import PlaybackSearch
 from asd_vam.scoring.repair import Repair
 from asd_vam.scoring.rule import Part, Rule, Scale
+from asd_vam.scoring.step import LOOSE_Z
 from asd_vam.scoring.strength import fit_strength
 from asd_vam.study.setup import Groups
 
@@ -37,6 +39,7 @@ _ALIGNMENT = AlignmentSearch(
     far_gain=0.7,
 )
 _CASE_WEIGHT, _MOST_OFFSET_DEG = 0.25, 3.0
+_STALL_COST, _SPEED_COST = 0.8, 0.45
 
 
 def migrated(content: dict[str, Any], stimuli: tuple[ModelStimulus, ...], usual: Floats) -> Model:
@@ -53,6 +56,7 @@ def migrated(content: dict[str, Any], stimuli: tuple[ModelStimulus, ...], usual:
             mends_lag=aligns and settings.remove_lag,
             mends_distortion=False,
             mends_playback=False,
+            mends_lapses=False,
             noise_pull=0,
             alignment=_ALIGNMENT,
         ),
@@ -73,7 +77,12 @@ def migrated(content: dict[str, Any], stimuli: tuple[ModelStimulus, ...], usual:
     kept = {key: value for key, value in content.items() if key not in ("cutoff", "stimulus_width_deg")}
     model = Model(ModelInfo(**kept, rule=rule, moments=None, stimulus_size_deg=size_deg), stimuli)
     limits = imagined_limits(settings, model.maps.crowd, model.info.cohort.age_range_years)
-    rule = rule.model_copy(
-        update={"limits": limits.model_copy(update={"offset_deg": _MOST_OFFSET_DEG, "or_voting_ms": None})}
-    )
+    # What cannot be mended costs the label, so it must be clearer. Without targets, two scenes show little timing.
+    factor = 2 if limits.needed_z < LOOSE_Z else 1
+    playback = PlaybackSearch(stall_cost=_STALL_COST * factor, speed_cost=_SPEED_COST * factor)
+    changes = {
+        "limits": limits.model_copy(update={"offset_deg": _MOST_OFFSET_DEG, "or_voting_ms": None}),
+        "repair": rule.repair.model_copy(update={"playback": playback}),
+    }
+    rule = rule.model_copy(update=changes)
     return replace(model, info=model.info.model_copy(update={"rule": rule}))

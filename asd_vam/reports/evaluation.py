@@ -60,7 +60,9 @@ def write_evaluation_report(path: Path, evaluation: Evaluation) -> None:
 def _rule(evaluation: Evaluation) -> Rule:
     """The folds' rules differ only in what they learned, so one stands for all."""
     settings, folds = evaluation.settings, evaluation.held_out.folds.values() if evaluation.held_out else ()
-    unfitted = Rule(repair=repair_of(settings), limits=Limits(kind=settings.gate), vote=vote_of(settings), scale=None)
+    unfitted = Rule(
+        repair=repair_of(settings), limits=Limits(kind=settings.gate), vote=vote_of(settings, 0), scale=None
+    )
     return next((fitted.rule for fitted in folds if fitted.rule.scale), unfitted)
 
 

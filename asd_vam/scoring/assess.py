@@ -92,8 +92,10 @@ def _assessed(gaze: Gaze, maps: Maps, rule: Rule) -> Assessment:
         return Assessment(found, evidence, rule, (reason or message("no_cutoff"),), None, {})
     if found.with_lapse and found.lapse:
         # The lapse may be the child's own way of looking, so leaving it out must not decide the label.
-        _, whole = tallied(found.with_lapse.mended, maps, rule)
+        whole_evidence, whole = tallied(found.with_lapse.mended, maps, rule)
         reason = lapse_reason(found.lapse) if whole and _is_case(whole) != _is_case(tally) else None
+        if whole and not rule.repair.mends_lapses:
+            found, evidence, tally = found.with_lapse, whole_evidence, whole
     if rule.repair.examines and _halves_disagree(tally, rule):
         reason = reason or message("halves_disagree")
     return Assessment(found, evidence, rule, (), tally, {}).refused(*filter(None, [reason]))

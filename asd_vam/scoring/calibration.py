@@ -20,7 +20,7 @@ class CalibrationFit(Record):
     needed_targets: int = Field(3, ge=2)
     look_spread_deg: float = Field(0.5, gt=0)
     offset_spread_deg: float = 2
-    gain_spread: float = 0.1
+    gain_spread: float = 0.14
     drift_spreads_deg: tuple[float, ...] = Field((0.3, 1.5), min_length=1)
     """Over the whole recording. The one that best predicts each target from the others is taken."""
     check_gap_ms: float = 2500

@@ -30,6 +30,8 @@ class Repair(Record):
     mends_distortion: bool = True
     mends_lag: bool = True
     mends_playback: bool = True
+    mends_lapses: bool = True
+    """Else a lapse stays in the score, and only a label that depends on it is withheld."""
     usual_arrival_ms: float | None = None
     """How long the cohort's eyes took to reach a target in the video. A person's lag is counted from it."""
     fitted_z: float = 1.5
