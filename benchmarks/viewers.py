@@ -55,7 +55,7 @@ def eyes(demo, scratch):
     rng, viewers = np.random.default_rng(0), {}
     for number in range(2 * PER_GROUP):
         is_case = number % 2 == 1
-        share = float(np.clip(rng.normal(0.25 if is_case else 0.65, 0.12), 0, 1))
+        share = float(np.clip(rng.normal(0.2 if is_case else 0.7, 0.12), 0, 1))
         viewers[f"C{number}"] = ("TD", "ASD")[is_case], replace(draw_viewer(False, rng), eyes_share=share)
     true = asd_vam.evaluate(
         written(demo, scratch / "true", viewers, 0, ("true_x_px", "true_y_px")), learner="observed", folds=3

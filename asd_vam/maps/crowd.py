@@ -56,6 +56,15 @@ class Crowd:
         )
 
     @cached_property
+    def usual_likeness(self) -> Floats:
+        """(moment,): that of gaze which follows the map. It is high where everyone looks at one spot."""
+        starts, likeness = self.atlas.first_cell[:-1], self.log_density
+        if self.atlas.has_two_scenes.any():
+            moment = np.repeat(np.arange(len(self.atlas)), np.diff(self.atlas.first_cell))
+            likeness = likeness - self._scene_excess[self.atlas.geometric_cells.astype(int), moment]
+        return np.asarray(np.add.reduceat(likeness * self.density, starts) / np.add.reduceat(self.density, starts))
+
+    @cached_property
     def _scene_excess(self) -> Floats:
         """(2, moment): the log of the mean density outside the geometric scene, and in it."""
         sides, starts = np.stack([~self.atlas.geometric_cells, self.atlas.geometric_cells]), self.atlas.first_cell[:-1]

@@ -26,7 +26,7 @@ class AlignmentSearch(Record):
     ordinary_lag_s: float = 0.25
     excess_cost_per_s_and_gaze_s: float = 0.2
     """Maps from few viewers mislead however long the recording is, so past an ordinary lag the cost grows with it."""
-    far_deg: float = Field(12, le=30)
+    far_deg: float = Field(16, le=30)
     far_ms: float = Field(10_000, le=60_000)
     far_points: int = Field(80, ge=1, le=10_000)
     far_gain: float = 0.7

@@ -23,6 +23,8 @@ class CueTables(Record):
     columns: int = Field(32, ge=1, le=200)
     blur_deg: float = Field(1.5, gt=0)
     tick_ms: float = Field(50, ge=10)
+    change_power: float = 2
+    """Above 1, a cut counts for more than a drift."""
     scene_preference: float = 1.7
     """The log odds of someone who gives one of two scenes 85% of the time."""
 
@@ -35,6 +37,8 @@ class Cues:
     """(moment + 1, cell): the log density, with two scenes made equal. The last row, all 0, is for no moment."""
     scene: Floats | None
     """The same shape: high in the geometric scene."""
+    telling: Floats
+    """(moment + 1,): the mean of `place` for gaze that follows the crowd; 0 where the moment tells nothing."""
     change: Floats
     """(moment + 1,): how much viewers' gaze moves."""
     moment_of_tick: Integers
@@ -84,14 +88,16 @@ def cues_of(crowd: Crowd, tables: CueTables) -> Cues:
         return np.concatenate([values - time_share @ values, np.zeros_like(values[:1])])
 
     scene = None
-    change = _change(density, crowd)
+    change = _change(density, crowd) ** tables.change_power
     if geometric.any():
         has_scenes = geometric.any(axis=1, keepdims=True)
         for side in (geometric, ~geometric & has_scenes):
             level = (density * side).sum(axis=1, keepdims=True) / np.maximum(side.sum(axis=1, keepdims=True), 1)
             np.divide(density, level, out=density, where=side)
         scene = centred((tables.scene_preference * (geometric - 0.5) * has_scenes).astype(np.float32))
-    return Cues(crowd, tables, centred(np.log(density)), scene, centred(change), moment_of_tick, first_tick, ring)
+    place = centred(np.log(density))
+    telling = np.append((place[:-1] * density).sum(axis=1) / density.sum(axis=1), 0).clip(min=0)
+    return Cues(crowd, tables, place, scene, telling, centred(change), moment_of_tick, first_tick, ring)
 
 
 def _ticks(crowd: Crowd, tick_ms: float) -> tuple[Integers, Integers]:

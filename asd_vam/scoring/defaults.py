@@ -59,16 +59,16 @@ def cohort_limits(settings: Settings, cohort: Collection[Repaired], ages_years: 
     """From the cohort's own recordings, each judged against other people's. Medians, since some may be broken."""
     limits = plain_limits(settings, ages_years)
     rows = [
-        (one.step_z, one.recorded.placed[0].spread_deg, one.compared_ms, one.likeness)
+        (one.step_z, one.recorded.placed[0].spread_deg, one.telling_ms, one.likeness)
         for one in cohort
         if one.step_z is not None
     ]
     if not rows:
         return limits
-    step_z, spread_deg, compared_ms, likeness = np.median(rows, axis=0).tolist()
+    step_z, spread_deg, telling_ms, likeness = np.median(rows, axis=0).tolist()
     likeness_sd = _SD_PER_MEDIAN_DEVIATION * float(np.median(np.abs(np.array(rows)[:, -1] - likeness)))
     own = {
-        "usual_compared_ms": compared_ms,
+        "usual_telling_ms": telling_ms,
         "needed_likeness": max(limits.needed_likeness, likeness - LIKENESS_SDS * likeness_sd),
     }
     return _scaled(limits, step_z, spread_deg).model_copy(update=own)

@@ -37,8 +37,8 @@ class Limits(Record):
     least_z: float = 1
     needed_z: float = 3.3
     """Lower where the stimulus has so little timing that its own viewers do not reach that."""
-    usual_compared_ms: float | None = None
-    """Less gaze than this can show less timing, so less is asked of it."""
+    usual_telling_ms: float | None = None
+    """Gaze that was lost at the telling moments can show less timing, so less is asked of it."""
     needed_likeness: float = 0.15
     """Gaze that is not clearly in step must at least fall where other viewers' does."""
     least_spread_deg: float = 1.5
@@ -80,7 +80,8 @@ class Findings:
 
     @property
     def is_clearly_in_step(self) -> bool:
-        return (self.found.step_z or 0) >= max(self.limits.clear_z, self.limits.needed_z)
+        by_place = (self.found.step_z or 0) >= max(self.limits.clear_z, self.limits.needed_z)
+        return by_place or self.found.jump_z > self.repair.step.clear_jump_z
 
 
 def meets_thesis_rule(gaze: Gaze) -> bool:
@@ -199,7 +200,7 @@ def _in_step(findings: Findings) -> Message | None:
         # Those who saw a rare stimulus must still shape its maps, or it could never gain viewers.
         is_unjudged = findings.repair.examines and findings.evidence is not None
         return message("too_few_votes", votes=0, needed=limits.needed_votes) if is_unjudged else None
-    share = min(found.compared_ms / (limits.usual_compared_ms or found.compared_ms), 1)
+    share = min(found.telling_ms / limits.usual_telling_ms, 1) if limits.usual_telling_ms else 1
     may_be_enough = (
         found.step_z >= max(limits.needed_z * share**0.5, limits.least_z) and found.likeness >= limits.needed_likeness
     )

@@ -22,8 +22,8 @@ class LapseSearch(Record):
     stay_ms: float = 4000
     """Gaze that spreads no wider than that for this long is stuck."""
     wander_likeness: float = 0.55
-    wander_ms: float = 5000
-    """Gaze wanders when it falls short of that share of the rest's likeness by as much as this time of none."""
+    wander_ms: float = 13_000
+    """Gaze wanders when it falls short of that share of the likeness that was due, by this much x ms."""
     least_severity: float = 1
     """Times those two lengths. Higher where the cohort's own viewers often come near them."""
     earliest_restart_ms: float = 3200
@@ -43,10 +43,12 @@ def find_lapse(step: Step, cues: Cues, test: StepTest, search: LapseSearch) -> L
     """The worst stretch, however slight. The rest must be clearly in step."""
     points = step.points
     likeness = cues.crowd.likeness(points)
+    usual = cues.crowd.usual_likeness[cues.crowd.atlas.nearest_segment(points.stimulus, points.time_ms)]
     position_deg = points.position_deg
     series = [
         np.ones(len(points)),
         likeness,
+        usual,
         step.values,
         step.variances,
         *position_deg.T,
@@ -55,13 +57,13 @@ def find_lapse(step: Step, cues: Cues, test: StepTest, search: LapseSearch) -> L
     edges = np.unique(np.linspace(0, len(points), search.edges + 1).astype(int))
     totals = np.pad(np.cumsum(series, axis=1), ((0, 0), (1, 0)))[:, edges]
     first, last = np.triu_indices(len(edges), 1)
-    count, like, value, variance, x, y, square = inside = totals[:, last] - totals[:, first]
-    rest_count, rest_like, rest_value, rest_variance, *_ = totals[:, -1:] - inside
+    count, like, due, value, variance, x, y, square = inside = totals[:, last] - totals[:, first]
+    _, rest_like, rest_due, rest_value, rest_variance, *_ = totals[:, -1:] - inside
     possible = (count >= search.shares[0] * len(points)) & (count <= search.shares[1] * len(points))
     possible &= value < search.most_z * np.sqrt(variance.clip(min=0))
     possible &= rest_value > (test.clear_z - 1) * np.sqrt(rest_variance.clip(min=1e-9))
     is_still = square / count - (x / count) ** 2 - (y / count) ** 2 < search.stay_deg**2
-    shortfall = search.wander_likeness * count - like / np.maximum(rest_like / np.maximum(rest_count, 1), 0.5)
+    shortfall = search.wander_likeness * due * np.minimum(rest_like / np.maximum(rest_due, 1e-9), 1) - like
     # Each is 1 at its limit.
     severity = np.maximum(count * is_still / search.stay_ms, shortfall / search.wander_ms) * step.point_ms * possible
     if not len(severity) or severity[worst := severity.argmax()] <= 0:

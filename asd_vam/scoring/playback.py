@@ -17,7 +17,7 @@ class PlaybackSearch(Record):
 
     shortest_video_ms: float = 6000
     shortest_stall_ms: float = 300
-    longest_stall_ms: float = Field(3000, le=60_000)
+    longest_stall_ms: float = Field(5000, le=60_000)
     stall_cost: float = 0.3
     side_z: float = 2.2
     """Gaze must be this well in step on each side of a stall."""

@@ -36,6 +36,8 @@ class Repair(Record):
     """How long the cohort's eyes took to reach a target in the video. A person's lag is counted from it."""
     fitted_z: float = 1.5
     """What fitting the place of gaze can add to the z of a broken recording."""
+    chance_likeness: float = 1
+    """Gaze that is no more like the crowd's than this even when fitted, and not clearly in step, met it by chance."""
     noise_pull: float = 1
     """See `_less_noise`."""
     outliving_evidence: float = 2
@@ -60,8 +62,9 @@ class Repaired:
     playback: Playback = field(default_factory=Playback)
     lag_ms: float = 0
     distortion: Distortion = field(default_factory=Distortion)
-    compared_ms: float = 0
-    """How much of the gaze fell in moments that the crowd has a map of."""
+    telling_ms: float = 0
+    """The time with gaze, each moment weighed by how much timing it can show."""
+    jump_z: float = 0
     step_z: float | None = None
     """How clearly the gaze is in step with the stimulus. None where no crowd saw what this person saw."""
     likeness: float = 0
@@ -121,12 +124,24 @@ def _repaired(gaze: Gaze, crowd: Crowd, repair: Repair) -> Repaired:
         found = replace(found, mended=_less_noise(found.mended, crowd, repair.noise_pull))
     mended = _watching(found.mended.points, crowd)
     after = step_of(mended, cues, test) if len(mended) else step
+    voting = after.points[gaze.atlas.can_vote(after.points.stimulus, after.points.time_ms)]
+    likeness, jumps_z = (
+        float(crowd.likeness(voting).mean()) if len(mended) and len(voting) else 0,
+        jump_z(seen, cues, test),
+    )
+    is_chance_fit = (
+        after.z < test.clear_z + repair.fitted_z and likeness < repair.chance_likeness and not found.by_targets
+    )
+    if is_chance_fit and jumps_z > test.clear_jump_z and repair.mends_distortion:
+        # In step, but somewhere else than the crowd: there is nothing to fit this gaze to.
+        found = replace(found, mended=recorded, playback=Playback(), lag_ms=0, distortion=Distortion())
     frame, frame_z = better_frame(gaze, step, after.z, cues, test)
     return replace(
         found,
-        compared_ms=float(seen.weight_ms.sum()),
-        step_z=max(step.z, jump_z(seen, cues, test), after.z - repair.fitted_z),
-        likeness=float(crowd.likeness(after.points).mean()) if len(mended) else 0,
+        telling_ms=float(seen.weight_ms @ cues.telling[cues.moments(seen.stimulus, seen.time_ms)]),
+        jump_z=jumps_z,
+        step_z=max(step.z, after.z - repair.fitted_z),
+        likeness=likeness,
         frame=frame,
         frame_z=frame_z,
         restart_ms=began_again_ms,

@@ -24,8 +24,9 @@ class StepTest(Record):
     shifts: int = Field(32, ge=1, le=1000)
     search_ms: float = Field(1500, ge=0, le=10_000)
     jump_deg: float = Field(2, gt=1)
-    jump_search_ms: float = Field(200, ge=0, le=10_000)
+    jump_search_ms: float = Field(150, ge=0, le=10_000)
     """Jumps match by chance at some lag, so they are sought only near the usual one."""
+    clear_jump_z: float = 3.2
     clear_z: float = 4.5
     """No accident reaches this at any lag, stall or speed."""
 

@@ -21,7 +21,7 @@ def quality_of(assessment: Assessment) -> Quality:
         lag_ms=found.lag_ms,
         corrected_by="targets" if found.by_targets else "maps" if assessment.rule.repair.mends_offset else "nothing",
         noise_deg=gaze.signal.noise_deg,
-        in_step_z=found.step_z,
+        in_step_z=None if found.step_z is None else max(found.step_z, found.jump_z),
     )
 
 
