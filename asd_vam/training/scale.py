@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from scipy.optimize import nnls
 
 from asd_vam.core.records import Flags, Floats
 from asd_vam.core.settings import Settings
@@ -19,6 +20,8 @@ SOFTNESS = 1.0
 """In standard deviations of the reference group's margins."""
 # Before any data, each part is expected to part the groups by this many standard deviations, give or take.
 EXPECTED_EFFECT, EFFECT_SPREAD = 0.7, 0.3
+# Each part's ridge is this over its fixed weight.
+RIDGE, LEAST_VOTES_SHARE = 1.0, 0.15
 # A part that hardly varies, such as faces where there are none, says nothing.
 LEAST_PART_SD, PEOPLE_FOR_A_PART = 0.015, 3
 # A group's own spread is trusted as far as it has this many people.
@@ -83,19 +86,26 @@ def learn_scale(
 
 def _weighed(means: dict[str, Floats], usual: dict[str, Floats], is_case: Flags) -> tuple[tuple[Part, ...], Floats]:
     """The parts, and each person's sum: in standard deviations from where the two groups meet."""
-    weights, centres = {}, {}
+    centres, units, effects, priors = {}, {}, [], []
     for name, values in means.items():
         cases, references = (values[group & np.isfinite(values)] for group in (is_case, ~is_case))
-        if name != VOTES and min(len(cases), len(references)) < PEOPLE_FOR_A_PART:
+        if name != VOTES and (
+            min(len(cases), len(references)) < PEOPLE_FOR_A_PART or _pooled_sd(cases, references) < LEAST_PART_SD
+        ):
             continue
-        if (sd := _pooled_sd(cases, references)) < LEAST_PART_SD and name != VOTES:
-            continue
-        sd = max(sd, LEAST_PART_SD)
-        sign, weight = (1, VOTES_WEIGHT) if name == VOTES else (PART_KINDS[name].sign, PART_KINDS[name].weight)
+        sign, prior = (1, VOTES_WEIGHT) if name == VOTES else (PART_KINDS[name].sign, PART_KINDS[name].weight)
+        centres[name], units[name] = (
+            (cases.mean() + references.mean()) / 2,
+            sign * max(_pooled_sd(cases, references), LEAST_PART_SD),
+        )
         trust = EFFECT_SPREAD**2 / (EFFECT_SPREAD**2 + 1 / len(cases) + 1 / len(references))
-        effect = trust * sign * (cases.mean() - references.mean()) / sd + (1 - trust) * EXPECTED_EFFECT
-        weights[name] = sign * weight * max(effect, 0.05 if name == VOTES else 0) ** 2 / sd
-        centres[name] = (cases.mean() + references.mean()) / 2
+        effects.append(trust * (cases.mean() - references.mean()) / units[name] + (1 - trust) * EXPECTED_EFFECT)
+        priors.append(prior)
+    standard = np.nan_to_num([(means[name] - centres[name]) / units[name] for name in centres])
+    weights = {
+        name: weight / units[name]
+        for name, weight in zip(centres, _weights(standard, is_case, np.array(effects), np.array(priors)), strict=True)
+    }
     totals = np.nansum([(means[name] - centres[name]) * weights[name] for name in weights], axis=0)
     cases, references = totals[is_case], totals[~is_case]
     sd, meeting = max(_pooled_sd(cases, references), 1e-3 * abs(weights[VOTES])), _meeting_point(cases, references)
@@ -112,6 +122,21 @@ def _weighed(means: dict[str, Floats], usual: dict[str, Floats], is_case: Flags)
         if weight
     )
     return parts, (totals - meeting) / sd
+
+
+def _weights(standard: Floats, is_case: Flags, effects: Floats, priors: Floats) -> Floats:
+    """Fisher's discriminant of (part, person), held near the fixed weights by a ridge, and never of the wrong sign.
+
+    Parts that say the same thing then share one weight, and do not outvote a part that says something else.
+    """
+    within = standard - np.where(
+        is_case, *(standard[:, own].mean(axis=1, keepdims=True) for own in (is_case, ~is_case))
+    )
+    root = np.linalg.cholesky(within @ within.T / len(is_case) + np.diag(RIDGE / priors))
+    weights = nnls(root.T, np.linalg.solve(root, effects))[0]
+    # The votes stay in every score.
+    weights[0] = max(weights[0], LEAST_VOTES_SHARE * weights.sum(), 1e-3)
+    return np.asarray(weights)
 
 
 def _pooled_sd(cases: Floats, references: Floats) -> float:
