@@ -13,7 +13,7 @@ from asd_vam.training.experiment import prepare
 
 SCREEN = {"width_px": 1600, "height_px": 900, "width_cm": 48.0, "height_cm": 27.0, "distance_cm": 60}
 PX_PER_DEGREE = 34.91
-CLIP_MS = 12_000
+CLIP_MS, LONG_MS = 12_000, 24_000
 STEP_MS = 40
 PICTURES = 10
 PICTURE_MS = 2000
@@ -24,12 +24,14 @@ QUICK_FOREST = {"features": ["red", "green", "blue", "screen_centre"], "trees": 
 _JUMPS = np.random.default_rng(0).uniform(
     [[(200, 200)], [(1000, 200)]], [[(600, 700)], [(1400, 700)]], (2, CLIP_MS // 750, 2)
 )
+# For a clip of twice the length.
+_JUMPS = np.hstack([_JUMPS, np.random.default_rng(1).permuted(_JUMPS, axis=1)])
 
 
-def clip_gaze(participant, right_share, rng, scatter_px=25):
-    time_ms = np.arange(0, CLIP_MS, STEP_MS)
-    side = (rng.random(CLIP_MS // 500) < right_share).astype(int)[time_ms // 500]
-    scatter = rng.normal(0, scatter_px, (CLIP_MS // 200, 2))[time_ms // 200]
+def clip_gaze(participant, right_share, rng, scatter_px=25, length_ms=CLIP_MS):
+    time_ms = np.arange(0, length_ms, STEP_MS)
+    side = (rng.random(length_ms // 500) < right_share).astype(int)[time_ms // 500]
+    scatter = rng.normal(0, scatter_px, (length_ms // 200, 2))[time_ms // 200]
     x_px, y_px = (_JUMPS[side, time_ms // 750] + scatter).T.round(1)
     return pd.DataFrame(
         {"participant": participant, "stimulus": "clip", "time_ms": time_ms, "x_px": x_px, "y_px": y_px}
@@ -59,18 +61,20 @@ def people_table(per_group, rng, labels=("TD", "ASD")):
     return table.assign(cars=np.where(table["group"] == "ASD", rng.integers(30, 45, count), np.nan))
 
 
-def clip_cohort(per_group=20, seed=0, right_shares=(0.12, 0.6), labels=("TD", "ASD")):
+def clip_cohort(per_group=20, seed=0, right_shares=(0.12, 0.6), labels=("TD", "ASD"), length_ms=CLIP_MS):
     rng = np.random.default_rng(seed)
     people = people_table(per_group, rng, labels)
     shares = dict(zip(labels, right_shares, strict=True))
-    return people, pd.concat(clip_gaze(row.participant, shares[row.group], rng) for row in people.itertuples())
+    return people, pd.concat(
+        clip_gaze(row.participant, shares[row.group], rng, length_ms=length_ms) for row in people.itertuples()
+    )
 
 
-def write_clip_study(folder, people=None, gaze=None, **entries):
+def write_clip_study(folder, people=None, gaze=None, length_ms=CLIP_MS, **entries):
     """A clip without its file, for the learner `observed`. The case group looks more to the right."""
     if people is None:
         people, gaze = clip_cohort()
-    return write_study(folder, people, gaze, [{"name": "clip", "duration_ms": CLIP_MS, "segment_ms": 250}], **entries)
+    return write_study(folder, people, gaze, [{"name": "clip", "duration_ms": length_ms, "segment_ms": 250}], **entries)
 
 
 def write_picture_study(

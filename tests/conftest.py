@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 import asd_vam
-from tests.cohorts import write_clip_study, write_picture_study
+from tests.cohorts import LONG_MS, clip_cohort, write_clip_study, write_picture_study
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -37,6 +37,14 @@ def clip_model_file(clip_study, tmp_path_factory):
 @pytest.fixture(scope="session")
 def clip_model(clip_model_file):
     return asd_vam.load_model(clip_model_file)
+
+
+@pytest.fixture(scope="session")
+def long_clip_model(tmp_path_factory):
+    """Twice as long, so that a part of a recording can be judged."""
+    folder = tmp_path_factory.mktemp("long clip")
+    study = write_clip_study(folder, *clip_cohort(12, length_ms=LONG_MS), length_ms=LONG_MS)
+    return asd_vam.train(study, folder / "m.vam", learner="observed", folds=3)
 
 
 @pytest.fixture(scope="session")

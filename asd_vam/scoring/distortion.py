@@ -27,7 +27,7 @@ class DistortionSearch(Record):
     change_spread_deg: float = Field(2, gt=0)
     start_gains: tuple[float, ...] = (-0.2, 0.15)
     move_search_deg: float = Field(5, gt=0, le=20)
-    gain_cost: float = 1.0
+    gain_cost: float = 1.5
     change_cost: float = 1.0
     """What a gain, and a drift or a move, must add to be believed."""
     shortest_share: float = Field(0.12, gt=0, lt=0.5)

@@ -28,7 +28,7 @@ class Vote(Record):
 
 @dataclass(frozen=True)
 class PartKind:
-    """A part that may join the votes. Its sign and its standing among the parts are from the literature, and fixed beforehand."""
+    """A part that may join the votes. Its sign and weight follow the literature, and are fixed beforehand."""
 
     at_points: AtPoints
     sign: Literal[1, -1]

@@ -58,7 +58,7 @@ class Limits(Record):
     halves_apart: float = 0.6
     unmended_noise_deg: float = 0.45
     unmended_delay_ms: float = 450
-    unmended_evidence: float = 7
+    unmended_evidence: float = 3.5
     """These three are for a rule that finds a fault and cannot mend it."""
     age_range_years: tuple[float, float] | None = None
     age_margin_years: float = 1

@@ -14,7 +14,7 @@ class LapseSearch(Record):
     """All ours. Autistic people look away from the action for some seconds, which must stay in their scores."""
 
     edges: int = Field(60, ge=2, le=200)
-    shares: tuple[float, float] = (0.15, 0.8)
+    shares: tuple[float, float] = (0.2, 0.8)
     """The least and the most of the gaze that a lapse can be."""
     most_z: float = 2
     """A lapse is no better in step than this."""

@@ -26,6 +26,9 @@ class StepTest(Record):
     jump_deg: float = Field(2, gt=1)
     jump_search_ms: float = Field(150, ge=0, le=10_000)
     """Jumps match by chance at some lag, so they are sought only near the usual one."""
+    rhythm_ms: float = Field(5000, ge=0, le=60_000)
+    rhythm_factor: float = 1.3
+    """They must match this much better than at any other lag up to that one."""
     clear_jump_z: float = 3.2
     clear_z: float = 4.5
     """No accident reaches this at any lag, stall or speed."""
@@ -111,7 +114,11 @@ def jump_z(points: Points, cues: Cues, test: StepTest) -> float:
     if len(jumps) < 6:
         return 0.0
     weights = np.log(size_deg[jumps])
-    lags_ms = lag_grid(test.jump_search_ms, test.tables.tick_ms)
+    lags_ms = lag_grid(test.rhythm_ms, test.tables.tick_ms)
     meanwhile = cues.change[cues.moments(points.stimulus[1:][follows], points.time_ms[1:][follows])]
     at_lags = (cues.change[moments_at(points[jumps + 1], lags_ms, cues)] - meanwhile.mean()) @ weights
-    return float(at_lags.max() / np.sqrt(max(meanwhile.var() * (weights**2).sum(), 1e-9)))
+    on_time = at_lags[np.abs(lags_ms) <= test.jump_search_ms].max()
+    # Where cuts come in an even rhythm, any video with that rhythm would do.
+    if on_time < test.rhythm_factor * at_lags[np.abs(lags_ms) > 4 * test.jump_search_ms].max(initial=0):
+        return 0.0
+    return float(on_time / np.sqrt(max(meanwhile.var() * (weights**2).sum(), 1e-9)))

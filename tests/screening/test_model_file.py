@@ -12,11 +12,22 @@ import pytest
 
 import asd_vam
 from asd_vam.core.errors import CodedError
+from asd_vam.core.records import Record
 from asd_vam.model import file as model_file
+from asd_vam.model import format_1
 from asd_vam.model.anonymity import anonymised
 from asd_vam.model.file import load_model, save_model
 from asd_vam.training.train import train_model
-from tests.cohorts import QUICK_FOREST, clip_cohort, experiment_of, screened, write_clip_study, write_study
+from tests.cohorts import (
+    LONG_MS,
+    QUICK_FOREST,
+    clip_cohort,
+    clip_gaze,
+    experiment_of,
+    screened,
+    write_clip_study,
+    write_study,
+)
 from tests.pdfs import page_texts
 
 FORMAT_1 = Path(__file__).parent / "format-1"
@@ -56,12 +67,66 @@ def test_a_person_scores_the_same_after_saving_and_loading(picture_study, tmp_pa
     assert loaded.stimuli[3].frames_jpeg == model.stimuli[3].frames_jpeg
 
 
-def test_a_model_of_the_first_format_gives_its_scores(tmp_path):
-    model = load_model(FORMAT_1 / "model.vam")
-    expected = json.loads((FORMAT_1 / "expected.json").read_text())
-    people = pd.read_csv(FORMAT_1 / "gaze.csv").groupby("participant")
-    results = {name: screened(model, gaze, tmp_path) for name, gaze in people}
-    assert {name: [result.label, round(result.score, 6)] for name, result in results.items()} == expected
+@pytest.mark.parametrize("folder", sorted(Path(__file__).parent.glob("format-*")), ids=lambda folder: folder.name)
+def test_a_released_model_opens_and_keeps_its_scores(folder, tmp_path):
+    model = load_model(folder / "model.vam")
+    save_model(model, tmp_path / "again.vam")
+    expected = json.loads((folder / "expected.json").read_text())
+    for opened in (model, load_model(tmp_path / "again.vam")):
+        people = pd.read_csv(folder / "gaze.csv").groupby("participant")
+        results = {name: screened(opened, gaze, tmp_path) for name, gaze in people}
+        assert {name: [result.label, round(result.score, 6)] for name, result in results.items()} == expected
+        assert [result.likelihood_ratio > 1 for result in results.values()] == [
+            label == "ASD" for label, _ in expected.values()
+        ]
+
+
+def as_format_1(model):
+    """The same maps under the rule that a format-1 model gets."""
+    content = json.loads(members_of(FORMAT_1 / "model.vam")["model.json"])
+    kept = model.info.model_dump(mode="json", include={"timelines", "validation", "cohort"})
+    content |= kept | {"cutoff": 0.45, "stimulus_width_deg": {"clip": 45.8}}
+    return format_1.migrated(content, model.stimuli, np.array(model.info.rule.scale.parts[0].usual))
+
+
+@pytest.mark.parametrize(
+    ("spoil", "code"),
+    [
+        (lambda gaze, rng: gaze, None),
+        (
+            lambda gaze, rng: gaze.assign(x_px=rng.normal(800, 10, len(gaze)), y_px=rng.normal(450, 10, len(gaze))),
+            "gaze_stuck",
+        ),
+        (
+            lambda gaze, rng: gaze.assign(x_px=rng.normal(gaze["x_px"], 35), y_px=rng.normal(gaze["y_px"], 35)),
+            "unmended_noise",
+        ),
+        (
+            lambda gaze, rng: gaze.assign(time_ms=gaze["time_ms"] + 1200 * (gaze["time_ms"] > 12_000)),
+            "unmended_playback",
+        ),
+        (
+            lambda gaze, rng: gaze.assign(x_px=gaze["x_px"] + 100 * (gaze["time_ms"] > 12_000) - 50),
+            "unmended_distortion",
+        ),
+    ],
+)
+def test_format_1_gains_the_gates_and_labels_nothing_that_it_cannot_mend(long_clip_model, tmp_path, spoil, code):
+    rng = np.random.default_rng(1)
+    result = screened(as_format_1(long_clip_model), spoil(clip_gaze("new", 0.1, rng, length_ms=LONG_MS), rng), tmp_path)
+    assert [reason.code for reason in result.reasons] == ([code] if code else [])
+
+
+def test_a_model_stores_every_constant_of_its_rule(clip_model_file):
+    def is_whole(record, stored):
+        parts = ((getattr(record, name), stored.get(name)) for name in type(record).model_fields)
+        return stored.keys() == type(record).model_fields.keys() and all(
+            is_whole(value, own) for value, own in parts if isinstance(value, Record)
+        )
+
+    stored = json.loads(members_of(clip_model_file)["model.json"])["rule"]
+    assert is_whole(load_model(clip_model_file).info.rule, stored)
+    assert 0 < stored["vote"]["case_weight"] < 1
 
 
 def test_the_file_names_nobody(tmp_path):

@@ -64,7 +64,26 @@ def test_following_the_geometric_scene_is_not_taken_for_a_late_video(demo, tmp_p
         write_prolab_export(tmp_path / "new.tsv", "new", gaze, video, SCREEN)
         results.append(screen_person(model, read_export(tmp_path / "new.tsv")))
     assert {result.label for result in results} == {"ASD"}
-    assert np.median([abs(result.quality.lag_ms) for result in results]) <= 150
+    assert np.median([abs(result.quality.lag_ms) for result in results]) <= 100
+
+
+def test_eyes_and_mouth_are_shown_only_where_targets_measured_the_accuracy(demo, tmp_path):
+    model = asd_vam.load_model(demo[0] / "model.vam")
+    video, targets = extract_features(demo[0] / VIDEO, Settings()), model.info.timelines[0].targets
+    viewer = Viewer(0.1, face_share=0.9, eyes_share=0.7, lost_share=0.05, offset_deg=(0.5, 1.2), gain=(0.05, -0.05))
+    gaze = simulate_gaze(viewer, video, targets, SCREEN, np.random.default_rng(0))
+
+    def result_of(gaze):
+        write_prolab_export(tmp_path / "new.tsv", "new", gaze, video, SCREEN)
+        return screen_person(model, read_export(tmp_path / "new.tsv"))
+
+    truth = result_of(gaze.assign(x_px=gaze["true_x_px"], y_px=gaze["true_y_px"]))
+    assert 0.2 < result_of(gaze).regions["eyes"] == pytest.approx(truth.regions["eyes"], abs=0.1)
+    on_target = np.any([gaze["time_ms"].between(one.start_ms, one.end_ms + 200) for one in targets], axis=0)
+    unmeasured = result_of(gaze.assign(x_px=gaze["x_px"].mask(on_target), y_px=gaze["y_px"].mask(on_target)))
+    assert unmeasured.label == "TD"
+    assert unmeasured.regions.keys() == {"face", "person", "geometric_scene"}
+    assert unmeasured.regions_withheld["eyes"].code == "face_parts_unmeasured"
 
 
 def test_everything_says_simulated(demo):

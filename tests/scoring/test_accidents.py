@@ -1,0 +1,182 @@
+"""Of each gate and repair: does an accident still get a label, and is a case turned away or made typical?"""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import asd_vam
+from asd_vam.gaze.export import read_export
+from asd_vam.maps.gaze import gaze_of, gaze_on
+from asd_vam.scoring.assess import assess
+from asd_vam.screening.screen import choose_setup
+from asd_vam.simulation.accidents import ACCIDENTS, with_accident
+from tests.cohorts import LONG_MS, PX_PER_DEGREE, clip_cohort, clip_gaze, screened, write_clip_study
+
+
+@pytest.fixture
+def model(long_clip_model):
+    return long_clip_model
+
+
+def table(right_share, seed=1):
+    rng = np.random.default_rng(seed)
+    gaze = clip_gaze("new", right_share, rng, length_ms=LONG_MS)
+    gaze[["x_px", "y_px"]] += rng.normal(0, 2, (len(gaze), 2))
+    return gaze
+
+
+def after(model, folder, right_share, name=None, size=0, seed=1):
+    table(right_share, seed).to_csv(folder / "new.csv", index=False)
+    setup, maps, rule = choose_setup(model), model.maps, model.info.rule
+    gaze = gaze_on(maps.atlas, [(read_export(folder / "new.csv", setup.read_options)[0], setup)], rule.repair.fixations)
+    showings = (
+        with_accident(gaze.showings, ACCIDENTS[name], size, np.random.default_rng(seed)) if name else gaze.showings
+    )
+    return assess(gaze_of(maps.atlas, showings, rule.repair.fixations), maps, rule)
+
+
+@pytest.mark.parametrize("right_share", [0.1, 0.7])
+@pytest.mark.parametrize(
+    ("name", "size", "codes"),
+    [
+        ("other_video", 1, {"not_in_step"}),
+        ("aimless", 1, {"not_in_step"}),
+        ("stuck", 1, {"gaze_stuck"}),
+        ("frozen", 0.8, {"gaze_frozen"}),
+        ("below_screen", 0.85, {"gaze_off_stimulus"}),
+        ("mirrored", 1, {"gaze_left_right"}),
+        ("upside_down", 1, {"gaze_upside_down"}),
+        ("restart", 1, {"video_restarted"}),
+        ("nystagmus", 2, {"gaze_oscillates", "gaze_glides"}),
+        ("squint", 10, {"eyes_apart"}),
+        ("noise", 2.5, {"gaze_noisy"}),
+        ("offset", 6, {"calibration_offset"}),
+    ],
+)
+def test_what_cannot_be_mended_gets_no_label(model, tmp_path, right_share, name, size, codes):
+    assessment = after(model, tmp_path, right_share, name, size)
+    assert assessment.score is None
+    assert assessment.reasons[0].code in codes
+
+
+@pytest.mark.parametrize("right_share", [0.1, 0.7])
+@pytest.mark.parametrize(
+    ("name", "size"),
+    [
+        ("noise", 1),
+        ("offset", 2),
+        ("gain", 15),
+        ("head_move", 2),
+        ("drift", 3),
+        ("onset", 1),
+        ("stall", 2),
+        ("speed", 4),
+    ],
+)
+def test_what_is_mended_keeps_its_score(model, tmp_path, right_share, name, size):
+    sound, mended = after(model, tmp_path, right_share), after(model, tmp_path, right_share, name, size)
+    assert mended.is_case == sound.is_case == (right_share > 0.5)
+    assert mended.score == pytest.approx(sound.score, abs=0.1)
+
+
+def test_a_stall_and_a_wrong_speed_are_measured(model, tmp_path):
+    ((_, length_ms),) = after(model, tmp_path, 0.1, "stall", 1.2).found.playback.stalls_ms
+    assert length_ms == pytest.approx(1200, abs=100)
+    assert abs(after(model, tmp_path, 0.1, "speed", 4).found.playback.slowness) == pytest.approx(0.04, abs=0.01)
+
+
+def test_a_child_who_only_looks_at_what_the_reference_group_ignores_is_scored(model, tmp_path):
+    assert all(after(model, tmp_path, 1, seed=seed).is_case for seed in range(5))
+
+
+def test_a_frozen_part_is_left_out_and_named(model, tmp_path):
+    gaze = table(0.1)
+    gaze.loc[gaze["time_ms"] >= 16_000, ["x_px", "y_px"]] = 1200, 450
+    result = screened(model, gaze, tmp_path)
+    assert result.label == "TD"
+    assert "Left out: 8.0 s between 16 s and 24 s" in " ".join(note.text() for note in result.notes)
+
+
+@pytest.mark.parametrize(("right_share", "label"), [(0.2, "inconclusive"), (0.9, "ASD")])
+def test_leaving_out_a_stare_never_decides_the_label(model, tmp_path, right_share, label):
+    gaze, rng = table(right_share), np.random.default_rng(0)
+    stare = gaze["time_ms"] >= 14_000
+    gaze.loc[stare, ["x_px", "y_px"]] = rng.normal((1450, 800), 5, (stare.sum(), 2))
+    result = screened(model, gaze, tmp_path)
+    assert result.label == label
+    assert {"lapse_decides", "lapse_left_out"} & {one.code for one in (*result.reasons, *result.notes)}
+    assert label == "ASD" or "no reassurance" in result.reason
+
+
+def test_two_people_in_turn_get_no_label(model, tmp_path):
+    first, second = table(1), table(0, seed=2)
+    gaze = pd.concat([first.query("time_ms < 12000"), second.query("time_ms >= 12000")])
+    assert screened(model, gaze, tmp_path).reasons[0].code == "halves_disagree"
+
+
+def test_two_full_showings_that_disagree_give_no_single_label(model, tmp_path):
+    def twice(first, second):
+        return screened(model, pd.concat([table(first), table(second, seed=2)]), tmp_path)
+
+    assert twice(0, 1).reasons[0].code == "showings_disagree"
+    assert twice(0, 0.05).score == screened(model, table(0), tmp_path).score
+
+
+@pytest.mark.parametrize("lost_share", [0.3, 0.7])
+def test_the_same_loss_gives_the_same_result_as_empty_or_omitted_rows(model, tmp_path, lost_share):
+    gaze = table(0.1)
+    is_lost = np.append(np.append(False, np.random.default_rng(0).random(len(gaze) - 2) < lost_share), False)
+    empty = screened(model, gaze.assign(x_px=gaze["x_px"].mask(is_lost), y_px=gaze["y_px"].mask(is_lost)), tmp_path)
+    omitted = screened(model, gaze[~is_lost], tmp_path)
+    assert (omitted.label, omitted.score, omitted.tracking_ratio) == (empty.label, empty.score, empty.tracking_ratio)
+    assert (empty.label == "inconclusive") == (lost_share > 0.5)
+
+
+def test_three_rows_less_barely_move_the_score(model, tmp_path):
+    gaze = table(0.35)
+    whole = screened(model, gaze, tmp_path).score
+    for first in (1, 200, 411):
+        assert screened(model, gaze.drop(range(first, first + 3)), tmp_path).score == pytest.approx(whole, abs=0.015)
+
+
+def test_a_scores_interval_covers_the_childs_own_mean(model, tmp_path):
+    assessments = [after(model, tmp_path, 0.35, seed=seed) for seed in range(60)]
+    mean = np.mean([one.tally.total for one in assessments])
+    score = model.info.rule.scale.score_of(mean)
+    assert np.mean([one.tally.interval[0] <= score <= one.tally.interval[1] for one in assessments]) >= 0.88
+
+
+def test_noise_costs_no_gaze(clip_model, tmp_path):
+    time_ms = np.arange(0, 2000, 1000 / 120)
+    x_px, y_px = np.random.default_rng(0).normal((400, 450), PX_PER_DEGREE, (len(time_ms), 2)).T
+    look = pd.DataFrame({"participant": "new", "stimulus": "clip", "time_ms": time_ms, "x_px": x_px, "y_px": y_px})
+    look.to_csv(tmp_path / "new.csv", index=False)
+    setup = choose_setup(clip_model)
+    recordings = [(read_export(tmp_path / "new.csv", setup.read_options)[0], setup)]
+    gaze = gaze_on(clip_model.maps.atlas, recordings, clip_model.info.rule.repair.fixations)
+    assert gaze.points.weight_ms.sum() > 1900
+    assert gaze.points.spread_deg < 0.2
+    assert len(gaze.saccades) <= 1
+
+
+@pytest.mark.parametrize(
+    "setting", [{"remove_lag": False}, {"recentre": False}, {"gate": "tracked_80"}, {"vote": "hits"}]
+)
+def test_turning_a_protection_off_marks_the_model(clip_model, setting):
+    assert not clip_model.info.marks
+    settings = clip_model.info.settings.model_copy(update=setting)
+    assert replace(clip_model, info=clip_model.info.model_copy(update={"settings": settings})).info.marks == (
+        "RESEARCH ONLY",
+    )
+
+
+def test_evaluate_says_what_becomes_of_each_accident(clip_model_file, tmp_path):
+    study = write_clip_study(tmp_path / "study", *clip_cohort(1, seed=7))
+    asd_vam.evaluate(study, tmp_path, model=clip_model_file, faults=True, jobs=1)
+    faults = pd.read_csv(tmp_path / "faults.csv")
+    assert set(faults["accident"]) == {"none", *ACCIDENTS}
+    assert faults[["right_share", "wrong_share", "inconclusive_share"]].sum(axis=1).eq(1).all()
+    assert faults.query("accident == 'none'")["right_share"].tolist() == [1, 1]
+    assert faults.query("accident == 'stuck'")["inconclusive_share"].tolist() == [1, 1]
