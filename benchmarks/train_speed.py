@@ -33,7 +33,7 @@ def plain_seconds(study: Path) -> float:
     experiment = experiment_of(study, features="thesis34")
     people = [index for place, index in enumerate(experiment.of_group("TD", experiment.trainable())) if place % 5]
     segments = np.arange(len(experiment.atlas))
-    sample = most_fixated(experiment.canvas, experiment.looks(people), segments, np.random.default_rng(0))
+    sample = most_fixated(experiment.canvas, experiment.pool(people), segments, np.random.default_rng(0))
     stored = experiment.canvas.features[0][::SAMPLE_STEP].astype(np.float32)
     pixels = [cv2.resize(maps, THESIS_SIZE).reshape(-1, maps.shape[-1]) for maps in stored]
     began_s = time.perf_counter()
