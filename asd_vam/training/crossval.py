@@ -143,10 +143,11 @@ def _fit_models(
         members = admissions[training].members
         for people in folds.values():
             to_read.setdefault(members - people, []).extend((training, index) for index in sorted(people & members))
+    rough = experiment.roughly()
     votes = {training: experiment.vote(admission.members) for training, admission in admissions.items()}
 
     def fit_and_read(members: Training) -> tuple[Maps | None, dict[tuple[Training, int], Evidence]]:
-        maps = experiment.fit(members)
+        maps = (experiment if members in kept else rough).fit(members)
         read = {
             (training, index): evidence_of(admissions[training].found[index].mended, maps, votes[training], parts)
             for training, index in to_read[members]

@@ -28,6 +28,7 @@ from asd_vam.training.timelines import study_features, study_timelines
 
 # With fewer, a fit that leaves out two folds has too few viewers for any map.
 NEEDED_PER_GROUP = 5
+ROUGH_SHARE, FEWEST_ROUGH_TREES = 0.35, 14
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,6 +58,16 @@ class Experiment:
         if (repair := repair_of(settings)) != repair_of(self.settings):
             people = replace(people, persons=tuple(person.under(repair) for person in people.persons))
         return replace(self, settings=settings, learner=learner, people=people)
+
+    def roughly(self) -> "Experiment":
+        """With fewer trees, for maps that only help to set a rule. The blur hides the difference."""
+        settings = self.settings
+        trees = max(round(ROUGH_SHARE * settings.trees), min(settings.trees, FEWEST_ROUGH_TREES))
+        return (
+            replace(self, settings=settings.model_copy(update={"trees": trees}))
+            if settings.vote == "evidence"
+            else self
+        )
 
     def trainable(self) -> list[int]:
         """Who may be trained on if they pass the gates, as indices into `persons`."""
