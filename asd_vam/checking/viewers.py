@@ -14,7 +14,8 @@ from asd_vam.maps.timeline import Timeline
 from asd_vam.model.model import NEEDED_PEOPLE
 from asd_vam.scoring.calibration import Calibration
 from asd_vam.scoring.measures import MEASURES
-from asd_vam.scoring.repair import Repair, by_targets
+from asd_vam.scoring.records import Repair
+from asd_vam.scoring.repair import by_targets
 from asd_vam.study.cohort import Enrolment
 from asd_vam.study.participant import Participant
 from asd_vam.study.study import Study

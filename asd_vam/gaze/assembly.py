@@ -18,7 +18,7 @@ from asd_vam.gaze.showings import WeighedGaze
 from asd_vam.gaze.spans import PAUSE_MS
 
 # Under 50 Hz a saccade fits between two samples. A "50 Hz" tracker can measure a little less.
-_CLASSIFIABLE_HZ = 48
+CLASSIFIABLE_HZ = 48
 # Webcams reach down to about 5 Hz and EyeLink up to 2000 Hz. Outside that, the unit of time is wrong.
 _RATE_RANGE_HZ = (4, 2500)
 _MEDIAN_FIXATION_RANGE_MS = (5, 60_000)
@@ -40,7 +40,7 @@ def assemble(raw: RawRecording, source: Provenance, options: ReadOptions) -> Rec
         _check_durations(parts, source)
     beat = _beat(parts, source) if has_samples else None
     interval_ms = beat.interval if beat else None
-    can_classify = interval_ms is not None and 1000 / interval_ms >= _CLASSIFIABLE_HZ
+    can_classify = interval_ms is not None and 1000 / interval_ms >= CLASSIFIABLE_HZ
     weighed = [_weigh(part, beat, can_classify, options.screen, source) for part in parts]
     screen_px = raw.screen_px or ((options.screen.width_px, options.screen.height_px) if options.screen else None)
     spans = [_spans(gaze, options.onset or OnsetRule(), screen_px, source) for gaze in weighed]

@@ -14,7 +14,7 @@ from asd_vam.core.text import folded
 from asd_vam.model.model import NEEDED_PEOPLE, ModelInfo
 from asd_vam.model.small_cells import SUMMARISED_PEOPLE, publishable
 from asd_vam.model.validation import NO_GROUP, Baseline, Cohort, Counts, Exclusion, GroupSummary, Spread, Validation
-from asd_vam.scoring.gates import half_years
+from asd_vam.scoring.limits import half_years
 from asd_vam.study.setup import Groups, Setup
 
 OTHER_REASONS = "other"

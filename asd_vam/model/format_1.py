@@ -12,9 +12,9 @@ from asd_vam.model.model import Model, ModelInfo, ModelStimulus
 from asd_vam.scoring.alignment import AlignmentSearch
 from asd_vam.scoring.defaults import imagined_limits
 from asd_vam.scoring.evidence import VOTES, Vote
-from asd_vam.scoring.gates import Limits
+from asd_vam.scoring.limits import Limits
 from asd_vam.scoring.playback import PlaybackSearch
-from asd_vam.scoring.repair import Repair
+from asd_vam.scoring.records import Repair
 from asd_vam.scoring.rule import Part, Rule, Scale
 from asd_vam.scoring.step import LOOSE_Z
 from asd_vam.scoring.strength import fit_strength

@@ -17,7 +17,7 @@ from asd_vam.reports.style import CASE_COLOUR, CASE_TINT
 from asd_vam.reports.validation_sections import section, validation_sections
 from asd_vam.reports.wording import Wording
 from asd_vam.scoring.defaults import repair_of, vote_of
-from asd_vam.scoring.gates import Limits
+from asd_vam.scoring.limits import Limits
 from asd_vam.scoring.rule import Rule
 from asd_vam.training.evaluation import Evaluation
 

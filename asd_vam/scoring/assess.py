@@ -11,9 +11,11 @@ from asd_vam.maps.atlas import Atlas
 from asd_vam.maps.gaze import Gaze
 from asd_vam.maps.maps import Maps
 from asd_vam.scoring.evidence import VOTES, Evidence, evidence_of
-from asd_vam.scoring.gates import Findings, age_reason, first_reason, lapse_reason
+from asd_vam.scoring.gates import Findings, first_reason, lapse_reason
+from asd_vam.scoring.limits import age_reason
 from asd_vam.scoring.measures import MEASURES, measure
-from asd_vam.scoring.repair import Repaired, repaired
+from asd_vam.scoring.records import Repaired
+from asd_vam.scoring.repair import repaired
 from asd_vam.scoring.rule import Rule, Tally
 from asd_vam.scoring.shares import FACE_PARTS, doubted_regions, face_parts_doubt
 from asd_vam.scoring.strength import Ratio

@@ -10,8 +10,8 @@ from asd_vam.maps.fixations import FixationFilter
 from asd_vam.maps.points import Points
 from asd_vam.scoring.cues import cues_of
 from asd_vam.scoring.evidence import Vote
-from asd_vam.scoring.gates import Limits
-from asd_vam.scoring.repair import Repair, Repaired
+from asd_vam.scoring.limits import Limits
+from asd_vam.scoring.records import Repair, Repaired
 from asd_vam.scoring.step import StepTest, step_of
 
 # All ours, against the cohort's medians.

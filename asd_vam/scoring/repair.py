@@ -1,95 +1,29 @@
 """Find what went wrong in a recording, and mend what the rule allows. The gates then judge what was found."""
 
-from dataclasses import dataclass, field, replace
-from typing import Self
+from dataclasses import replace
 
 import numpy as np
 
-from asd_vam.core.records import Record
 from asd_vam.maps.crowd import Crowd
-from asd_vam.maps.fixations import FixationFilter
 from asd_vam.maps.gaze import TYPICAL_FIXATION_MS, Gaze
 from asd_vam.maps.points import Points
-from asd_vam.scoring.alignment import AlignmentSearch, align
-from asd_vam.scoring.calibration import Calibration, CalibrationFit, calibrate
-from asd_vam.scoring.cues import cues_of
-from asd_vam.scoring.distortion import Distortion, DistortionSearch, find_distortion
+from asd_vam.scoring.alignment import align
+from asd_vam.scoring.calibration import Calibration, calibrate
+from asd_vam.scoring.cues import Cues, cues_of
+from asd_vam.scoring.distortion import Distortion, find_distortion
 from asd_vam.scoring.frames import better_frame
-from asd_vam.scoring.lapses import Lapse, LapseSearch, find_lapse, restart_ms
-from asd_vam.scoring.playback import Playback, PlaybackSearch, find_playback
-from asd_vam.scoring.step import StepTest, jump_z, step_of
-
-
-class Repair(Record):
-    """What a rule mends, and every constant of the search for it."""
-
-    fixations: FixationFilter = FixationFilter()
-    examines: bool = True
-    """False under the published vote, which takes gaze as it is."""
-    mends_offset: bool = True
-    mends_distortion: bool = True
-    mends_lag: bool = True
-    mends_playback: bool = True
-    mends_lapses: bool = True
-    """Else a lapse stays in the score, and only a label that depends on it is withheld."""
-    usual_arrival_ms: float | None = None
-    """How long the cohort's eyes took to reach a target in the video. A person's lag is counted from it."""
-    fitted_z: float = 1.5
-    """What fitting the place of gaze can add to the z of a broken recording."""
-    chance_likeness: float = 1
-    """Gaze that is no more like the crowd's than this even when fitted, and not clearly in step, met it by chance."""
-    noise_pull: float = 1
-    """See `_less_noise`."""
-    outliving_evidence: float = 2
-    """How clear a change of the error must be to overrule the targets. A child may just turn from eyes to mouth."""
-    calibration: CalibrationFit = CalibrationFit()
-    step: StepTest = StepTest()
-    playback: PlaybackSearch = PlaybackSearch()
-    alignment: AlignmentSearch = AlignmentSearch()
-    distortion: DistortionSearch = DistortionSearch()
-    lapses: LapseSearch = LapseSearch()
-
-
-@dataclass(frozen=True, eq=False)
-class Repaired:
-    recorded: Gaze
-    """Corrected by its targets alone. Whatever is shown as a fact about the person comes from this."""
-    mended: Gaze
-    """Also fitted to the crowd. The score comes from this."""
-    calibration: Calibration | None = None
-    by_targets: bool = False
-    """The targets' correction stands, with no fit of place to the crowd."""
-    playback: Playback = field(default_factory=Playback)
-    lag_ms: float = 0
-    distortion: Distortion = field(default_factory=Distortion)
-    telling_ms: float = 0
-    """The time with gaze, each moment weighed by how much timing it can show."""
-    jump_z: float = 0
-    step_z: float | None = None
-    """How clearly the gaze is in step with the stimulus. None where no crowd saw what this person saw."""
-    likeness: float = 0
-    """The mean log-likelihood of the mended gaze under the crowd's maps; 0 for uniform."""
-    frame: str = ""
-    frame_z: float = 0
-    """How much better in step the gaze is in that other frame."""
-    restart_ms: float | None = None
-    lapse: Lapse | None = None
-    with_lapse: Self | None = None
-    """Where the lapse was bad enough to be left out: the same recording with it left in."""
-
-    @property
-    def steady_lag_ms(self) -> float:
-        """The size of the lag at the start, or over most of the time if that is less."""
-        delay_ms = self.playback.delay_ms(self.recorded.points, self.recorded.atlas)
-        return min(abs(self.lag_ms), abs(self.lag_ms + float(np.median(delay_ms)))) if len(delay_ms) else 0
+from asd_vam.scoring.lapses import find_lapse, restart_ms
+from asd_vam.scoring.playback import Playback, find_playback
+from asd_vam.scoring.records import Repair, Repaired
+from asd_vam.scoring.step import Step, jump_z, step_of
 
 
 def by_targets(gaze: Gaze, repair: Repair) -> tuple[Gaze, Calibration | None]:
     """All that a recording says of its own error. It needs no other person."""
     calibration = calibrate(gaze, gaze.points, repair.calibration)
-    return gaze.with_points(
-        calibration.corrected(gaze.points)
-    ) if calibration and repair.mends_offset else gaze, calibration
+    if calibration and repair.mends_offset:
+        return gaze.with_points(calibration.corrected(gaze.points)), calibration
+    return gaze, calibration
 
 
 def repaired(gaze: Gaze, crowd: Crowd, repair: Repair) -> Repaired:
@@ -122,31 +56,31 @@ def _repaired(gaze: Gaze, crowd: Crowd, repair: Repair) -> Repaired:
     found = _in_place(replace(found, calibration=calibration, playback=playback, step_z=step.z), timed, crowd, repair)
     if repair.noise_pull and repair.mends_offset:
         found = replace(found, mended=_less_noise(found.mended, crowd, repair.noise_pull))
+    return _examined(replace(found, restart_ms=began_again_ms), seen, step, cues, repair)
+
+
+def _examined(found: Repaired, seen: Points, step: Step, cues: Cues, repair: Repair) -> Repaired:
+    """With all that the gates ask about. `seen` and `step` are of the gaze before its place was fitted."""
+    test, crowd = repair.step, cues.crowd
     mended = _watching(found.mended.points, crowd)
     after = step_of(mended, cues, test) if len(mended) else step
-    voting = after.points[gaze.atlas.can_vote(after.points.stimulus, after.points.time_ms)]
-    likeness, jumps_z = (
-        float(crowd.likeness(voting).mean()) if len(mended) and len(voting) else 0,
-        jump_z(seen, cues, test),
-    )
-    is_chance_fit = (
-        after.z < test.clear_z + repair.fitted_z and likeness < repair.chance_likeness and not found.by_targets
-    )
-    if is_chance_fit and jumps_z > test.clear_jump_z and repair.mends_distortion:
-        # In step, but somewhere else than the crowd: there is nothing to fit this gaze to.
-        found = replace(found, mended=recorded, playback=Playback(), lag_ms=0, distortion=Distortion())
-    frame, frame_z = better_frame(gaze, step, after.z, cues, test)
-    return replace(
+    voting = after.points[crowd.atlas.can_vote(after.points.stimulus, after.points.time_ms)]
+    frame, frame_z = better_frame(found.recorded, step, after.z, cues, test)
+    found = replace(
         found,
         telling_ms=float(seen.weight_ms @ cues.telling[cues.moments(seen.stimulus, seen.time_ms)]),
-        jump_z=jumps_z,
+        jump_z=jump_z(seen, cues, test),
         step_z=max(step.z, after.z - repair.fitted_z),
-        likeness=likeness,
+        likeness=float(crowd.likeness(voting).mean()) if len(mended) and len(voting) else 0,
         frame=frame,
         frame_z=frame_z,
-        restart_ms=began_again_ms,
         lapse=find_lapse(after, cues, test, repair.lapses),
     )
+    is_chance_fit = after.z < test.clear_z + repair.fitted_z and found.likeness < repair.chance_likeness
+    if is_chance_fit and found.jump_z > test.clear_jump_z and repair.mends_distortion and not found.by_targets:
+        # In step, but somewhere else than the crowd: there is nothing to fit this gaze to.
+        return replace(found, mended=found.recorded, playback=Playback(), lag_ms=0, distortion=Distortion())
+    return found
 
 
 def _less_noise(gaze: Gaze, crowd: Crowd, pull: float) -> Gaze:

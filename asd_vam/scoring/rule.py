@@ -8,8 +8,8 @@ from pydantic import field_validator
 
 from asd_vam.core.records import Floats, Integers, Record
 from asd_vam.scoring.evidence import PART_KINDS, VOTES, Evidence, Vote
-from asd_vam.scoring.gates import Limits
-from asd_vam.scoring.repair import Repair
+from asd_vam.scoring.limits import Limits
+from asd_vam.scoring.records import Repair
 from asd_vam.scoring.strength import Z_95, Strength
 
 

@@ -8,7 +8,7 @@ from asd_vam.core.language import Message, message
 from asd_vam.maps.atlas import GEOMETRIC
 from asd_vam.maps.gaze import Gaze
 from asd_vam.scoring.calibration import Calibration
-from asd_vam.scoring.repair import Repaired
+from asd_vam.scoring.records import Repaired
 
 FACE_PARTS = ("eyes", "mouth")
 # All ours. The error may be this share of the distance from the eyes to the mouth.

@@ -12,7 +12,7 @@ from asd_vam.maps.showings import StimulusNames
 from asd_vam.model.model import ModelInfo
 from asd_vam.scoring.assess import Assessment
 from asd_vam.scoring.gates import meets_thesis_rule
-from asd_vam.scoring.repair import Repaired
+from asd_vam.scoring.records import Repaired
 from asd_vam.screening.result import Child
 from asd_vam.study.duplicates import gaze_digest
 

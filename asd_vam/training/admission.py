@@ -5,8 +5,10 @@ from dataclasses import dataclass
 
 from asd_vam.core.progress import track
 from asd_vam.scoring.defaults import cohort_limits, with_cohort_lapses
-from asd_vam.scoring.gates import Findings, Limits, first_reason
-from asd_vam.scoring.repair import Repair, Repaired, repaired
+from asd_vam.scoring.gates import Findings, first_reason
+from asd_vam.scoring.limits import Limits
+from asd_vam.scoring.records import Repair, Repaired
+from asd_vam.scoring.repair import repaired
 from asd_vam.training.experiment import Experiment
 
 Training = frozenset[int]

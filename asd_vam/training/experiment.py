@@ -18,7 +18,7 @@ from asd_vam.maps.maps import Maps
 from asd_vam.scoring.defaults import repair_of, vote_of
 from asd_vam.scoring.evidence import Vote
 from asd_vam.scoring.gates import meets_thesis_rule
-from asd_vam.scoring.repair import Repair
+from asd_vam.scoring.records import Repair
 from asd_vam.stimuli.media import probe
 from asd_vam.study.cohort import enrol
 from asd_vam.study.participant import Participant

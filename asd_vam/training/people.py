@@ -15,7 +15,8 @@ from asd_vam.maps.crowd import NEEDED_VIEWERS
 from asd_vam.maps.gaze import Gaze, gaze_of, gaze_on
 from asd_vam.model.validation import NO_GROUP, Cohort, Exclusion, GroupSummary, Interval, Spread
 from asd_vam.scoring.calibration import Calibration
-from asd_vam.scoring.repair import Repair, by_targets
+from asd_vam.scoring.records import Repair
+from asd_vam.scoring.repair import by_targets
 from asd_vam.study.conditions import select
 from asd_vam.study.duplicates import gaze_digest
 from asd_vam.study.participant import Participant

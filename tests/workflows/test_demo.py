@@ -13,6 +13,7 @@ from asd_vam.core.errors import InputError
 from asd_vam.core.settings import Settings
 from asd_vam.features.extract import extract_features
 from asd_vam.gaze.export import read_export
+from asd_vam.scoring.measures import MEASURES
 from asd_vam.screening.screen import screen_person
 from asd_vam.simulation.demo_study import SCREEN, VIDEO
 from asd_vam.simulation.viewers import Viewer, simulate_gaze, write_prolab_export
@@ -107,5 +108,6 @@ def test_the_tutorial_runs(demo, monkeypatch):
     tutorial = (Path(__file__).parents[2] / "docs" / "python.md").read_text("utf-8")
     names = {}
     exec("\n".join(re.findall(r"```python\n(.*?)```", tutorial, re.DOTALL)), names)
+    assert MEASURES.pop("longest_fixation_ms")
     assert len(names["evaluation"].scores) > 20
     assert Path("importance.png").stat().st_size > 10_000

@@ -11,7 +11,8 @@ from asd_vam.gaze.recording import Recording
 from asd_vam.maps.gaze import Gaze
 from asd_vam.maps.showings import PlacedShowing, place_showings
 from asd_vam.scoring.calibration import Calibration
-from asd_vam.scoring.repair import Repair, by_targets
+from asd_vam.scoring.records import Repair
+from asd_vam.scoring.repair import by_targets
 from asd_vam.study.participant import Participant
 from asd_vam.study.setup import Setup
 

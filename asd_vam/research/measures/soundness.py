@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from asd_vam.core.language import Message
 from asd_vam.maps.crowd import Crowd
 from asd_vam.maps.gaze import Gaze
-from asd_vam.scoring.gates import Findings, Limits, first_reason
-from asd_vam.scoring.repair import Repair, Repaired, repaired
+from asd_vam.scoring.gates import Findings, first_reason
+from asd_vam.scoring.limits import Limits
+from asd_vam.scoring.records import Repair, Repaired
+from asd_vam.scoring.repair import repaired
 from asd_vam.training.admission import Folds, admit
 from asd_vam.training.experiment import Experiment
 

@@ -1,0 +1,74 @@
+"""A person's showings as one trace that an accident can change, and back again."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from asd_vam.core.records import Floats
+from asd_vam.gaze import ivt
+from asd_vam.gaze.assembly import CLASSIFIABLE_HZ
+from asd_vam.maps.showings import PlacedShowing
+
+Rng = np.random.Generator
+
+
+@dataclass(frozen=True, eq=False)
+class Trace:
+    """All of a person's rows on one clock, with positions in degrees from the screen's centre."""
+
+    showings: Sequence[PlacedShowing]
+    clock_ms: Floats
+    position_deg: Floats
+    """(row, xy)"""
+    eyes_apart_deg: Floats | None = None
+    """(eye, row, xy): each eye's own point, from the position; NaN where that eye is lost."""
+
+    @property
+    def length_ms(self) -> float:
+        return sum(one.showing.duration_ms for one in self.showings)
+
+    @property
+    def is_valid(self) -> Floats:
+        """(row, 1): 1 or NaN, so that made-up gaze is lost where the real one was."""
+        return np.where(np.isnan(self.position_deg[:, :1]), np.nan, 1)
+
+    def at(self, clock_ms: Floats) -> Floats:
+        """Where the person looked at these moments."""
+        rows = np.searchsorted(self.clock_ms, clock_ms + 1e-6, "right") - 1
+        return np.asarray(self.position_deg[rows.clip(min=0)])
+
+    def moment_ms(self, rng: Rng) -> float:
+        return rng.uniform(0.15, 0.85) * self.length_ms
+
+    def moved(self, position_deg: Floats) -> "Trace":
+        return replace(self, position_deg=position_deg)
+
+
+def trace_of(showings: Sequence[PlacedShowing]) -> Trace:
+    began_ms = np.cumsum([0, *(one.showing.duration_ms for one in showings[:-1])])
+    clock_ms = [one.showing.time_ms + start_ms for one, start_ms in zip(showings, began_ms, strict=True)]
+    from_centre_px = (np.stack([one.showing.x_px, one.showing.y_px], 1) - _centre_px(one) for one in showings)
+    position_deg = [own / one.screen.px_per_degree for one, own in zip(showings, from_centre_px, strict=True)]
+    return Trace(showings, np.concatenate(clock_ms), np.concatenate(position_deg))
+
+
+def recorded(trace: Trace) -> list[PlacedShowing]:
+    firsts = np.cumsum([0, *(len(one.showing.time_ms) for one in trace.showings)])
+    return [_recorded(one, trace, slice(*firsts[index : index + 2])) for index, one in enumerate(trace.showings)]
+
+
+def _centre_px(placed: PlacedShowing) -> tuple[float, float]:
+    return placed.screen.width_px / 2, placed.screen.height_px / 2
+
+
+def _recorded(placed: PlacedShowing, trace: Trace, rows: slice) -> PlacedShowing:
+    """The showing as a reader would have made it, with its fixations found anew."""
+    screen, showing, recording = placed.screen, placed.showing, placed.recording
+    gaze_px = trace.position_deg[rows] * screen.px_per_degree + _centre_px(placed)
+    eyes_px = None if trace.eyes_apart_deg is None else gaze_px + trace.eyes_apart_deg[:, rows] * screen.px_per_degree
+    is_gaze_point = np.isfinite(gaze_px[:, 0])
+    if not showing.is_fixation_list and (hz := recording.sampling_hz or 0) >= CLASSIFIABLE_HZ and len(gaze_px):
+        is_gaze_point &= ivt.in_fixation(showing.time_ms, gaze_px[None], screen, 1000 / hz)
+    changed = replace(showing, x_px=gaze_px[:, 0], y_px=gaze_px[:, 1], is_gaze_point=is_gaze_point, eyes_px=eyes_px)
+    return replace(placed, showing=changed)
