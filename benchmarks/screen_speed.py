@@ -1,4 +1,4 @@
-"""`screen`, from process start to PDF, against merely importing the usual libraries. The target is 4 times at most.
+"""`screen`, from process start to PDF, against merely importing the usual libraries. The target is 2 times at most.
 
 python -m benchmarks.screen_speed [MODEL RECORDING]
 
@@ -36,7 +36,7 @@ def main() -> None:
     imports_s, screen_s = map(median, zip(*rounds, strict=True))
     ratios = sorted(screening / importing for importing, screening in rounds)
     print(f"imports {imports_s:.2f} s, screen {screen_s:.2f} s (medians of {ROUNDS})")
-    print(f"ratio {median(ratios):.2f} (from {ratios[0]:.2f} to {ratios[-1]:.2f}); the target is 4 at most")
+    print(f"ratio {median(ratios):.2f} (from {ratios[0]:.2f} to {ratios[-1]:.2f}); the target is 2 at most")
 
 
 if __name__ == "__main__":

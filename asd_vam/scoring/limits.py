@@ -11,8 +11,8 @@ class Limits(Record):
 
     kind: Literal["enough_gaze", "tracked_80"] = "enough_gaze"
     needed_votes: int = 8
-    or_voting_ms: float | None = 10_000
-    """Three long segments with this much gaze do as well, where a vote is not all or nothing."""
+    or_voting_ms: float | None = 9000
+    """Where a vote is not all or nothing, three long segments do as well, with the fixations that 10 s of gaze hold."""
     ample_gaze_ms: float = 30_000
     """This much gaze that is clearly in step is enough, however long the stimuli."""
     clear_z: float = 3.3

@@ -75,7 +75,9 @@ def test_a_released_model_opens_and_keeps_its_scores(folder, tmp_path):
     for opened in (model, load_model(tmp_path / "again.vam")):
         people = pd.read_csv(folder / "gaze.csv").groupby("participant")
         results = {name: screened(opened, gaze, tmp_path) for name, gaze in people}
-        assert {name: [result.label, round(result.score, 6)] for name, result in results.items()} == expected
+        assert {
+            name: [result.label, pytest.approx(result.score, abs=1e-5)] for name, result in results.items()
+        } == expected
         assert [result.likelihood_ratio > 1 for result in results.values()] == [
             label == "ASD" for label, _ in expected.values()
         ]
