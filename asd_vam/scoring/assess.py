@@ -95,7 +95,9 @@ def _assessed(gaze: Gaze, maps: Maps, rule: Rule) -> Assessment:
     if found.with_lapse and found.lapse:
         # The lapse may be the child's own way of looking, so leaving it out must not decide the label.
         whole_evidence, whole = tallied(found.with_lapse.mended, maps, rule)
-        reason = lapse_reason(found.lapse) if whole and _is_case(whole) != _is_case(tally) else None
+        # A lapse pulls towards the case group, and its edges are unsure, so the rest must be a clear case to be one.
+        is_unclear = _is_case(tally) and tally.interval[0] <= tally.scale.cutoff and rule.repair.mends_lapses
+        reason = lapse_reason(found.lapse) if is_unclear or (whole and _is_case(whole) != _is_case(tally)) else None
         if whole and not rule.repair.mends_lapses:
             found, evidence, tally = found.with_lapse, whole_evidence, whole
     if rule.repair.examines and _halves_disagree(tally, rule):
