@@ -15,7 +15,7 @@ from asd_vam.scoring.records import Repair, Repaired
 from asd_vam.scoring.step import StepTest, step_of
 
 # All ours, against the cohort's medians.
-NEEDED_SHARE_OF_Z, MOST_NEEDED_Z = 0.42, 4.5
+NEEDED_SHARE_OF_Z, MOST_NEEDED_Z = 0.42, 7
 LEAST_SHARE_OF_SPREAD = 0.4
 LIKENESS_SDS = 4
 # A lapse is half as bad again as the worst of nine viewers in ten.
