@@ -21,9 +21,7 @@ class Soundness:
     @property
     def passes(self) -> bool | None:
         """None where no fault was found, but too few others saw the stimuli to hold this gaze against theirs."""
-        if self.reason is None:
-            return True
-        return None if self.reason.code == "too_few_votes" else False
+        return False if self.reason else None if self.found.step_z is None else True
 
 
 def soundness_of(experiment: Experiment, folds: Folds) -> dict[int, Soundness]:
