@@ -110,7 +110,7 @@ def test_three_decimals_throughout_are_not_thousands():
         (HEADER, "export_empty", []),
         ("name,score\nP01,3\n", "format_unknown", ["name,score"]),
         (b"PK\x03\x04 cut", "export_damaged", []),
-        (gzip.compress(HEADER.encode())[:-9], "export_damaged", []),
+        (gzip.compress(HEADER.encode(), mtime=0)[:-9], "export_damaged", []),
         (HEADER.replace(",y_px", "") + "P01,clip,0,800\n", "columns_missing", ["y_px"]),
         (HEADER.replace("\n", ",x_px\n") + "P01,clip,0,800,400,3\n", "column_repeated", ["x_px"]),
         (HEADER + "P01,clip,0,800,400\n\nP01,clip,20,8o0,400\n", "not_a_number", ["4", "8o0", "x_px"]),
