@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
-from asd_vam.cli.options import OutFolder
-from asd_vam.core.locales import LANGUAGES, Language
+from asd_vam.cli.options import LanguageName, OutFolder, PaperName
+from asd_vam.core.locales import Language
 
 if TYPE_CHECKING:
     from asd_vam.screening.result import Result
@@ -20,7 +20,6 @@ app = typer.Typer()
 ClinicFile = Annotated[
     Path | None, Option("--clinic", metavar="FILE", help="YAML: letterhead, language, paper, prevalence and screen.")
 ]
-LanguageName = Annotated[str | None, Option("--language", help=f"One of {', '.join(LANGUAGES)}; en by default.")]
 
 
 @app.command()
@@ -37,7 +36,7 @@ def screen(
     name: Annotated[str | None, Option(help="The child's name, for the report.")] = None,
     sex: Annotated[str | None, Option(help="F or M.")] = None,
     language: LanguageName = None,
-    paper: Annotated[str | None, Option(help="A4 (the default) or Letter.")] = None,
+    paper: PaperName = None,
     site: Annotated[str | None, Option(help="The model's site whose screen and export match yours.")] = None,
     clinic: ClinicFile = None,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace earlier reports of the same ids.")] = False,
@@ -103,10 +102,14 @@ def _speaking(clinic: Path | None, language: str | None) -> Iterator[Language]:
 
 
 def _in_brief(result: "Result", language: Language) -> str:
+    """A label never stands here without the doubts that its report's first lines give."""
     from asd_vam.core.language import translate
+    from asd_vam.reports.weight import weighed
 
     marks = "".join(f"[{mark}] " for mark in result.marks)
     if result.score is None:
         return f"{marks}{translate('clinic_inconclusive', language)}. {result.reason}"
-    borderline = f", {translate('clinic_borderline', language)}" if result.crosses_cutoff else ""
-    return f"{marks}{result.label} ({translate('clinic_score', language, score=result.score)}{borderline})"
+    _, kind = weighed(result)
+    codes = ["score", *["borderline"] * result.crosses_cutoff, *[kind] * (kind != result.outcome)]
+    remarks = (translate(f"clinic_{code}", language, score=result.score) for code in codes)
+    return f"{marks}{result.label} ({', '.join(remarks)})"

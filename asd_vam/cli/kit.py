@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from asd_vam.cli.clinic import ClinicFile, LanguageName
-from asd_vam.cli.options import OutFolder
+from asd_vam.cli.clinic import ClinicFile
+from asd_vam.cli.options import LanguageName, OutFolder, PaperName
 
 app = typer.Typer()
 
@@ -21,7 +21,7 @@ def kit(
     ] = None,
     clinic: ClinicFile = None,
     language: LanguageName = None,
-    paper: Annotated[str | None, Option(help="A4 (the default) or Letter.")] = None,
+    paper: PaperName = None,
 ) -> None:
     """Write a folder for a clinic, with launchers to double-click."""
     from asd_vam.workflows import kit as workflow

@@ -1,13 +1,12 @@
 """The commands demo, train and evaluate."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument, Option
 
 from asd_vam.cli import options
-from asd_vam.core.locales import Language
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -54,8 +53,8 @@ def train(
     protocol: options.Protocol = None,
     where: options.Where = None,
     settings: options.Set = None,
-    language: Annotated[Language, Option(help="Of the model card.")] = "en",
-    paper: Annotated[Literal["A4", "Letter"], Option(help="Of the model card.")] = "A4",
+    language: options.LanguageName = None,
+    paper: options.PaperName = None,
     seed: options.Seed = 0,
     jobs: options.Jobs = -1,
 ) -> None:
@@ -100,6 +99,8 @@ def evaluate(
     protocol: options.Protocol = None,
     where: options.Where = None,
     settings: options.Set = None,
+    language: options.LanguageName = None,
+    paper: options.PaperName = None,
     seed: options.Seed = 0,
     jobs: options.Jobs = -1,
     scheduler: options.Scheduler = None,
@@ -120,6 +121,8 @@ def evaluate(
         where=where,
         jobs=jobs,
         scheduler=scheduler,
+        language=language,
+        paper=paper,
         **options.choices(
             settings,
             features=features,

@@ -5,8 +5,12 @@ from typing import Annotated, Any
 
 from typer import Argument, BadParameter, Option
 
+from asd_vam.core.locales import LANGUAGES
+
 Study = Annotated[Path, Argument(metavar="STUDY", help="A study.yaml, or its folder.", show_default=False)]
 OutFolder = Annotated[Path, Option("--out", metavar="DIR", help="The folder to write to.")]
+LanguageName = Annotated[str | None, Option("--language", help=f"One of {', '.join(LANGUAGES)}; en by default.")]
+PaperName = Annotated[str | None, Option("--paper", help="A4 (the default) or Letter.")]
 Seed = Annotated[int, Option(min=0, help="Fixes the folds and every random draw.")]
 Jobs = Annotated[int, Option(help="Cores to use; -1 for all. Never changes a result.")]
 Features = Annotated[str | None, Option(metavar="FILE", help="A feature set: a YAML file, or a built-in set's name.")]

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Sequence
 from asd_vam.core.errors import CodedError
 from asd_vam.core.language import Language, message
 from asd_vam.gaze.recording import Recording
-from asd_vam.maps.showings import StimulusNames
 from asd_vam.model.model import Model
 from asd_vam.screening.result import Child, Result
 from asd_vam.screening.screen import screen_person
+from asd_vam.screening.shown import stimuli_shown
 from asd_vam.study.duplicates import MixUp, find_mix_ups
 from asd_vam.study.participant_identity import participant_key
 from asd_vam.study.setup import Setup
@@ -24,7 +24,7 @@ def by_child(recordings: Iterable[Recording]) -> dict[str, list[Recording]]:
 
 def strays(model: Model, own: Sequence[Recording]) -> list[Recording]:
     """A child's recordings of other stimuli, where the rest can be screened without them."""
-    others = [recording for recording in own if not _stimuli_shown(model, recording)]
+    others = [recording for recording in own if not stimuli_shown(model.info, recording)]
     return others if len(others) < len(own) else []
 
 
@@ -36,7 +36,8 @@ def doubts(model: Model, recordings: Sequence[Recording]) -> list[MixUp]:
     """The mix-ups among these recordings. A file for each stimulus is none, though each begin with a calibration."""
 
     def is_doubtful(found: MixUp) -> bool:
-        shown = Counter(stimulus for at in found.positions for stimulus in _stimuli_shown(model, recordings[at]))
+        each = (set(stimuli_shown(model.info, recordings[at]).values()) for at in found.positions)
+        shown = Counter(stimulus for own in each for stimulus in own)
         repeats = any(times > 1 and model.info.timelines[stimulus].votes for stimulus, times in shown.items())
         return repeats or found.message.code != "id_on_two_recordings"
 
@@ -53,8 +54,3 @@ def screen_child(
     # A report names no other child.
     notes = [message(code) for code in dict.fromkeys(f"clinic_note_{found.message.code}" for found in mix_ups)]
     return result.model_copy(update={"notes": (*notes, *result.notes)})
-
-
-def _stimuli_shown(model: Model, recording: Recording) -> set[int]:
-    names = StimulusNames([(timeline.name, *timeline.aliases) for timeline in model.info.timelines])
-    return {stimulus for showing in recording.showings if (stimulus := names.find(showing)) is not None}

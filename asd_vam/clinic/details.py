@@ -36,7 +36,7 @@ class Details(Record):
 def typed_age(text: str, participant: str) -> float:
     """With a decimal point or comma, in any language: no age has thousands."""
     if not re.fullmatch(r"\d+([.,]\d*)?|[.,]\d+", number := folded(text)):
-        raise CodedError("clinic_bad_age", participant=participant, found=text)
+        raise CodedError("clinic_age_no_number", participant=participant, found=text)
     return float(number.replace(",", "."))
 
 

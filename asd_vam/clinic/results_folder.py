@@ -13,7 +13,7 @@ from asd_vam.clinic.results_table import COLUMNS, TABLE, Cells, read_table, row_
 from asd_vam.core.earlier import keep_if_wanted
 from asd_vam.core.errors import CodedError
 from asd_vam.core.files import write_bytes, write_json, write_text
-from asd_vam.core.language import Language
+from asd_vam.core.language import Language, Message, message
 from asd_vam.core.text import folded
 from asd_vam.screening.result import Result
 
@@ -47,8 +47,8 @@ class ResultsFolder:
             _unfinished(report).replace(report)
         return report
 
-    def update_table(self) -> Path | None:
-        """Give every report its row. A table in another form is kept under another name, which is returned."""
+    def update_table(self) -> list[Message]:
+        """Give every report its row. A table in another form is kept under another name, and a warning says so."""
         table, kept = self._path / TABLE, None
         with self._turn():
             rows = read_table(table) if table.exists() else []
@@ -63,7 +63,7 @@ class ResultsFolder:
                 _unfinished(table).replace(table)
             for mark in due:
                 mark.unlink()
-        return kept
+        return [message("clinic_table_kept", file=kept.name)] if kept else []
 
     def _mended(self, rows: list[Cells], due: set[str]) -> list[Cells]:
         """What someone typed into a row stays, unless its report was made again."""

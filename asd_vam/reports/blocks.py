@@ -6,7 +6,7 @@ from typing import Any
 from xml.sax.saxutils import escape
 
 from reportlab.lib.styles import ParagraphStyle
-from reportlab.platypus import Flowable, Image, Paragraph, Table
+from reportlab.platypus import CondPageBreak, Flowable, Image, KeepTogether, Paragraph, Table
 
 from asd_vam.reports.scripts import note_gaps, printable
 from asd_vam.reports.style import INK, MUTED, PANEL, REGULAR, RULE, WIDTH, Style, paragraph_style
@@ -15,6 +15,9 @@ Story = list[Flowable]
 Cell = str | int | Flowable | Story | None
 MISSING = "–"
 _ENDLESS = 1e6
+# About a third of a page.
+_ROWS_KEPT_TOGETHER = 14
+_ROOM_TO_BEGIN = 90
 
 
 class _Text(Paragraph):
@@ -52,6 +55,13 @@ def title(text: str, subtitle: str = "") -> Story:
 def heading(text: str) -> Paragraph:
     """Stays on the page of what follows it."""
     return paragraph(text, "heading")
+
+
+def headed_table(title: str, rows: int, *content: Flowable) -> Story:
+    """A short table stays on one page. A long one begins where it is, or it would leave that page empty."""
+    if rows <= _ROWS_KEPT_TOGETHER:
+        return [KeepTogether([heading(title), *content])]
+    return [CondPageBreak(_ROOM_TO_BEGIN), paragraph(title, "heading_of_long"), *content]
 
 
 def caption(text: str) -> Paragraph:

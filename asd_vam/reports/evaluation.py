@@ -3,16 +3,17 @@
 from datetime import date
 from pathlib import Path
 
-from reportlab.platypus import Flowable
+from reportlab.platypus import Flowable, KeepTogether
 
 from asd_vam import __version__
+from asd_vam.core.language import Language
 from asd_vam.model.validation import Retest, Severity, Validation
 from asd_vam.reports import blocks, sections, validation_plots
-from asd_vam.reports.blocks import Cell, Story, heading, paragraph
+from asd_vam.reports.blocks import Cell, Story, paragraph
 from asd_vam.reports.cautions import baseline_verdict, cautions
 from asd_vam.reports.fault_plot import fault_plot
 from asd_vam.reports.methods import how_validated, methods
-from asd_vam.reports.pdf import write_pdf
+from asd_vam.reports.pdf import Paper, write_pdf
 from asd_vam.reports.style import CASE_COLOUR, CASE_TINT
 from asd_vam.reports.validation_sections import section, validation_sections
 from asd_vam.reports.wording import Wording
@@ -24,9 +25,9 @@ from asd_vam.training.evaluation import Evaluation
 _PLOTTED_COLUMNS = 3
 
 
-def write_evaluation_report(path: Path, evaluation: Evaluation) -> None:
+def write_evaluation_report(path: Path, evaluation: Evaluation, language: Language = "en", paper: Paper = "A4") -> None:
     validation, rule = evaluation.validation, _rule(evaluation)
-    words = Wording.of("en", evaluation.groups, evaluation.cohort)
+    words = Wording.of(language, evaluation.groups, evaluation.cohort)
     leaks = validation.split == "segments"
     title = words("card_evaluation_title", name=evaluation.name)
     story = [
@@ -51,10 +52,10 @@ def write_evaluation_report(path: Path, evaluation: Evaluation) -> None:
         story.append(_retest(words, evaluation.retest))
     if evaluation.faults is not None:
         story.append(section(words, "card_faults", fault_plot(words, evaluation.faults)))
-    story += [heading(words("card_methods")), paragraph(methods(words, evaluation.settings, rule, validation), "cell")]
+    story.append(KeepTogether(methods(words, evaluation.settings, rule, validation)))
     # A reader who opens at any page must learn that these figures are no accuracy on new people.
     footer = f"{words('card_both_sides_footer')} · {title}" if leaks else title
-    write_pdf(path, story, title=footer, marks=evaluation.marks)
+    write_pdf(path, story, title=footer, marks=evaluation.marks, language=language, paper=paper)
 
 
 def _rule(evaluation: Evaluation) -> Rule:

@@ -114,9 +114,10 @@ def _timeline_caption(words: Wording, result: Result, info: ModelInfo, kind: str
     cast = [vote.vote for vote in result.votes]
     counts = {"case_votes": cast.count("case"), "reference_votes": cast.count("reference"), "none": cast.count(None)}
     stimuli = len({vote.stimulus for vote in result.votes})
-    joined = " " + words("report_timeline_joined", count=stimuli) if stimuli > 1 else ""
+    more = [words("report_timeline_targets")] if result.targets and kind == "votes" else []
+    more += [words("report_timeline_joined", count=stimuli)] if stimuli > 1 else []
     counting = words("report_votes_soft" if info.rule.vote.softness else "report_votes_equal")
-    return words(f"report_timeline_{kind}_caption", counting=counting, **counts) + joined
+    return " ".join([words(f"report_timeline_{kind}_caption", counting=counting, **counts), *more])
 
 
 def _moments(words: Wording, result: Result, model: Model, moments: Sequence[SegmentVote]) -> Flowable:

@@ -1,12 +1,12 @@
-"""What one score means: how strong it is as evidence, and in natural frequencies at a given prevalence."""
+"""What one score means in natural frequencies, at a given prevalence."""
 
 from dataclasses import dataclass
-from typing import Literal
 
-from asd_vam.model.validation import Interval, Validation
+from asd_vam.model.validation import Validation
 from asd_vam.reports.clinic import Clinic
 from asd_vam.reports.sketch import Sketch
 from asd_vam.reports.style import CASE_COLOUR, RULE
+from asd_vam.reports.weight import open_ends
 from asd_vam.reports.wording import Wording
 from asd_vam.screening.result import Result
 
@@ -14,19 +14,6 @@ from asd_vam.screening.result import Result
 GENERAL_PREVALENCE = 0.01
 # Ours: round examples, which a clinic replaces with its own figure.
 REFERRAL_PREVALENCE, UNCOMMON_PREVALENCE = 0.5, 0.1
-Grade = Literal["little", "weak", "moderate", "strong"]
-# The customary steps for a diagnostic test's likelihood ratio, or its inverse.
-_GRADES: dict[Grade, float] = {"strong": 10, "moderate": 5, "weak": 2}
-
-
-@dataclass(frozen=True)
-class Weight:
-    """A score as evidence. Its side follows from the ratio, so it can differ from the label's."""
-
-    side: Literal["case", "reference"]
-    times: float
-    """How many times as often the score is met on that side: 1 or more."""
-    grade: Grade
 
 
 @dataclass(frozen=True)
@@ -38,12 +25,6 @@ class Meaning:
     statement: str
     detail: str
     case_share: float
-
-
-def weight_of(ratio: float, interval: Interval) -> Weight:
-    times = round(max(ratio, 1 / ratio), 1)
-    grades = [grade for grade, least in _GRADES.items() if times >= least and not interval[0] <= 1 <= interval[1]]
-    return Weight("case" if ratio > 1 else "reference", times, grades[0] if grades else "little")
 
 
 def case_share(prevalence: float, ratio: float) -> float:
@@ -73,9 +54,9 @@ def meanings(words: Wording, result: Result, validation: Validation, clinic: Cli
     found = []
     for name, prevalence in settings.items():
         share = case_share(prevalence, result.likelihood_ratio)
-        low, high = (_in_hundred(words, case_share(prevalence, end)) for end in result.likelihood_ratio_interval)
-        span = words("report_up_to", count=high) if low == words("report_under_one") else words.span(low, high)
-        details = [words("report_plausible_range", range=span)] if low != high else []
+        ends = [case_share(prevalence, end) for end in result.likelihood_ratio_interval]
+        span = _plausible_range(words, ends, open_ends(result))
+        details = [words("report_plausible_range", range=span)] if span else []
         screened = of_thousand(words, validation, prevalence, result.outcome)
         # A validation without one error of a kind would promise that there is none.
         if 0 < screened["cases"] < screened["with_label"]:
@@ -99,9 +80,17 @@ def hundred_people(meaning: Meaning, width: float) -> Sketch:
     return sketch
 
 
+def _plausible_range(words: Wording, shares: list[float], are_open: tuple[bool, bool]) -> str | None:
+    if len({round(100 * share) for share in shares}) == 1:
+        return None
+    low = _in_hundred(words, shares[0], "report_under" if are_open[0] else "")
+    high = _in_hundred(words, shares[1], "report_over" if are_open[1] else "")
+    return words.span(low, high)
+
+
 def _in_hundred(words: Wording, share: float, code: str = "") -> str:
     """Never 0 or 100: no cohort is large enough to show that."""
     count = round(100 * share)
     if count in (0, 100):
-        return words("report_under_one" if count == 0 else "report_over_99")
+        return words("report_under", count=1) if count == 0 else words("report_over", count=99)
     return words(code, count=count) if code else str(count)

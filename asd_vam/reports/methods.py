@@ -1,19 +1,23 @@
-"""The methods paragraph, written from the settings and the stored rule so that it cannot drift from them."""
+"""The methods, written from the settings and the stored rule so that they cannot drift from them."""
 
 from asd_vam.core.settings import Settings
 from asd_vam.maps.showings import NEEDED_TRACKED_MS, NEEDED_TRACKED_SHARE
 from asd_vam.model.validation import Validation
+from asd_vam.reports.blocks import Story, heading, paragraph
 from asd_vam.reports.wording import Wording
 from asd_vam.scoring.rule import Rule
 
 
-def methods(words: Wording, settings: Settings, rule: Rule, validation: Validation) -> str:
-    sentences = [
+def methods(words: Wording, settings: Settings, rule: Rule, validation: Validation) -> Story:
+    """Under its heading: how the maps were made, how gaze is scored, and how the model was tested."""
+    maps = [
         words("card_method_segments_by_threshold", threshold=words.number(settings.motion_threshold))
         if settings.motion_threshold
         else words("card_method_segments", length=words.brief(settings.segment_ms)),
         words("card_method_reaction", delay=words.brief(settings.reaction_ms)) if settings.reaction_ms else "",
         *_maps(words, settings),
+    ]
+    scoring = [
         *(
             words(f"card_method_mends_{fault}")
             for fault in ("offset", "distortion", "lag", "playback")
@@ -23,12 +27,15 @@ def methods(words: Wording, settings: Settings, rule: Rule, validation: Validati
         _score(words, rule),
         gate_rule(words, rule),
         words("card_method_examined") if rule.repair.examines and rule.limits.kind == "enough_gaze" else "",
+    ]
+    testing = [
         _cutoff(words, settings, rule),
         words("card_method_ratio") if rule.scale and rule.scale.strength else "",
         how_validated(words, validation),
         words("card_method_seed", protocol=settings.protocol, seed=settings.seed),
     ]
-    return " ".join(filter(None, sentences))
+    texts = (" ".join(filter(None, sentences)) for sentences in (maps, scoring, testing))
+    return [heading(words("card_methods")), *(paragraph(text, "prose") for text in texts)]
 
 
 def is_share_of_votes(rule: Rule) -> bool:

@@ -23,11 +23,6 @@ def write_model_card(model: Model, path: Path, language: Language = "en", paper:
     info = anonymised(model.info)
     words = Wording.of(language, info.groups, info.cohort)
     title = words("card_title", name=info.name)
-    provenance: list[tuple[str, Cell]] = [
-        (words("card_model"), sections.model_with_hash(words, model)),
-        (words("card_cutoff"), words.number(info.cutoff, 3)),
-        (words("card_software"), sections.versions(info)),
-    ]
     story = [
         *blocks.title(
             title, f"{words('report_subtitle')} · {words('card_trained_on', day=words.day(info.trained_on))}"
@@ -37,16 +32,28 @@ def write_model_card(model: Model, path: Path, language: Language = "en", paper:
         blocks.caption(words("card_accuracy_caption")),
         *_intended_use(words, info),
         *validation_sections(words, info.cohort, info.validation, info.rule, info.cutoff),
-        heading(words("card_privacy")),
-        paragraph(words("card_privacy_text", least=SUMMARISED_PEOPLE), "cell"),
-        heading(words("card_methods")),
-        paragraph(methods(words, info.settings, info.rule, info.validation), "cell"),
-        KeepTogether([heading(words("card_provenance")), blocks.facts(provenance, 0.16)]),
         *stimulus_appendix(words, info),
+        # The guide needs a page of its own. These close the page before it as one, so that it is never nearly empty.
+        KeepTogether(_closing(words, info, model)),
         PageBreak(),
         blocks.OnePage(lambda: recording_guide(words, info)),
     ]
     write_pdf(path, story, title=title, marks=info.marks, language=language, paper=paper)
+
+
+def _closing(words: Wording, info: ModelInfo, model: Model) -> Story:
+    provenance: list[tuple[str, Cell]] = [
+        (words("card_model"), sections.model_with_hash(words, model)),
+        (words("card_cutoff"), words.number(info.cutoff, 3)),
+        (words("card_software"), sections.versions(info)),
+    ]
+    return [
+        heading(words("card_privacy")),
+        paragraph(words("card_privacy_text", least=SUMMARISED_PEOPLE), "prose"),
+        *methods(words, info.settings, info.rule, info.validation),
+        heading(words("card_provenance")),
+        blocks.facts(provenance, 0.16),
+    ]
 
 
 def _verdict(words: Wording, info: ModelInfo) -> Flowable:

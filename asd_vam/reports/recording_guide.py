@@ -15,15 +15,18 @@ from asd_vam.study.setup import Placement, Setup
 # More would push the instructions off their one page.
 _MOST_STIMULI = 6
 _PLAIN_COLUMNS = "participant, stimulus, time_ms, x_px, y_px"
-# A reader's format -> the columns to tick when exporting. The other formats offer no choice.
+# A reader's format -> the columns to tick when exporting, with those that only the gates and refusals read.
 EXPORT_COLUMNS = {
-    "Tobii Pro Lab": "Recording timestamp, Participant name, Recording name, Sensor, Event, Event value, "
-    "Gaze point X and Y, Validity left and right, Eye movement type and its index, Presented Stimulus name, "
-    "Presented Media (name, width, height, position X and Y)",
-    "Tobii Studio": "ParticipantName, RecordingTimestamp, StudioEvent, StudioEventData, MediaName, "
-    "ValidityLeft and Right, GazePointX and Y (ADCSpx), MediaPosX and Y (ADCSpx), "
-    "MediaWidth, MediaHeight, GazeEventType, FixationIndex",
-    "SMI raw table": "RecordingTime [ms], Participant, Stimulus, Category, Point of Regard X and Y [px]",
+    "Tobii Pro Lab": "Recording timestamp, Participant name, Recording name, Recording date, "
+    "Recording resolution width/height, Average calibration/validation accuracy (degrees), Sensor, Event, "
+    "Event value, Gaze point X/Y, Gaze point left/right X/Y, Validity left/right, Eye movement type, "
+    "Eye movement type index, Presented Stimulus name, Presented Media name, Presented Media width/height, "
+    "Presented Media position X/Y, Original Media width/height",
+    "Tobii Studio": "ParticipantName, RecordingName, RecordingDate, RecordingResolution, RecordingTimestamp, "
+    "StudioEvent, StudioEventData, MediaName, MediaPosX/Y (ADCSpx), MediaWidth, MediaHeight, GazePointX/Y (ADCSpx), "
+    "GazePointLeftX/Y (ADCSpx), GazePointRightX/Y (ADCSpx), ValidityLeft, ValidityRight, GazeEventType, FixationIndex",
+    "SMI raw table": "RecordingTime [ms], Participant, Trial, Stimulus, Category Group, Category Left/Right, "
+    "Point of Regard Left/Right X/Y [px]",
     "EyeLink fixation report": "RECORDING_SESSION_LABEL, TRIAL_INDEX, CURRENT_FIX_START, CURRENT_FIX_DURATION, "
     "CURRENT_FIX_X, CURRENT_FIX_Y",
     "Gazepoint": "TIME, MEDIA_NAME, BPOGX, BPOGY, BPOGV",
@@ -59,7 +62,7 @@ def stimulus_appendix(words: Wording, info: ModelInfo) -> Story:
     """The stimuli, where they are too many for the guide."""
     if len(info.timelines) <= _MOST_STIMULI:
         return []
-    return [paragraph(words("card_stimuli"), "heading_of_long"), *_stimuli(words, info.timelines)]
+    return blocks.headed_table(words("card_stimuli"), 2 * len(info.timelines), *_stimuli(words, info.timelines))
 
 
 def _targets(words: Wording, timelines: Sequence[Timeline]) -> str:

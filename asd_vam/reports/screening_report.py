@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
-from reportlab.platypus import KeepTogether, PageBreak, Spacer
+from reportlab.platypus import PageBreak, Spacer
 
 from asd_vam.gaze.recording import place_of
 from asd_vam.model.model import Model
@@ -23,6 +23,8 @@ from asd_vam.screening.result import Result
 _NOTE_LINES, _NOTE_LINE_HEIGHT = 8, 22
 # A longer list of stimuli and their hashes is the model card's job.
 _MOST_STIMULI = 3
+# With more, one page would be too small to read.
+_RECORDINGS_ON_ONE_PAGE = 8
 
 
 def render_report(result: Result, model: Model, clinic: Clinic) -> bytes:
@@ -31,8 +33,9 @@ def render_report(result: Result, model: Model, clinic: Clinic) -> bytes:
     story: Story = [OnePage(partial(first_page, summary, result, clinic)), PageBreak()]
     for page in evidence_pages(words, result, model):
         story += [OnePage(page), PageBreak()]
+    basis = partial(_basis, words, result, model)
     story += [
-        *_basis(words, result, model),
+        *([OnePage(basis)] if len(result.recordings) <= _RECORDINGS_ON_ONE_PAGE else basis()),
         PageBreak(),
         OnePage(lambda: [*_for_the_family(summary, result, clinic), *_room_for_notes(words)]),
     ]
@@ -61,9 +64,9 @@ def _basis(words: Wording, result: Result, model: Model) -> Story:
         blocks.caption(words("card_accuracy_caption")),
         *blocks.bullets(cautions(words, info.validation, info.rule, with_worse=False), "cell"),
         *sections.baselines(words, info.validation),
-        heading(words("card_methods")),
-        paragraph(methods(words, info.settings, info.rule, info.validation), "cell"),
-        KeepTogether([heading(words("card_provenance")), blocks.facts(files, 0.14)]),
+        *methods(words, info.settings, info.rule, info.validation),
+        paragraph(words("card_provenance"), "heading_of_long"),
+        blocks.facts(files, 0.14),
     ]
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from reportlab.platypus import Flowable, KeepTogether
+from reportlab.platypus import Flowable
 
 from asd_vam.maps.timeline import Timeline
 from asd_vam.model.model import Model, ModelInfo
@@ -39,7 +39,7 @@ def cohort_table(words: Wording, cohort: Cohort, validation: Validation, labels:
     table = blocks.table(header, rows, [5.1, 4.4, 2.5, 3.2, 1.7, 2.5], text_columns=4)
     ages = cohort.age_range_years
     span = [paragraph(words("card_cohort_ages", span=words.span(*map(words.brief, ages))), "cell")] if ages else []
-    return [KeepTogether([heading(words("card_cohort")), *span, table])]
+    return [heading(words("card_cohort")), *span, table]
 
 
 def inconclusive_rate(words: Wording, validation: Validation, label: str) -> str:
@@ -74,7 +74,7 @@ def baselines(words: Wording, validation: Validation) -> Story:
     header = [words(f"card_column_{name}") for name in ("measure", "people", "auc", "difference", "standing")]
     table = [blocks.table(header, rows, [5.6, 1.4, 3.4, 4.2, 3.3]), caption(words("card_baselines_caption"))]
     verdict = paragraph(baseline_verdict(words, validation))
-    return [KeepTogether([heading(words("card_baselines")), verdict, *(table if rows else [])])]
+    return [heading(words("card_baselines")), verdict, *(table if rows else [])]
 
 
 def file_with_hash(name: str, sha256: str) -> Story:

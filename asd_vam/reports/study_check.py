@@ -10,7 +10,7 @@ from reportlab.platypus import CondPageBreak, Flowable, KeepTogether
 
 from asd_vam.checking.findings import Panel, StudyCheck
 from asd_vam.model.model import marks
-from asd_vam.reports.blocks import Story, bullets, caption, heading, paragraph, table, tiles, title
+from asd_vam.reports.blocks import Story, bullets, caption, headed_table, heading, paragraph, table, tiles, title
 from asd_vam.reports.figures import figure_block, plotting
 from asd_vam.reports.pdf import write_pdf
 from asd_vam.reports.style import (
@@ -127,5 +127,4 @@ def _quality(found: StudyCheck) -> Story:
     ]
     while sum(widths) > WIDTH:
         widths[widths.index(max(widths[:text_columns]))] -= 1
-    opening = [CondPageBreak(90), paragraph("Recording quality", "heading_of_long")]
-    return [*opening, table(header, rows, widths, text_columns=text_columns)]
+    return headed_table("Recording quality", len(rows), table(header, rows, widths, text_columns=text_columns))

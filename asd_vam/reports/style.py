@@ -5,7 +5,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Literal, cast
 
-from reportlab.lib.enums import TA_CENTER, TA_RIGHT
+from reportlab.lib.enums import TA_RIGHT
 from reportlab.lib.styles import ParagraphStyle
 from reportlab.lib.units import mm
 from reportlab.pdfbase import pdfmetrics
@@ -31,8 +31,8 @@ WIDTH = 178 * mm
 REGULAR, BOLD = "DejaVuSans", "DejaVuSans-Bold"
 
 Style = Literal[
-    "title", "subtitle", "heading", "lead", "large", "body", "strong", "small", "label", "label_right", "label_centre",
-    "cell", "cell_right", "cell_strong", "strong_right", "heading_of_long",
+    "title", "subtitle", "heading", "lead", "large", "body", "strong", "small", "label", "label_right",
+    "prose", "cell", "cell_right", "cell_strong", "strong_right", "heading_of_long",
 ]  # fmt: skip
 _STYLES: dict[Style, tuple[float, dict[str, Any]]] = {
     "title": (15, {"fontName": BOLD, "spaceAfter": 2}),
@@ -48,7 +48,7 @@ _STYLES: dict[Style, tuple[float, dict[str, Any]]] = {
     "small": (7.3, {"textColor": MUTED, "spaceAfter": 3}),
     "label": (7.3, {"textColor": MUTED}),
     "label_right": (7.3, {"textColor": MUTED, "alignment": TA_RIGHT}),
-    "label_centre": (7.3, {"textColor": MUTED, "alignment": TA_CENTER}),
+    "prose": (8, {"spaceAfter": 3}),
     "cell": (8, {}),
     "cell_right": (8, {"alignment": TA_RIGHT}),
     "cell_strong": (9, {"fontName": BOLD}),

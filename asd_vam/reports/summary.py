@@ -1,7 +1,7 @@
 """The result in words, the same on the report's first page and on the web page."""
 
 from dataclasses import dataclass
-from math import hypot, isclose
+from math import hypot
 
 from asd_vam.core.errors import listing
 from asd_vam.gaze.recording import place_of
@@ -10,10 +10,11 @@ from asd_vam.model.model import ModelInfo
 from asd_vam.reports.blocks import MISSING
 from asd_vam.reports.cautions import baseline_verdict, uneven_rates
 from asd_vam.reports.clinic import Clinic
-from asd_vam.reports.meaning import Meaning, Weight, meanings, weight_of
+from asd_vam.reports.meaning import Meaning, meanings
 from asd_vam.reports.methods import is_share_of_votes
 from asd_vam.reports.score_chart import score_digits
 from asd_vam.reports.sections import limits
+from asd_vam.reports.weight import Weight, ratio_in_words, weighed
 from asd_vam.reports.wording import Wording
 from asd_vam.screening.result import INCONCLUSIVE, Result
 
@@ -53,8 +54,7 @@ def summarise(result: Result, info: ModelInfo, clinic: Clinic) -> Summary:
         sensitivity=words.share_estimate(validation.sensitivity, validation.sensitivity_ci),
         specificity=words.share_estimate(validation.specificity, validation.specificity_ci),
     )
-    weight = weight_of(result.likelihood_ratio or 1, result.likelihood_ratio_interval or (1, 1))
-    kind = _kind(result, weight)
+    weight, kind = weighed(result)
     is_borderline = result.score is not None and result.crosses_cutoff
     family = [words(f"report_family_{kind}")]
     family += [words(f"report_family_{weight.grade}")] if kind == weight.side else []
@@ -75,7 +75,7 @@ def summarise(result: Result, info: ModelInfo, clinic: Clinic) -> Summary:
         reasons=[reason.text(clinic.language) for reason in result.reasons],
         notes=[note.text(clinic.language) for note in result.notes],
         score=_score(words, result, info),
-        ratio=_ratio(words, result, weight, info),
+        ratio=ratio_in_words(words, result, weight),
         meanings=meanings(words, result, validation, clinic),
         accuracy=f"{accuracy} {baseline_verdict(words, validation)}",
         quality=_quality(words, result),
@@ -95,13 +95,6 @@ def model_code(sha256: str) -> str:
 
 def recording_name(result: Result) -> str:
     return listing((place_of(one.file_name, one.name) for one in result.recordings), 3)
-
-
-def _kind(result: Result, weight: Weight) -> str:
-    """The outcome where the ratio bears it out, and else `little` or `opposed`."""
-    if result.outcome == INCONCLUSIVE:
-        return INCONCLUSIVE
-    return "little" if weight.grade == "little" else result.outcome if weight.side == result.outcome else "opposed"
 
 
 def _advice(words: Wording, kind: str, weight: Weight, info: ModelInfo) -> str:
@@ -126,21 +119,6 @@ def _score(words: Wording, result: Result, info: ModelInfo) -> str | None:
         low, high = (words.number(end) for end in result.score_interval)
         sentences.append(words("report_score_variation", low=low, high=high))
     return " ".join(sentences)
-
-
-def _ratio(words: Wording, result: Result, weight: Weight, info: ModelInfo) -> str | None:
-    ratio, interval, scale = result.likelihood_ratio, result.likelihood_ratio_interval, info.rule.scale
-    if ratio is None or interval is None or scale is None or scale.strength is None:
-        return None
-    low, high = map(words.ratio, interval)
-    sentences = [
-        words("report_ratio", ratio=words.ratio(ratio), low=low, high=high),
-        words("report_ratio_little")
-        if weight.grade == "little"
-        else words(f"report_ratio_{weight.side}", times=words.brief(weight.times, 0 if weight.times >= 10 else 1)),
-    ]
-    is_capped = any(isclose(ratio, cap) for cap in (scale.strength.lowest, scale.strength.highest))
-    return " ".join([*sentences, words("report_ratio_capped")] if is_capped else sentences)
 
 
 def _quality(words: Wording, result: Result) -> list[tuple[str, str]]:

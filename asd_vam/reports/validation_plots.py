@@ -117,6 +117,7 @@ def shuffled_aucs(words: Wording, aucs: Sequence[float], observed: float | None)
             )
         axes.set(xlabel="AUC", ylabel=words("card_shuffles"), xlim=(0, 1))
         axes.yaxis.set_major_locator(MaxNLocator(5, integer=True))
+        _in_language(axes.xaxis, words)
         axes.legend(loc="upper left")
         return figure_block(figure)
 
@@ -128,6 +129,7 @@ def against_columns(words: Wording, severities: Sequence[Severity]) -> Flowable:
             axes.plot(*np.transpose(severity.points), "D", color=CASE_COLOUR, markersize=3, clip_on=False)
             axes.set(xlabel=_fitted(severity.column, 0.8 * WIDTH / len(severities)), ylim=(0, 1))
         panels[0].set_ylabel(words("report_score_heading"))
+        _in_language(panels[0].yaxis, words)
         return figure_block(figure)
 
 
@@ -137,6 +139,8 @@ def two_visits(words: Wording, retest: Retest) -> Flowable:
         axes.plot([0, 1], [0, 1], ":", color=MUTED, linewidth=0.8)
         axes.plot(*np.transpose(retest.points), "o", color=INK, markersize=3, clip_on=False)
         axes.set(xlim=(0, 1), ylim=(0, 1), xlabel=words("card_first_visit"), ylabel=words("card_second_visit"))
+        for axis in (axes.xaxis, axes.yaxis):
+            _in_language(axis, words)
         return figure_block(figure)
 
 
@@ -171,12 +175,13 @@ def _mark_stimuli(axes: Axes, words: Wording, stimuli: Sequence[tuple[str, int]]
 def _auc_axis(axes: Axes, words: Wording, lowest: float) -> None:
     axes.axhline(0.5, color=MUTED, linewidth=0.8, linestyle=":")
     axes.set(ylim=(max(min(lowest - 0.02, 0.4), 0), 1), ylabel="AUC")
-    axes.yaxis.set_major_locator(MaxNLocator(7, steps=[1, 2]))
     axes.grid(axis="y")
     _in_language(axes.yaxis, words)
 
 
 def _in_language(axis: Axis, words: Wording) -> None:
+    """For an axis within 0..1."""
+    axis.set_major_locator(MaxNLocator(7, steps=[1, 2]))
     axis.set_major_formatter(FuncFormatter(lambda value, _: words.number(value, 1)))
 
 

@@ -23,9 +23,9 @@ def validation_sections(
     words: Wording, cohort: Cohort, validation: Validation, rule: Rule, cutoff: float | None
 ) -> Story:
     return [
-        _flow(words, cohort, validation),
-        *sections.cohort_table(words, cohort, validation, words.groups.labels),
-        *sections.baselines(words, validation),
+        *_flow(words, cohort, validation),
+        KeepTogether(sections.cohort_table(words, cohort, validation, words.groups.labels)),
+        KeepTogether(sections.baselines(words, validation)),
         *_accuracy(words, validation, rule, cutoff),
         *_subgroups(words, validation),
         *_separation(words, validation),
@@ -38,7 +38,7 @@ def section(words: Wording, code: str, *content: Flowable, more: str = "") -> Fl
     return KeepTogether([heading(words(code)), *content, caption(f"{words(f'{code}_caption')} {more}")])
 
 
-def _flow(words: Wording, cohort: Cohort, validation: Validation) -> Flowable:
+def _flow(words: Wording, cohort: Cohort, validation: Validation) -> Story:
     labels = [*words.groups.labels, *([NO_GROUP] if cohort.listed.get(NO_GROUP) else [])]
     pooled = [label for label, reasons in validation.inconclusive_reasons.items() if OTHER_REASONS in reasons]
 
@@ -72,7 +72,7 @@ def _flow(words: Wording, cohort: Cohort, validation: Validation) -> Flowable:
         rows.append(row(words("card_flow_called", label=words.groups.case), called_case))
         rows.append(row(words("card_flow_called", label=words.groups.reference), called_reference))
     table = blocks.table(["", *map(words.group, labels)], rows, [2.6, *[1] * len(labels)])
-    return KeepTogether([heading(words("card_flow")), table])
+    return blocks.headed_table(words("card_flow"), len(rows), table)
 
 
 def _accuracy(words: Wording, validation: Validation, rule: Rule, cutoff: float | None) -> Story:
@@ -125,7 +125,8 @@ def _subgroups(words: Wording, validation: Validation) -> Story:
     counted = [words("card_scored") + both, words("card_column_inconclusive") + both][: 1 + has_inconclusive]
     header = ["", *counted, words("card_column_auc"), words("card_sensitivity"), words("card_specificity")]
     table = blocks.table(header, map(row, validation.subgroups), [4, *[2.6] * len(counted), 3.8, 2.4, 2.4])
-    return [section(words, "card_subgroups", table, more="" if has_inconclusive else words("card_subgroups_blurred"))]
+    note = f"{words('card_subgroups_caption')} {'' if has_inconclusive else words('card_subgroups_blurred')}"
+    return blocks.headed_table(words("card_subgroups"), len(validation.subgroups), table, caption(note))
 
 
 def _separation(words: Wording, validation: Validation) -> Story:

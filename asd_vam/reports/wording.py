@@ -6,6 +6,7 @@ from datetime import date
 from functools import cached_property
 from math import floor, log10
 
+from asd_vam.core.errors import listing
 from asd_vam.core.language import Language, Value, catalogue, format_day, translate
 from asd_vam.core.locales import format_number, format_percent
 from asd_vam.model.validation import NO_GROUP, Cohort, Interval
@@ -101,4 +102,4 @@ class Wording:
         return self(f"report_sex_{sex}") if sex in ("F", "M") else sex
 
     def tally(self, counts: Mapping[str, int]) -> str:
-        return ", ".join(f"{name}:\u00a0{count}" for name, count in counts.items()) or MISSING
+        return listing(f"{name}:\u00a0{count}" for name, count in counts.items())

@@ -11,7 +11,6 @@ Z_95 = 1.959964
 _SLOPE_SPREAD = 2.0
 # With no error among n people, the error rate can still be 3/n (Hanley and Lippman-Hand 1983).
 _RULE_OF_THREE = 3
-_WIDEST = 1000
 
 
 class Ratio(NamedTuple):
@@ -33,19 +32,20 @@ class Strength(Record):
     """No cohort of this size can show a ratio beyond these."""
 
     def ratio(self, total: float) -> Ratio:
+        """The interval stops at the caps too: beyond them the line rests on nobody, so an end there is an open one."""
         value, low, high = self._uncapped(total)
         capped = float(np.clip(value, self.lowest, self.highest))
         if capped != value and self.slope:
             # Past a cap, doubt stays as it was at the cap: a more telling score must not seem to tell less.
             at_cap = self._uncapped((np.log(capped) - self.intercept) / self.slope)
             low, high = min(low, at_cap.low), max(high, at_cap.high)
-        return Ratio(capped, min(low, capped), max(high, capped))
+        return Ratio(capped, *np.clip([low, high], self.lowest, self.highest).tolist())
 
     def _uncapped(self, total: float) -> Ratio:
         at = np.array([1, total])
         log_ratio, margin = self.intercept + self.slope * total, Z_95 * np.sqrt(max(at @ self.covariance @ at, 0))
-        ends = np.clip(log_ratio + np.array([0, -margin, margin]), -np.log(_WIDEST), np.log(_WIDEST))
-        return Ratio(*np.exp(ends).tolist())
+        with np.errstate(over="ignore"):
+            return Ratio(*np.exp(log_ratio + np.array([0, -margin, margin])).tolist())
 
 
 def fit_strength(totals: Floats, is_case: Flags) -> Strength:

@@ -8,12 +8,12 @@ from asd_vam.core.errors import listing
 from asd_vam.core.language import Message, message
 from asd_vam.gaze.recording import Recording
 from asd_vam.maps.gaze import Gaze
-from asd_vam.maps.showings import StimulusNames
 from asd_vam.model.model import ModelInfo
 from asd_vam.scoring.assess import Assessment
 from asd_vam.scoring.gates import meets_thesis_rule
 from asd_vam.scoring.records import Repaired
 from asd_vam.screening.result import Child
+from asd_vam.screening.shown import stimuli_shown
 from asd_vam.study.duplicates import gaze_digest
 
 # Ours: differences smaller than these are the ordinary ones between two recordings.
@@ -93,12 +93,12 @@ def _equipment(info: ModelInfo, gaze: Gaze) -> Iterator[Message]:
 
 
 def _showings(info: ModelInfo, gaze: Gaze, recordings: Sequence[Recording]) -> Iterator[Message]:
-    names = StimulusNames([(timeline.name, *timeline.aliases) for timeline in info.timelines])
-    counts: Counter[int | None] = Counter()
+    counts: Counter[int] = Counter()
     number = {}
-    for showing in (showing for recording in recordings for showing in recording.showings if showing.duration_ms > 0):
-        counts[stimulus := names.find(showing)] += 1
-        number[showing] = counts[stimulus]
+    for recording in recordings:
+        for showing, stimulus in stimuli_shown(info, recording).items():
+            counts[stimulus] += 1
+            number[showing] = counts[stimulus]
     left_out = [timeline.name for index, timeline in enumerate(info.timelines) if not counts[index]]
     repeated = [
         f"{one.timeline.name} ({number[one.showing]}/{counts[one.stimulus]})"

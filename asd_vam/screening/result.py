@@ -102,6 +102,8 @@ class Result(Record):
     likelihood_ratio: float | None = None
     """How many times as often such a score is met in the case group as in the reference group."""
     likelihood_ratio_interval: Interval | None = None
+    likelihood_ratio_caps: Interval | None = None
+    """The lowest and highest ratio that the cohort can show. A ratio or an end at a cap may truly lie beyond it."""
     parts: dict[str, float] = {}  # noqa: RUF012 (pydantic copies defaults)
     """What `votes` and each other part added to the score's sum. Above 0 is towards the case group."""
     cutoff: float

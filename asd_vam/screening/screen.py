@@ -64,7 +64,7 @@ def screen_person(
         )
     assessment = assess(gaze, model.maps, info.rule, child.age_years).refused(*info.reasons_against)
     tally, ratio = assessment.tally, assessment.ratio
-    interval = tally.interval if tally else None
+    interval, strength = (tally.interval, tally.scale.strength) if tally else (None, None)
     outcome: Literal["case", "reference", "inconclusive"] = (
         "inconclusive" if tally is None else "case" if assessment.is_case else "reference"
     )
@@ -77,6 +77,7 @@ def screen_person(
         score_interval=interval,
         likelihood_ratio=ratio.value if ratio else None,
         likelihood_ratio_interval=(ratio.low, ratio.high) if ratio else None,
+        likelihood_ratio_caps=(strength.lowest, strength.highest) if strength else None,
         parts=tally.parts if tally else {},
         cutoff=info.cutoff,
         crosses_cutoff=interval is not None and interval[0] <= info.cutoff < interval[1],

@@ -7,6 +7,7 @@ from datetime import timedelta
 from pathlib import Path
 from typing import Unpack
 
+from asd_vam.clinic.clinic_file import read_clinic
 from asd_vam.core.earlier import keeping_earlier
 from asd_vam.core.errors import InputError
 from asd_vam.core.files import check_writable, write_json
@@ -41,6 +42,8 @@ def evaluate(
     where: str | None = None,
     jobs: int = ALL_CORES,
     scheduler: str | None = None,
+    language: str | None = None,
+    paper: str | None = None,
     **choices: Unpack[Choices],
 ) -> Evaluation:
     """Measure accuracy on held-out people, beside simple baselines. Returns the figures and each person's score.
@@ -58,12 +61,15 @@ def evaluate(
         where: Keeps the people who meet a condition on the participants table, such as "age_years >= 4".
         jobs: Cores to use; -1 for all. It never changes a result.
         scheduler: The address of a Dask cluster to run on. It receives the gaze.
-        **choices: Unpack[Choices] setting, such as `trees=100` or `learner="svm"`. See `asd_vam.Choices`.
+        language: Of the PDF: `en` (the default) or `pt-BR`.
+        paper: Of the PDF: `A4` (the default) or `Letter`.
+        **choices: Any setting, such as `trees=100` or `learner="svm"`. See `asd_vam.Choices`.
 
     Example:
         >>> evaluation = asd_vam.evaluate("demo", where="age_years >= 3", folds=3)
         >>> print(evaluation.validation.auc, evaluation.scores)
     """
+    printing = read_clinic(None, language=language, paper=paper)
     described = read_study(study)
     require_identities(described)
     if not 0 <= permutations <= MAX_PERMUTATIONS:
@@ -103,5 +109,5 @@ def evaluate(
         write_table(Path(out, "scores.csv"), evaluation.scores, evaluation.marks)
         if evaluation.faults is not None:
             write_table(Path(out, "faults.csv"), evaluation.faults, evaluation.marks)
-        write_evaluation_report(Path(out, "evaluation.pdf"), evaluation)
+        write_evaluation_report(Path(out, "evaluation.pdf"), evaluation, printing.language, printing.paper)
     return evaluation

@@ -26,7 +26,8 @@ def test_an_age_as_people_type_it(years, months, age_years):
         ("3.5", "6", "clinic_age_twice"),
         ("3", "42", "clinic_age_twice"),
         (" ", "", "clinic_age_required"),
-        *((years, "", "clinic_bad_age") for years in ("0", "-3", "3 5", "1e1", "nan", "3,5,1", "121")),
+        *((years, "", "clinic_bad_age") for years in ("0", "121")),
+        *((years, "", "clinic_age_no_number") for years in ("3 years", "-3", "3 5", "1e1", "nan", "3,5,1")),
     ],
 )
 def test_an_unclear_age_is_refused(years, months, code):

@@ -2,12 +2,14 @@ import re
 from dataclasses import replace
 
 import pandas as pd
+import pypdfium2
 import pytest
 
 from asd_vam.core.settings import Settings, make_settings
-from asd_vam.model.validation import NO_GROUP, CurvePoint, Exclusion, Retest, Separation, Severity
+from asd_vam.model.validation import NO_GROUP, CurvePoint, Exclusion, Retest, Separation, Severity, Subgroup
 from asd_vam.reports.evaluation import write_evaluation_report
 from asd_vam.reports.model_card import write_model_card
+from asd_vam.reports.recording_guide import EXPORT_COLUMNS
 from asd_vam.stimuli.records import Target
 from asd_vam.study.setup import Groups
 from asd_vam.training.evaluation import Evaluation
@@ -80,6 +82,40 @@ def test_many_pictures_and_other_groups_in_portuguese(card):
     assert "Como gravar" in last and "Exporte" in last
 
 
+def filled_shares(pdf):
+    """Of each page's height, from its top to the last line above the footer."""
+    for page in pypdfium2.PdfDocument(pdf):
+        text = page.get_textpage()
+        bottoms = (text.get_rect(index)[1] for index in range(text.count_rects()))
+        yield 1 - min(bottom for bottom in bottoms if bottom > 48) / page.get_height()
+
+
+def with_sites(count):
+    people = {"scored": {"TD": 5, "ASD": 5}, "inconclusive": {}, "auc": 0.8, "auc_ci": (0.6, 0.9)}
+    sites = [Subgroup(by="site", value=f"site {n}", sensitivity=0.8, specificity=0.8, **people) for n in range(count)]
+    return make_validation(subgroups=sites, separation=(), viewing_time=())
+
+
+@pytest.mark.parametrize(("sites", "stimuli"), [(0, 1), (14, 1), (22, 1), (30, 1), (60, 1), (2, 16), (2, 46)])
+def test_no_page_of_the_card_is_nearly_empty(tmp_path, sites, stimuli):
+    model = make_model(stimuli=stimuli, segments=1, validation=with_sites(sites), is_anonymised=True)
+    write_model_card(model, tmp_path / "card.pdf")
+    assert min(filled_shares(tmp_path / "card.pdf")) > 0.35
+
+
+def test_an_evaluation_of_very_many_sites_names_each(evaluation):
+    cohort, sites = make_cohort(), {f"site {n}": 5 for n in range(90)}
+    groups = {label: group.model_copy(update={"sites": sites}) for label, group in cohort.groups.items()}
+    pages = evaluation(with_sites(90), Settings(), cohort=cohort.model_copy(update={"groups": groups}))
+    assert "(+78)" in " ".join(pages) and "Site: site 89" in " ".join(pages)
+
+
+def test_the_columns_to_export_include_those_that_expose_a_fault():
+    for part in ("Recording resolution", "validation accuracy", "Gaze point left/right", "Original Media"):
+        assert part in EXPORT_COLUMNS["Tobii Pro Lab"]
+    assert all(part in EXPORT_COLUMNS["Tobii Studio"] for part in ("RecordingResolution", "GazePointLeft"))
+
+
 def test_a_split_over_segments_is_named_on_every_page(evaluation):
     pages = evaluation(make_validation(split="segments"), make_settings(protocol="thesis"))
     assert "Every person is on both sides" in pages[0] and "held out" not in " ".join(pages)
@@ -109,6 +145,14 @@ def test_an_evaluation_shows_any_column_the_retest_the_accidents_and_people_with
         "Sex: Female 18 / 2", "ados_social 3 +0.41 0.0040", "0.80 (0.50 to 0.90)", "What accidents do",
     ):  # fmt: skip
         assert part in " ".join(pages)
+
+
+def test_a_condition_is_not_given_as_what_those_left_out_met(evaluation):
+    filtered = Exclusion(stage="filtered", reason=None, people={"TD": 7, "ASD": 2})
+    cohort = make_cohort().model_copy(update={"where": "age_years < 4", "exclusions": (filtered,)})
+    assert (
+        "Did not meet the condition: age_years < 4 7 2" in evaluation(make_validation(), Settings(), cohort=cohort)[0]
+    )
 
 
 def test_an_evaluation_shows_its_learning_curve_and_shuffles(evaluation):

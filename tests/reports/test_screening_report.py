@@ -46,7 +46,7 @@ def test_the_first_page_stands_alone():
     first, evidence, basis, family = page_texts(render_report(result, MODEL, ENGLISH))
     assert f"It is {result.score:.2f}, and the cut-off is 0.45" in first
     for part in (
-        "P01", "4 years", "Gaze differs from the typically developing group", "share of gaze on faces",
+        "P01", "4 years", "Gaze differs from the typical range", "share of gaze on faces",
         "Strong evidence", "The likelihood ratio is 13", "About 12 in 100 children with this score are autistic",
         "About 93 in 100", "481 score above the cut-off, 356 of them autistic; 56 are inconclusive", "Not measured",
         "12 of 12 s", "not a diagnosis and not an approved", "must not stop a referral", "poor vision", "case-control",
@@ -65,6 +65,7 @@ def test_what_a_result_means_follows_its_own_ratio():
     first, *_, family = pages_with(0.25, (0.1, 0.5), share=0.1)
     assert "Gaze is within the typical range" in first and "Weak evidence" in first and "only a weak sign" in family
     assert "4 times as common in the typically" in first and "About 20 in 100" in first and "range: 9 to 33" in first
+    assert "(95% interval: 0.10 to 0.50)" in first and "too small" not in first
 
 
 @pytest.mark.parametrize(("ratio", "interval"), [(1.3, (1.1, 1.6)), (4, (0.8, 20))])
@@ -77,7 +78,19 @@ def test_a_ratio_that_may_be_one_tells_little(ratio, interval):
 def test_a_ratio_against_the_label_is_not_hidden():
     first, *_, family = pages_with(0.3, (0.1, 0.6))
     assert "above the cut-off, but is more common in typical development" in first and "is mixed" in family
-    assert "lowers the likelihood" in first and "raises" not in first
+    assert "lowers the likelihood" in first and "raises" not in first and "Go by the likelihood ratio" in first
+
+
+@pytest.mark.parametrize(
+    ("share", "end", "interval", "plausible"),
+    [(0.9, 1, r"[\d.]+ to over 13\)", r"\d+ to over 12\."), (0.1, 0, r"under 0.07 to 0\.\d+\)", r"under 7 to \d+\.")],
+)
+def test_an_interval_that_reaches_the_cap_is_shown_as_open(share, end, interval, plausible):
+    result = make_result(MODEL, share)
+    assert result.likelihood_ratio_interval[end] == result.likelihood_ratio_caps[end] == (3 / 40, 40 / 3)[end]
+    first = page_texts(render_report(result, MODEL, ENGLISH))[0]
+    assert re.search(f"interval: {interval}", first) and re.search(f"Plausible range: {plausible}", first)
+    assert "too small to show where the interval ends" in first
 
 
 def test_the_parts_of_a_sum_and_the_calibration_check(clip_model, tmp_path):
@@ -89,6 +102,7 @@ def test_the_parts_of_a_sum_and_the_calibration_check(clip_model, tmp_path):
     assert "sums up the gaze" in first and "share of moments" not in first and "logistic function" in basis
     assert f"Votes of the maps +{result.parts['votes']:.2f}" in evidence and "not shares of gaze" in evidence
     assert "2.4° 0.6° 0.12° – +40 ms" in measured and "Faces 40%" in measured and "middle 80%" in measured
+    assert "targets is empty too" in evidence
     assert measured.count("Eyes and mouth are not shown") == 1
 
 
@@ -126,7 +140,7 @@ def test_an_inconclusive_report_says_why_and_hints_at_no_result():
 
 def test_every_note_is_on_the_first_page():
     first = pages_of(make_model(cohort=make_cohort(ages=None)), 0.9, 0.7, child=Child())[0]
-    assert all(note in first for note in ("No age was given", "ages are unknown", "under the usual 80%"))
+    assert all(note in first for note in ("No age was given", "ages are unknown", "Over 80% is usual"))
 
 
 @pytest.mark.parametrize("language", LANGUAGES)
@@ -181,6 +195,17 @@ def test_nothing_leaves_the_page_however_long(language, paper, width):
 def test_many_pictures_without_files_fit_the_same_four_pages():
     pages = pages_of(make_model(stimuli=120, segments=1, files=False), 0.9)
     assert len(pages) == 4 and "120 stimuli" in pages[1] and "no picture of the stimulus" in pages[1]
+
+
+def test_the_basis_keeps_to_one_page_unless_it_lists_very_many_recordings():
+    model = make_model(simulated=True, stimuli=3, segments=8)
+    result, clinic = make_result(model, 0.9), Clinic(language="pt-BR", paper="Letter")
+    few, many = (
+        page_texts(render_report(result.model_copy(update={"recordings": result.recordings * count}), model, clinic))
+        for count in (8, 60)
+    )
+    assert len(few) == 4 and few[2].count("cd" * 32) == 8
+    assert len(many) > 4 and " ".join(many).count("cd" * 32) == 60
 
 
 def test_a_model_without_figures_still_gives_a_report():

@@ -23,10 +23,18 @@ def test_the_ratio_never_falls_and_is_capped_by_the_cohorts_size():
     assert fitted(50, -1).ratio(2).value == 1
 
 
-def test_the_ratios_interval_covers():
-    for total in (-0.5, 0.6, 1.7):
-        ratios = [fitted(20, 1.2, seed).ratio(total) for seed in range(150)]
-        assert np.mean([one.low <= np.exp(1.2 * total - 0.72) <= one.high for one in ratios]) > 0.9
+def test_the_ratios_interval_covers_where_an_end_at_a_cap_is_open():
+    strengths = [fitted(20, 1.2, seed) for seed in range(150)]
+    for total in (-0.5, 0.6, 1.7, 3):
+        truth = np.clip(np.exp(1.2 * total - 0.72), 3 / 20, 20 / 3)
+        assert np.mean([one.ratio(total).low <= truth <= one.ratio(total).high for one in strengths]) > 0.9
+
+
+def test_the_interval_claims_no_more_than_the_ratio_may():
+    strength = fitted(30, 2)
+    for total in (-1e6, -3, 0, 1, 2, 5, 1e6):
+        value, low, high = strength.ratio(total)
+        assert 3 / 30 <= low <= value <= high <= 30 / 3
 
 
 def test_a_ratio_of_one_costs_one():

@@ -18,7 +18,8 @@ def test_the_files_agree_with_each_other_under_any_two_labels(tmp_path):
     people, gaze = clip_cohort(12, right_shares=(0.2, 0.4), labels=("mild", "severe"))
     gaze.loc[(gaze["participant"] == "child-001") & (gaze["time_ms"] > 1000), "x_px"] = None
     study = write_clip_study(tmp_path, people, gaze, groups={"reference": "mild", "case": "severe"})
-    asd_vam.evaluate(study, tmp_path / "out", **OBSERVED)
+    asd_vam.evaluate(study, tmp_path / "out", language="Português", **OBSERVED)
+    assert "Fluxo de participantes" in page_texts(tmp_path / "out" / "evaluation.pdf")[0]
     figures = json.loads((tmp_path / "out" / "evaluation.json").read_text())
     assert (figures["participants"], figures["inconclusive"]) == ({"mild": 12, "severe": 12}, {"mild": 0, "severe": 1})
     scores = pd.read_csv(tmp_path / "out" / "scores.csv")
@@ -32,6 +33,13 @@ def test_the_files_agree_with_each_other_under_any_two_labels(tmp_path):
         figures["auc"] - figures["baselines"]["age"]
     )
     assert set(figures["auc_by_site"]) == {"north", "south"}
+
+
+@pytest.mark.parametrize("command", [asd_vam.train, asd_vam.evaluate])
+def test_an_unknown_language_is_refused_before_the_work(clip_study, tmp_path, command):
+    with pytest.raises(InputError, match="en, pt-BR"):
+        command(clip_study, tmp_path / "out.vam", language="fr", **OBSERVED)
+    assert not any(tmp_path.iterdir())
 
 
 def test_a_forest_finds_a_planted_difference_with_the_same_scores_at_any_jobs(picture_study):

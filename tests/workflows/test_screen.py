@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 from PIL import Image
 
+from asd_vam.cli.clinic import _in_brief
 from asd_vam.clinic.children import doubts
 from asd_vam.clinic.clinic_file import read_clinic
 from asd_vam.core.errors import InputError
@@ -18,7 +19,7 @@ from asd_vam.workflows import screen as workflow
 from tests.clinic.folders import MODEL, export, export_text, screen, table, write
 from tests.cohorts import clip_gaze
 from tests.pdfs import page_texts
-from tests.reports.records import make_model
+from tests.reports.records import make_model, make_result
 
 
 @pytest.fixture
@@ -148,6 +149,22 @@ def test_details_come_from_the_table_and_options_fill_its_gaps(folder):
     assert [result.label for result in done.results] == ["TD", "inconclusive", "TD"]
     assert "Sample Name A 3 years Female" in page_texts(done.reports[0])[0]
     assert [warning.text() for warning in done.warnings] == ["C is not in people.csv. Check the id."]
+
+
+def test_a_sex_that_fills_several_gaps_in_the_table_is_pointed_out(folder):
+    people = write(folder, "people.csv", "participant,age_years\nA,3\nB,4\n")
+    done = screen(folder, export(folder, "day.csv", {"A": (0.1,), "B": (0.1,)}), participants=people, sex="F")
+    assert [(warning.code, warning.values) for warning in done.warnings] == [("clinic_shared_details", {"count": 2})]
+
+
+@pytest.mark.parametrize(
+    ("ratio", "interval", "remark"),
+    [(9, (3, 13), ")"), (3, (0.8, 9), ", but the test tells little)"), (0.3, (0.1, 0.6), "points the other way)")],
+)
+def test_the_terminal_gives_no_label_without_the_reports_doubt(ratio, interval, remark):
+    changes = {"likelihood_ratio": ratio, "likelihood_ratio_interval": interval}
+    line = _in_brief(make_result(MODEL, 0.9).model_copy(update=changes), "en")
+    assert line.startswith("[SIMULATED] ASD (score") and line.endswith(remark) and ("but" in line) == (ratio != 9)
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,43 @@
+"""What one run of `screen` made, and what it could not."""
+
+import logging
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from asd_vam.core.errors import CodedError, InputError
+from asd_vam.core.language import Language, Message, translate
+from asd_vam.screening.result import Result
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass
+class Screenings:
+    results: list[Result] = field(default_factory=list)
+    """One for each child."""
+    reports: list[Path] = field(default_factory=list)
+    """The PDF of each result. Its JSON lies beside it."""
+    failures: list[InputError] = field(default_factory=list)
+    """One for each file, recording or child that got no report."""
+    warnings: list[Message] = field(default_factory=list)
+    """Each is also logged as it arises: a mix-up of recordings, before any report is written."""
+
+
+@contextmanager
+def noting_failure(done: Screenings, path: Path) -> Iterator[None]:
+    """One bad file or child does not stop the others."""
+    try:
+        yield
+    except InputError as error:
+        done.failures.append(error)
+    except OSError as error:
+        file = str(error.filename2 or path)
+        done.failures.append(CodedError("clinic_cannot_use_file", file=file, problem=error.strerror or str(error)))
+
+
+def warn(done: Screenings, warnings: Iterable[Message], language: Language) -> None:
+    for warning in warnings:
+        done.warnings.append(warning)
+        _log.warning("%s", translate("clinic_warning", language, text=warning.text(language)))
