@@ -81,8 +81,11 @@ def hundred_people(meaning: Meaning, width: float) -> Sketch:
 
 
 def _plausible_range(words: Wording, shares: list[float], are_open: tuple[bool, bool]) -> str | None:
-    if len({round(100 * share) for share in shares}) == 1:
+    fewest, most = (round(100 * share) for share in shares)
+    if fewest == most:
         return None
+    if fewest == 0 and most < 100 and not are_open[1]:
+        return words("report_up_to", count=most)
     low = _in_hundred(words, shares[0], "report_under" if are_open[0] else "")
     high = _in_hundred(words, shares[1], "report_over" if are_open[1] else "")
     return words.span(low, high)

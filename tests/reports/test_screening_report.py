@@ -65,7 +65,7 @@ def test_what_a_result_means_follows_its_own_ratio():
     first, *_, family = pages_with(0.25, (0.1, 0.5), share=0.1)
     assert "Gaze is within the typical range" in first and "Weak evidence" in first and "only a weak sign" in family
     assert "4 times as common in the typically" in first and "About 20 in 100" in first and "range: 9 to 33" in first
-    assert "(95% interval: 0.10 to 0.50)" in first and "too small" not in first
+    assert "(95% interval: 0.10 to 0.50)" in first and "too small" not in first and "range: up to 1." in first
 
 
 @pytest.mark.parametrize(("ratio", "interval"), [(1.3, (1.1, 1.6)), (4, (0.8, 20))])
