@@ -2,6 +2,7 @@
 
 import filecmp
 import logging
+import re
 import shutil
 import time
 from collections.abc import Iterator
@@ -9,7 +10,7 @@ from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from itertools import count
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from asd_vam.core.errors import listing
 
@@ -54,6 +55,11 @@ def keep_if_wanted(path: Path, successor: Path) -> None:
         if path.parent not in made.shelves:
             made.shelves[path.parent] = _new_shelf(path.parent / EARLIER)
         shutil.copy2(path, made.shelves[path.parent])
+
+
+def is_earlier(path: PurePath) -> bool:
+    """Whether this is a copy that a command kept. A user's own folder of that name does not count."""
+    return re.search(rf"(^|/){EARLIER}/\d{{4}}-\d\d-\d\d-\d{{6}}(-\d+)?/[^/]+$", path.as_posix()) is not None
 
 
 def _new_shelf(folder: Path) -> Path:

@@ -9,6 +9,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
+from asd_vam.core.earlier import is_earlier
 from asd_vam.core.errors import InputError, listing
 from asd_vam.core.geometry import Screen
 from asd_vam.core.records import Record
@@ -110,8 +111,9 @@ class Study(Site):
             return [self.file(pattern)]
         names = glob.glob(pattern.replace("\\", "/"), root_dir=self.path.parent, recursive=True)  # noqa: PTH207
         names.sort(key=lambda name: re.sub(r"\d+", lambda digits: digits[0].zfill(20), name.casefold()))
+        paths = (path for path in map(self.file, names) if path.is_file() and not is_earlier(path))
         # "~$" marks the lock file of an open workbook.
-        return [path for path in map(self.file, names) if path.is_file() and not path.name.startswith("~$")]
+        return [path for path in paths if not path.name.startswith("~$")]
 
 
 def read_study(study: Path | str) -> Study:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
+from asd_vam.core.earlier import is_earlier
 from asd_vam.core.errors import CodedError, InputError
 from asd_vam.core.progress import track
 from asd_vam.core.text import folded
@@ -19,6 +20,7 @@ from asd_vam.study.participant_words import VISIT_WORDS
 MAX_FILES = 100_000
 _TEXT_SUFFIXES = (".tsv", ".csv", ".txt", ".asc", ".gazedata", ".xlsx", ".xls", ".gz")
 _NATIVE_SUFFIXES = (".edf", ".idf", ".h5", ".hdf5")
+_TABLE_NAME = re.compile(r"participante?s\.(csv|tsv|xlsx?)", re.IGNORECASE)
 _VISIT_FOLDER = re.compile(rf"({VISIT_WORDS})[\W_]*\d+|baseline|follow[\W_]?up.*|pre|post|(re)?test")
 
 
@@ -51,9 +53,14 @@ def files_in(folder: Path) -> list[PurePosixPath]:
         if count >= MAX_FILES:
             raise InputError(f"{folder}: holds over {MAX_FILES} files. Give the folder of one study.")
         relative = PurePosixPath(path.relative_to(folder).as_posix())
-        if path.is_file() and not any(part.startswith((".", "~$", "__MACOSX")) for part in relative.parts):
+        is_hidden = any(part.startswith((".", "~$", "__MACOSX")) for part in relative.parts)
+        if path.is_file() and not is_hidden and not is_earlier(relative):
             files.append(relative)
     return sorted(files)
+
+
+def table_among(files: Sequence[PurePosixPath]) -> str | None:
+    return next(filter(_TABLE_NAME.fullmatch, map(str, files)), None)
 
 
 def read_exports(folder: Path, files: Sequence[PurePosixPath]) -> Exports:

@@ -1,11 +1,23 @@
 """What a drafted study leaves for the user to supply or decide."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
 
 from asd_vam.core.errors import listing
 from asd_vam.core.geometry import Screen
 from asd_vam.study.draft import SCREEN_HINTS, STUDY_FILE, TABLE_FILE
 from asd_vam.study.survey import Exports, Roll
+
+
+@dataclass(frozen=True)
+class Draft:
+    written: tuple[Path, ...]
+    participants: int
+    recordings: int
+    stimuli: int
+    to_do: tuple[str, ...]
+    """What only the user can supply or decide."""
 
 
 def table_to_do(roll: Roll, table: str | None) -> Iterator[str]:

@@ -1,6 +1,5 @@
 """`init`: a draft of study.yaml and the participants table from a folder of exports and media."""
 
-from dataclasses import dataclass
 from pathlib import Path
 
 from asd_vam.core.errors import InputError
@@ -8,20 +7,8 @@ from asd_vam.core.files import write_csv, write_text
 from asd_vam.core.geometry import Screen
 from asd_vam.gaze.names import is_media_file
 from asd_vam.study.draft import STUDY_FILE, TABLE_FILE, patterns, quoted, screen_lines, stated_screen, stimulus_lines
-from asd_vam.study.survey import files_in, read_exports, roll_of
-from asd_vam.study.to_do import exports_to_do, table_to_do
-
-_TABLE_NAMES = [f"{stem}{suffix}" for stem in ("participants", "participantes") for suffix in (".csv", ".xlsx", ".tsv")]
-
-
-@dataclass(frozen=True)
-class Draft:
-    written: tuple[Path, ...]
-    participants: int
-    recordings: int
-    stimuli: int
-    to_do: tuple[str, ...]
-    """What only the user can supply or decide."""
+from asd_vam.study.survey import files_in, read_exports, roll_of, table_among
+from asd_vam.study.to_do import Draft, exports_to_do, table_to_do
 
 
 def init(folder: Path | str, screen: Screen | None = None) -> Draft:
@@ -40,7 +27,7 @@ def init(folder: Path | str, screen: Screen | None = None) -> Draft:
     if (folder / STUDY_FILE).exists():
         raise InputError(f"{folder / STUDY_FILE} exists already. Run `asd-vam check` on it, or move it away first.")
     files = files_in(folder)
-    table = next((str(file) for file in files if str(file).casefold() in _TABLE_NAMES), None)
+    table = table_among(files)
     exports = read_exports(folder, [file for file in files if str(file) != table])
     if not exports.files and not exports.unknown:
         causes = "".join(f"\n  {refusal}" for refusal in exports.refusals[:5])

@@ -5,6 +5,8 @@ from typer.testing import CliRunner
 
 import asd_vam
 from asd_vam.cli.main import app
+from asd_vam.core.earlier import keeping_earlier
+from asd_vam.core.files import write_bytes
 from asd_vam.core.geometry import Screen
 from asd_vam.study.study import read_study
 from tests.cohorts import SCREEN
@@ -86,3 +88,22 @@ def test_the_screen_that_the_exports_state_is_taken_up(tmp_path):
     assert read_study(tmp_path).screen == Screen(**SCREEN)
     assert "edf2asc" in to_do
     assert "Check the screen's size" in to_do
+
+
+def test_what_a_command_replaced_is_no_part_of_the_study(folder):
+    for file in ("mídia/CLIP.png", "exports [may]/007.tsv"):
+        with keeping_earlier():
+            write_bytes(folder / file, (folder / file).read_bytes() + b"\n")
+    (folder / "mídia" / "CLIP.png").rename(folder / "mídia" / "video.png")
+    (folder / "earlier").mkdir()
+    (folder / "extra.csv").rename(folder / "earlier" / "extra.csv")
+    draft = asd_vam.init(folder, Screen(**SCREEN))
+    study = read_study(folder)
+    assert (draft.recordings, [stimulus.file for stimulus in study.stimuli]) == (3, [None, None])
+    assert [path.name for path in study.matching_files("**/*.tsv")] == ["007.tsv", "P02.tsv"]
+
+
+def test_an_old_workbook_of_participants_is_used(folder):
+    (folder / "Participants.xls").write_text("mine")
+    assert [path.name for path in asd_vam.init(folder, Screen(**SCREEN)).written] == ["study.yaml"]
+    assert read_study(folder).participants == "Participants.xls"
