@@ -84,7 +84,7 @@ def check(
     _echo([f"Warning: {problem.text}" for problem in found.warnings])
     _echo([f"Error: {problem.text}" for problem in found.errors], to_stderr=True)
     name = f"{found.name} (SIMULATED)" if found.simulated else found.name
-    pictures = f"Gaze on the stimuli: {out / workflow.REPORT}" if out else "Add --out DIR to see gaze on the stimuli."
+    pictures = f"Gaze on the stimuli: {out / 'check.pdf'}" if out else "Add --out DIR to see gaze on the stimuli."
     _echo([f"{name}: errors {len(found.errors)}, warnings {len(found.warnings)}. {pictures}"])
     if found.errors:
         raise typer.Exit(1)

@@ -14,6 +14,8 @@ from asd_vam.core.progress import track
 from asd_vam.core.settings import Settings
 from asd_vam.features.extract import extract_features
 from asd_vam.features.records import StimulusFeatures
+from asd_vam.model.model import Model
+from asd_vam.screening.result import Result
 from asd_vam.simulation.viewers import Viewer, draw_viewer, simulate_gaze, write_prolab_export
 from asd_vam.stimuli.demo_video import write_demo_video
 from asd_vam.study.study import Stimulus
@@ -65,6 +67,15 @@ class Script:
     """Ids, of a TD and an ASD child in turn."""
     draw_viewer: Callable[[bool, np.random.Generator], Viewer]
     notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Demo:
+    folder: Path
+    model: Model
+    results: tuple[Result, ...]
+    notes: tuple[str, ...]
+    """Of a rehearsal: what was found in the video, and what it can and cannot tell."""
 
 
 def stage_demo(folder: Path, jobs: int) -> Script:

@@ -15,7 +15,7 @@ from asd_vam.stimuli.encoding import write_video
 from asd_vam.stimuli.matching import MEASURED_PX, Adjustment, Match, SceneLook, adjust, compare, grey_level, measure
 from asd_vam.stimuli.media import Source, cropped, fitted, probe, resized
 from asd_vam.stimuli.recipe import Recipe
-from asd_vam.stimuli.records import Scene, Target
+from asd_vam.stimuli.records import Scene, Target, description_path
 from asd_vam.stimuli.rendering import rendered
 from asd_vam.stimuli.schedule import Schedule, plan_schedule
 from asd_vam.stimuli.sound import sound_track
@@ -57,7 +57,7 @@ def compose_video(recipe: Recipe, folder: Path, out: Path) -> Composition:
         made = Composition(
             name=recipe.name or out.stem,
             video=out,
-            description=out.with_suffix(".stimulus.yaml"),
+            description=description_path(out),
             width_px=recipe.width_px,
             height_px=recipe.height_px,
             duration_ms=schedule.ms(schedule.frames),

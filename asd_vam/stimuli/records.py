@@ -1,5 +1,6 @@
 """What is known of a stimulus. Screening imports this, so it needs no video library."""
 
+from pathlib import Path
 from typing import Literal, Self
 
 from pydantic import Field, model_validator
@@ -8,6 +9,11 @@ from asd_vam.core.records import Record
 
 # The eyes need about this long to reach a target and rest on it. The bound also catches seconds typed as ms.
 SHORTEST_TARGET_MS = 400
+
+
+def description_path(video: Path) -> Path:
+    """Where `compose` lists a video's scenes and targets."""
+    return video.with_suffix(".stimulus.yaml")
 
 
 class Scene(Record):

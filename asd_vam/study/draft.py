@@ -12,6 +12,7 @@ from asd_vam.core.geometry import Screen
 from asd_vam.core.yaml_files import as_record, read_record
 from asd_vam.gaze.names import stimulus_key
 from asd_vam.gaze.recording import Recording, Showing
+from asd_vam.stimuli.records import description_path
 from asd_vam.study.study import Stimulus
 
 STUDY_FILE, TABLE_FILE = "study.yaml", "participants.csv"
@@ -110,7 +111,7 @@ def stimulus_lines(
 
 def description_beside(video: Path) -> Stimulus | None:
     """As `compose` wrote it."""
-    path = video.with_suffix(".stimulus.yaml")
+    path = description_path(video)
     return read_record(Stimulus, path) if path.is_file() else None
 
 

@@ -40,12 +40,8 @@ def gaze_digest(recording: Recording) -> str | None:
     return hashlib.sha256(points.tobytes()).hexdigest()[:16] if len(points) >= DISTINCTIVE_POINTS else None
 
 
-def mix_ups(recordings: Sequence[Recording]) -> tuple[Message, ...]:
-    """What to point out before any of these recordings gets a report."""
-    return tuple(found.message for found in find_mix_ups(recordings))
-
-
 def find_mix_ups(recordings: Sequence[Recording]) -> tuple[MixUp, ...]:
+    """What to point out before any of these recordings gets a report."""
     keys = [participant_key(recording.participant) for recording in recordings]
     found, repeats = [], set()
     for first, second in copies(recordings):

@@ -3,22 +3,18 @@
 from pathlib import Path
 
 from asd_vam.checking.alignment import check_alignment
+from asd_vam.checking.composed import check_composed
 from asd_vam.checking.confounds import check_confounds
-from asd_vam.checking.findings import PersonQuality, Problem, StudyCheck, error
+from asd_vam.checking.findings import StudyCheck, error
 from asd_vam.checking.media import check_stimuli
 from asd_vam.checking.panels import panels
 from asd_vam.checking.screens import check_screens
+from asd_vam.checking.tables import check_participants, write_quality
 from asd_vam.checking.viewers import check_viewers
 from asd_vam.core.earlier import keeping_earlier
-from asd_vam.core.errors import InputError
-from asd_vam.core.files import check_writable, write_csv
-from asd_vam.model.model import marks
+from asd_vam.core.files import check_writable
 from asd_vam.study.cohort import enrol
-from asd_vam.study.participant import Participant
-from asd_vam.study.participants import survey_participants
-from asd_vam.study.study import Study, read_study
-
-REPORT, TABLE = "check.pdf", "quality.csv"
+from asd_vam.study.study import read_study
 
 
 @keeping_earlier()
@@ -37,7 +33,7 @@ def check(study: Path | str, out: Path | str | None = None) -> StudyCheck:
     described = read_study(study)
     if out is not None:
         check_writable(Path(out))
-    table, problems = _table(described)
+    table, problems = check_participants(described)
     problems += check_screens(described)
     enrolment = enrol(described, table)
     problems += map(error, enrolment.problems)
@@ -48,6 +44,7 @@ def check(study: Path | str, out: Path | str | None = None) -> StudyCheck:
         for one in recording.showings
     ]
     timelines, stimulus_problems = check_stimuli(described, showings)
+    stimulus_problems += check_composed(described, timelines)
     can_assess = all(problem.level != "error" for problem in stimulus_problems)
     viewers, viewer_problems = check_viewers(described, enrolment, timelines, can_assess=can_assess)
     predictors, confounds = check_confounds(viewers if described.identities else [], described.groups, timelines)
@@ -63,21 +60,6 @@ def check(study: Path | str, out: Path | str | None = None) -> StudyCheck:
     if out is not None:
         from asd_vam.reports.study_check import write_study_check
 
-        _write_table(found, Path(out) / TABLE)
-        write_study_check(found, panels(described, viewers, timelines), Path(out) / REPORT)
+        write_quality(found, Path(out) / "quality.csv")
+        write_study_check(found, panels(described, viewers, timelines), Path(out) / "check.pdf")
     return found
-
-
-def _table(study: Study) -> tuple[tuple[Participant, ...], list[Problem]]:
-    path = study.file(study.participants)
-    try:
-        people, faults = survey_participants(path, study.groups)
-    except (InputError, OSError) as cause:
-        return (), [error(cause)]
-    return people, [error(f"{path.name}, {fault.text()}") for fault in faults]
-
-
-def _write_table(found: StudyCheck, path: Path) -> None:
-    own_marks = marks(found.simulated)
-    rows = ([*person.model_dump().values(), *own_marks] for person in found.quality)
-    write_csv(path, [*PersonQuality.model_fields, *(["marks"] if own_marks else [])], rows)

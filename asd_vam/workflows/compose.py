@@ -7,6 +7,7 @@ from asd_vam.core.errors import InputError
 from asd_vam.core.yaml_files import read_record
 from asd_vam.stimuli.composer import Composition, compose_video
 from asd_vam.stimuli.recipe import Recipe
+from asd_vam.stimuli.records import description_path
 
 
 @keeping_earlier()
@@ -22,6 +23,6 @@ def compose(recipe: Path | str, out: Path | str) -> Composition:
         >>> print(len(made.targets), made.match.luminance.difference)
     """
     recipe, out = Path(recipe), Path(out)
-    if recipe.resolve() == (out.parent / f"{out.stem}.stimulus.yaml").resolve():
+    if out.name and recipe.resolve() == description_path(out).resolve():
         raise InputError(f"{recipe}: the video's description would be written over it. Rename one of them.")
     return compose_video(read_record(Recipe, recipe), recipe.parent, out)

@@ -1,27 +1,15 @@
 """`demo`: a simulated study from stimulus to reports, with no download."""
 
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
 from asd_vam.core.earlier import keeping_earlier
 from asd_vam.core.parallel import ALL_CORES
-from asd_vam.model.model import Model
-from asd_vam.screening.result import Result
-from asd_vam.simulation.demo_study import record_cohort, record_new_children, stage_demo
+from asd_vam.simulation.demo_study import Demo, record_cohort, record_new_children, stage_demo
 from asd_vam.simulation.rehearsal import stage_rehearsal
 from asd_vam.workflows.screen import screen
 from asd_vam.workflows.train import train
-
-
-@dataclass(frozen=True)
-class Demo:
-    folder: Path
-    model: Model
-    results: tuple[Result, ...]
-    notes: tuple[str, ...]
-    """Of a rehearsal: what was found in the video, and what it can and cannot tell."""
 
 
 @keeping_earlier()

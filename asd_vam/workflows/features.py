@@ -1,30 +1,22 @@
 """`asd-vam features`: the features of one video or picture, in forms that a person can check."""
 
-from collections.abc import Iterator
+from bisect import bisect_right
 from pathlib import Path
-from typing import Any
-
-import numpy as np
 
 from asd_vam.core.earlier import keeping_earlier
 from asd_vam.core.errors import InputError
-from asd_vam.core.files import write_csv, write_json
+from asd_vam.core.files import check_writable, write_csv, write_json
 from asd_vam.core.parallel import ALL_CORES
 from asd_vam.core.progress import track
 from asd_vam.core.settings import Settings
-from asd_vam.features.analysis import Analysis, analyse
-from asd_vam.features.catalogue import feature_family, feature_level
+from asd_vam.features.analysis import analyse
+from asd_vam.features.description import FACE_COLUMNS, face_boxes, feature_summary
 from asd_vam.features.extract import extract_features
-from asd_vam.features.grid import grid_size
-from asd_vam.features.hands import GESTURES
-from asd_vam.features.people import on_frame
 from asd_vam.features.records import StimulusFeatures
-from asd_vam.features.semantic import semantic_maps
 from asd_vam.reports.contact_sheet import telling_segment, write_contact_sheet
-from asd_vam.reports.overlay_video import OverlayFrame, overlay_size, write_overlay_picture, write_overlay_video
-from asd_vam.stimuli.media import Source
-
-FACE_COLUMNS = ("frame", "left", "top", "right", "bottom", "score")
+from asd_vam.reports.overlay_frames import overlay_frames
+from asd_vam.reports.overlay_video import overlay_size, write_overlay_picture, write_overlay_video
+from asd_vam.stimuli.media import Source, probe
 
 
 @keeping_earlier()
@@ -52,66 +44,22 @@ def export_features(
     media, out = Path(media), Path(out)
     if media.resolve() in [(out / name).resolve() for name in ("overlay.mp4", "overlay.png", "contact_sheet.png")]:
         raise InputError(f"{media}: it would be written over. Choose another folder to write to.")
-    out.mkdir(parents=True, exist_ok=True)
+    length_s = (probe(media).duration_ms or 0) / 1000
+    if at_s is not None and not 0 <= at_s <= length_s:
+        raise InputError(f"{media.name} lasts {length_s:g} s, so it has nothing at {at_s:g} s.")
+    check_writable(out)
     found = extract_features(media, settings or Settings(), jobs=jobs)
-    segment = telling_segment(found) if at_s is None else _segment_at(found, at_s)
+    later_starts_s = [segment.start_ms / 1000 for segment in found.segments[1:]]
+    segment = telling_segment(found) if at_s is None else bisect_right(later_starts_s, at_s)
     analysis = analyse(Source(media, found.media), jobs)
-    write_json(out / "features.json", _summary(found, analysis))
+    write_json(out / "features.json", feature_summary(found, analysis))
     write_csv(out / "faces.csv", FACE_COLUMNS, face_boxes(analysis))
     write_contact_sheet(found, segment, out / "contact_sheet.png")
     size, frames = overlay_size(*found.picture_area[2:]), len(analysis.relative_motion)
     if duration_ms := found.media.duration_ms:
-        overlaid = track(_overlay_frames(analysis), "Overlay video", frames)
+        overlaid = track(overlay_frames(analysis), "Overlay video", frames)
         fps = 1000 * frames / duration_ms
         write_overlay_video(overlaid, size, found.segments, duration_ms, fps, out / "overlay.mp4")
     else:
-        write_overlay_picture(next(_overlay_frames(analysis)), size, out / "overlay.png")
+        write_overlay_picture(next(overlay_frames(analysis)), size, out / "overlay.png")
     return found
-
-
-def _segment_at(found: StimulusFeatures, at_s: float) -> int:
-    length_s = (found.media.duration_ms or 0) / 1000
-    if not 0 <= at_s <= length_s:
-        raise InputError(f"{found.media.file_name} lasts {length_s:g} s, so it has nothing at {at_s:g} s.")
-    return max(0, sum(segment.start_ms <= at_s * 1000 for segment in found.segments) - 1)
-
-
-def face_boxes(analysis: Analysis) -> list[tuple[float, ...]]:
-    """Rows of FACE_COLUMNS, in media pixels."""
-    faces, area = analysis.people().faces, np.array(analysis.picture_area)
-    corner, size = area[:2], area[2:]
-    points = corner + np.clip(faces["points"] / grid_size(analysis.picture_area), 0, 1) * size
-    boxes = np.hstack([points.min(axis=1), points.max(axis=1)]).round(1).tolist()
-    return [(int(face["frame"]), *box, round(float(face["score"]), 2)) for face, box in zip(faces, boxes, strict=True)]
-
-
-def _summary(found: StimulusFeatures, analysis: Analysis) -> dict[str, Any]:
-    edges_ms = analysis.edges_ms.tolist()
-    times = [{"start_ms": edges_ms[shot.first_frame], "end_ms": edges_ms[shot.stop_frame]} for shot in analysis.shots]
-    timed_shots = list(zip(times, analysis.shots, strict=True))
-    return {
-        "media": found.media.model_dump() | {"frames": len(edges_ms) - 1},
-        "picture_area": found.picture_area._asdict(),
-        "features": list(found.names),
-        "levels": {name: feature_level(name) for name in found.names},
-        "families": {name: feature_family(name) for name in found.names},
-        "means": dict(zip(found.names, found.maps.mean(axis=(0, 1, 2), dtype=float).round(5).tolist(), strict=True)),
-        "not_applicable": list(found.not_applicable),
-        "shots": [time | {"scene": shot.scene, "biological": shot.biological} for time, shot in timed_shots],
-        "scenes": [time | {"biological": shot.biological} for time, shot in timed_shots if shot.biological],
-        "segments": [segment.model_dump() for segment in found.segments],
-    }
-
-
-def _overlay_frames(analysis: Analysis) -> Iterator[OverlayFrame]:
-    area, people = analysis.picture_area, analysis.people()
-    shots = {index: shot for shot in analysis.shots for index in shot.frames}
-    for index, (_, pixels) in enumerate(analysis.source.frames(overlay_size(area.width, area.height), area)):
-        faces, hands = on_frame(people.faces, index), on_frame(people.hands, index)
-        left_to_right = faces[np.argsort(faces["centre"][:, 0])]
-        notes = [f"expression {face['expression']:.1f}" for face in left_to_right[:3]]
-        notes += [GESTURES[gesture] for gesture in hands["gesture"] if gesture]
-        if index in shots and shots[index].biological:
-            notes.insert(0, f"biological: {shots[index].biological}")
-        maps = semantic_maps(faces, hands, people.masks[index], grid_size(area)) if index in shots else {}
-        yield OverlayFrame(float(analysis.edges_ms[index]), pixels, maps, notes)

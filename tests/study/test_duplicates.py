@@ -3,8 +3,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from asd_vam.study.duplicates import find_mix_ups, gaze_digest, mix_ups
+from asd_vam.study.duplicates import find_mix_ups, gaze_digest
 from tests.gaze.formats import fixation_table, plain_table, read, simulate, text
+
+
+def mix_ups(recordings):
+    return [found.message for found in find_mix_ups(recordings)]
 
 
 def gaze_of(seed):

@@ -39,3 +39,11 @@ def test_a_picture_gets_a_still_overlay_and_is_never_written_over(tmp_path):
     assert red > green + 50 > blue + 100, "the mouth is painted"
     with pytest.raises(InputError, match="written over"):
         export_features(tmp_path / "overlay.png", tmp_path)
+
+
+def test_a_wrong_file_or_moment_is_refused_before_anything_is_written(tmp_path):
+    photo = save_picture(tmp_path / "photo.png", portrait())
+    for media, said in ((photo, "nothing at 2 s"), (tmp_path / "lost.mp4", "no such file")):
+        with pytest.raises(InputError, match=said):
+            export_features(media, tmp_path / "out", at_s=2)
+    assert not (tmp_path / "out").exists()
