@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -9,14 +10,14 @@ from scipy import stats
 
 from asd_vam.core.records import Floats
 from asd_vam.model.validation import NO_GROUP, Cohort
+from asd_vam.research.difference import ALPHA
 from asd_vam.study.conditions import select
 from asd_vam.study.setup import Groups
 from asd_vam.training.people import Person
+from asd_vam.training.relations import numeric_columns
 
-ALPHA = 0.05
 # Shapiro-Wilk needs three values.
 TESTED_PEOPLE = 3
-_NO_MEASURES = {"participant", "group", "family", "exclude", "name", "sex", "site"}
 _STAGE_NAMES = {
     "excluded": "excluded",
     "no_recording": "no recording",
@@ -61,10 +62,12 @@ def thesis_subgroups(persons: Sequence[Person], groups: Groups) -> dict[str, str
 
 
 def group_table(persons: Sequence[Person], groups: Groups, subgroups: Mapping[str, str]) -> pd.DataFrame:
+    """Each person counts once in a subgroup, at their first visit that meets its condition."""
     rows: list[dict[str, object]] = []
     for name, condition in subgroups.items():
         kept = select([person.participant for person in persons], condition, groups)
-        members = [person for person, keep in zip(persons, kept, strict=True) if keep]
+        visits = list(compress(persons, kept))
+        members = {person.participant.id: person for person in reversed(visits)}.values()
         by_group = {label: [one for one in members if one.participant.group == label] for label in groups.labels}
         own = [{"measure": "people", "group": label, "people": len(some)} for label, some in by_group.items()]
         own += [row for column in (*_numeric_columns(persons), "tracking_ratio") for row in _numbers(by_group, column)]
@@ -84,8 +87,9 @@ def compare_numbers(first: Floats, second: Floats) -> tuple[str | None, float | 
 
 
 def _numeric_columns(persons: Sequence[Person]) -> list[str]:
-    cells = (item for person in persons for item in person.participant.columns.items())
-    return list(dict.fromkeys(name for name, cell in cells if isinstance(cell, float) and name not in _NO_MEASURES))
+    rows = [person.participant for person in persons]
+    ages = ["age_years"] if any(row.age_years for row in rows) else []
+    return [*ages, *numeric_columns(rows)]
 
 
 def _numbers(by_group: Mapping[str, Sequence[Person]], column: str) -> Iterator[dict[str, object]]:

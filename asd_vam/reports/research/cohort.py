@@ -19,14 +19,15 @@ def write_cohort_report(path: Path, description: CohortDescription) -> None:
         table(["Stage", *columns], description.flow.astype(str).to_numpy().tolist(), [4, *[1] * len(columns)]),
         caption(
             "Below: mean ± standard deviation (range; people). A t-test is used where Shapiro-Wilk and Levene find no "
-            "fault, else Mann-Whitney U. The p-values are not corrected for their number."
+            f"fault, else Mann-Whitney U. It compares {' with '.join(description.groups.trained)}. The p-values are "
+            "not corrected for their number. Someone with several visits counts once."
         ),
     ]
     for name, condition in description.subgroups.items():
         own = description.table[description.table["subgroup"] == name]
         rows = [_row(str(measure), some, labels) for measure, some in own.groupby("measure", sort=False)]
         story.append(heading(f"Subgroup {name}: {condition or 'everyone'}"))
-        story.append(table(["Measure", *labels, "Test", "p"], rows, [1.5, *[2.6] * len(labels), 1.5, 0.8]))
+        story.append(table(["Measure", *labels, "Test", "p"], rows, [2.2, *[2.6] * len(labels), 1.5, 0.8]))
     write_pdf(path, story, title=f"Cohort: {description.name}", marks=description.marks)
 
 
