@@ -21,7 +21,7 @@ _LABELS = {
     "stimulus": ["stimulus"],
     "recording": ["recording", "session", "visit"],
     "site": ["site"],
-    "trial": [],
+    "trial": ["showing"],
 }
 # No stimulus runs for ten minutes before its first row.
 _LATEST_FIRST_ROW_MS = 600_000

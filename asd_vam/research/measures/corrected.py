@@ -57,7 +57,9 @@ def gaze_table(people: Sequence[tuple[Participant, Sequence[PlacedShowing]]]) ->
         return pd.Series(np.array(values, object), dtype="category").repeat(lengths).reset_index(drop=True)
 
     def numbers(name: str, decimals: int) -> Floats:
-        return np.concatenate([getattr(showing, name) for showing in showings], dtype=float).round(decimals)
+        values = np.concatenate([getattr(showing, name) for showing in showings], dtype=float)
+        # Near the screen's corner an exact 0 is read as lost gaze, so nothing is rounded to it.
+        return np.where((rounded := values.round(decimals)) == 0, values, rounded)
 
     columns = {
         "participant": labels([person.id for person, _, _ in owned]),
