@@ -17,7 +17,7 @@ app = typer.Typer()
 def _show(table: "pd.DataFrame", marks: tuple[str, ...], out: Path) -> None:
     if marks:
         print(", ".join(marks))
-    print(table.to_string(index=False, float_format="{:.3f}".format, na_rep="–"))
+    print(table.to_string(index=False, float_format="{:z.3f}".format, na_rep="–"))
     print(f"Written to {out}")
 
 

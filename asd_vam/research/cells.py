@@ -33,29 +33,29 @@ class _Folding(Record):
     repeats: int = Field(1, ge=1, le=MAX_REPEATS)
 
 
-def run_tasks(study: Study, plans: Sequence[Task], folder: Path, jobs: int, scheduler: str | None) -> list[Outcome]:
+def run_tasks(study: Study, tasks: Sequence[Task], folder: Path, jobs: int, scheduler: str | None) -> list[Outcome]:
     participants = enrol(study).checked()
     digest = _study_digest(study, participants)
-    files = [folder / f"{_key(plan, digest)}.json" for plan in plans]
+    files = [folder / f"{_key(task, digest)}.json" for task in tasks]
     outcomes = {file: outcome for file in files if (outcome := _saved(file))}
     if outcomes:
         _log.info("%d of %d cells were done before.", sum(file in outcomes for file in files), len(files))
 
-    tasks: dict[Path, tuple[Experiment, Task]] = {}
+    ready: dict[Path, tuple[Experiment, Task]] = {}
     prepared: dict[str, Experiment] = {}
-    pending = {file: plan for file, plan in zip(files, plans, strict=True) if file not in outcomes}
-    for file, plan in pending.items():
+    pending = {file: task for file, task in zip(files, tasks, strict=True) if file not in outcomes}
+    for file, task in pending.items():
         try:
-            tasks[file] = (
-                _prepared(study, participants, plan, jobs, prepared),
-                replace(plan, jobs=1 if len(pending) > 1 else jobs),
+            ready[file] = (
+                _prepared(study, participants, task, jobs, prepared),
+                replace(task, jobs=1 if len(pending) > 1 else jobs),
             )
         except InputError as error:
             outcomes[file] = Outcome(problem=str(error))
     running = (
-        on_workers(run_cell, list(tasks.values()), jobs, f"Running {len(tasks)} cells", scheduler) if tasks else ()
+        on_workers(run_cell, list(ready.values()), jobs, f"Running {len(ready)} cells", scheduler) if ready else ()
     )
-    for file, outcome in zip(tasks, running, strict=True):
+    for file, outcome in zip(ready, running, strict=True):
         outcomes[file] = outcome
         if not outcome.problem:
             write_text(file, outcome.model_dump_json())
@@ -84,8 +84,8 @@ def _study_digest(study: Study, participants: tuple[Participant, ...]) -> str:
     return hashlib.sha256("".join(parts).encode()).hexdigest()
 
 
-def _key(plan: Task, study_digest: str) -> str:
-    parts = [study_digest, plan.where, plan.settings.model_dump(), plan.split, plan.repeats, plan.with_importance]
+def _key(task: Task, study_digest: str) -> str:
+    parts = [study_digest, task.where, task.settings.model_dump(), task.split, task.repeats, task.with_importance]
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:24]
 
 
@@ -97,12 +97,12 @@ def _saved(file: Path) -> Outcome | None:
 
 
 def _prepared(
-    study: Study, participants: tuple[Participant, ...], plan: Task, jobs: int, prepared: dict[str, Experiment]
+    study: Study, participants: tuple[Participant, ...], task: Task, jobs: int, prepared: dict[str, Experiment]
 ) -> Experiment:
     """Cells that differ only in how they learn share their features and gaze."""
-    key = json.dumps([plan.where, plan.learner.build is None, plan.settings.model_dump(include=_FEATURE_SETTINGS)])
+    key = json.dumps([task.where, task.learner.build is None, task.settings.model_dump(include=_FEATURE_SETTINGS)])
     if key not in prepared:
         prepared[key] = prepare(
-            study, plan.settings, plan.learner, where=plan.where, jobs=jobs, participants=participants
+            study, task.settings, task.learner, where=task.where, jobs=jobs, participants=participants
         )
     return prepared[key]

@@ -29,7 +29,10 @@ _LEAST_OWN_VARIANCE = 0.01
 def group_differences(
     profiles: Profiles, blocks: Sequence[Block], participants: Sequence[Participant], case: str, seed: int
 ) -> pd.DataFrame:
-    """A row per block: difference, ci_low, ci_high, p_value and, for a family, p_alone."""
+    """A row per block: difference, ci_low, ci_high, p_value and, for a family, p_alone.
+
+    The p-values are NaN where too few shuffles change a label, as when each group has its own site.
+    """
     rng = np.random.default_rng(seed)
     groups = [[one.group for one in participants], *(shuffled_groups(participants, rng) for _ in range(SHUFFLES))]
     labellings = (np.array(groups) == case).astype(float)
@@ -53,7 +56,9 @@ def group_differences(
         inside = [place for place, one in enumerate(tested) if set(one.columns) <= set(block.columns)]
         return tested.index(block) if block in tested else min(inside, key=lambda place: p_values[place])
 
-    return rows.iloc[[row_of(block) for block in blocks]].reset_index(drop=True)
+    rows = rows.iloc[[row_of(block) for block in blocks]].reset_index(drop=True)
+    can_test = (labellings == labellings[0]).all(axis=1).mean() <= ALPHA
+    return rows if can_test else rows.assign(p_value=np.nan, p_alone=np.nan)
 
 
 def _test_families(profiles: Profiles, labellings: Floats) -> dict[str, tuple[float, float, list[str]]]:

@@ -1,4 +1,4 @@
-"""Stimuli dealt into folds, for what is measured on pictures or scenes that a model has not seen."""
+"""What importance and map quality rest on: the people, and stimuli dealt into folds so that some are never seen."""
 
 from dataclasses import dataclass
 
@@ -30,3 +30,8 @@ def deal_stimuli(experiment: Experiment) -> StimulusFolds:
         unit, name = np.arange(len(atlas)) * min(settings.folds, len(atlas)) // len(atlas), "stretches of one scene"
     folds = np.random.default_rng(settings.seed).permutation(unit.max() + 1) % settings.folds
     return StimulusFolds(name, unit, folds[unit])
+
+
+def people_per_group(experiment: Experiment) -> dict[str, int]:
+    groups = experiment.study.groups.trained if experiment.study.identities else ()
+    return {group: len(experiment.of_group(group, experiment.trainable())) for group in groups}

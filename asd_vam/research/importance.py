@@ -18,7 +18,7 @@ from asd_vam.model.model import marks
 from asd_vam.research.alone import LoneModels, fit_alone
 from asd_vam.research.blocks import Block, Kind, blocks_of
 from asd_vam.research.difference import ALPHA, group_differences
-from asd_vam.research.held_out import deal_stimuli
+from asd_vam.research.held_out import deal_stimuli, people_per_group
 from asd_vam.research.permuting import auc_drops, out_of_bag_errors
 from asd_vam.research.profiles import profiles_of
 from asd_vam.research.resampling import resampled_means, with_interval
@@ -36,6 +36,8 @@ class Importance:
     name: str
     marks: tuple[str, ...]
     groups: tuple[str, str]
+    people: dict[str, int]
+    """Per group, those whose gaze was used. Empty without identities."""
     units: str
     """What the intervals resample: `people`, `pictures`, `scenes` or, out of bag, `trees`."""
     table: pd.DataFrame
@@ -80,6 +82,7 @@ def rank_features(experiment: Experiment, jobs: int) -> Importance:
         name=experiment.study.name,
         marks=marks(experiment.study.simulated, experiment.settings.research_only),
         groups=groups,
+        people=people_per_group(experiment),
         units=units,
         table=pd.concat(tables, ignore_index=True),
         differences=_by_kind(compared.sort_values(["p_value", "p_alone"])),

@@ -16,7 +16,7 @@ from asd_vam.attention.maps import (
 from asd_vam.core.parallel import in_threads
 from asd_vam.core.records import Flags, Floats
 from asd_vam.model.model import marks
-from asd_vam.research.held_out import StimulusFolds, deal_stimuli
+from asd_vam.research.held_out import StimulusFolds, deal_stimuli, people_per_group
 from asd_vam.research.map_metrics import AGAINST_MAP, AT_GAZE, nss
 from asd_vam.stimuli.opencv import cv2
 from asd_vam.training.experiment import Experiment
@@ -44,6 +44,8 @@ class MapQuality:
     name: str
     marks: tuple[str, ...]
     groups: tuple[str, str]
+    people: dict[str, int]
+    """Per group, those whose gaze was used. Empty without identities."""
     held_out: str
     segments: pd.DataFrame
     """A row per group, source and segment, with the five metrics."""
@@ -94,6 +96,7 @@ def map_quality(experiment: Experiment, jobs: int) -> MapQuality:
         experiment.study.name,
         marks(experiment.study.simulated, settings.research_only),
         groups,
+        people_per_group(experiment),
         dealt.unit_name,
         table,
         examples,

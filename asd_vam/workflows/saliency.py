@@ -32,7 +32,7 @@ def saliency(
         out: A folder for `saliency.json`, `segments.csv` and `saliency.pdf`. Without it, nothing is written.
         where: Keeps the people who meet a condition on the participants table, such as "age_years >= 4".
         jobs: Cores to use; -1 for all. It never changes a result.
-        **choices: Unpack[Choices] setting, such as `trees=100` or `learner="svm"`. See `asd_vam.Choices`.
+        **choices: Any setting, such as `trees=100` or `learner="svm"`. See `asd_vam.Choices`.
 
     Example:
         >>> print(asd_vam.saliency("demo", trees=10).table)

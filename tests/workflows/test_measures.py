@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -68,6 +70,16 @@ def test_the_gaze_is_corrected_on_every_stimulus_and_can_be_read_again(tmp_path)
     assert list(values_of(found, "saccade_size_deg", "other")) == pytest.approx([18.6, 18.6], abs=0.5)
 
 
+def test_the_written_gaze_keeps_points_near_the_corner_and_a_brief_showing(tmp_path):
+    whole = dots_gaze("one", "dots")
+    whole.loc[50, ["x_px", "y_px"]] = 12.3, 0.003
+    given = pd.concat([whole.assign(showing=1), whole[:3].assign(showing=2, x_px=700)])
+    people = pd.DataFrame({"participant": ["one"], "group": "TD"})
+    asd_vam.measures(write_study(tmp_path, people, given, [{"name": "dots"}]), tmp_path / "out", gaze=True, jobs=1)
+    (again,) = read_export(tmp_path / "out" / "gaze.csv", read_study(tmp_path).setup(None).read_options)
+    assert [np.isfinite(one.x_px).sum() for one in again.showings] == [250, 3]
+
+
 def test_broken_recordings_are_measured_but_not_compared(faulty):
     found, out = faulty
     people = found.people.set_index("participant")
@@ -89,6 +101,8 @@ def test_a_child_who_came_twice_has_two_rows_and_counts_once(faulty):
     assert set(table.loc[table["participant"] == "child-002", "visit"]) == {"first", "second"}
     assert set(found.differences["reference_people"]) == {11}
     assert found.time_courses["people"].max() == 11
+    joined = table.merge(pd.read_csv(out / "people.csv"), on=["participant", "visit"], validate="many_to_one")
+    assert set(joined.query("visit == 'second'")["age_years"]) == {6.5}
 
 
 def test_the_values_are_those_of_the_scores_table(clip_study, tmp_path, monkeypatch):
@@ -120,6 +134,12 @@ def test_one_child_is_measured_though_nobody_can_vouch_for_the_recording(tmp_pat
     assert not (tmp_path / "out" / "gaze.csv").exists()
 
 
+def test_a_time_course_says_how_many_it_rests_on_and_that_they_are_simulated(faulty):
+    figure = asd_vam.time_course_figure(replace(faulty[0], marks=("SIMULATED",)), "clip")
+    assert figure.axes[0].get_title("left").endswith("n = 11 and 11")
+    assert "SIMULATED" in [text.get_text() for text in figure.texts]
+
+
 def test_fixation_reports_stay_fixation_reports(tmp_path):
     people, gaze = clip_cohort(1)
     given = gaze[gaze["time_ms"] % 400 == 0].assign(duration_ms=350).reset_index(drop=True)
@@ -133,7 +153,7 @@ def test_the_report_names_who_was_turned_away_and_what_differs(faulty):
     found, out = faulty
     text = " ".join(page_texts(out / "measures.pdf"))
     assert "Turned away: child-001" in text
-    assert "<b>right</b>: share" in text.partition("Differs after Holm's correction")[2].partition("To the right")[0]
+    assert "<b>right</b>: share" in text.partition("after Holm's correction")[2].partition("To the right")[0]
     right = found.time_courses[found.time_courses["measure"] == "share"].groupby("group")["mean"].mean()
     assert right.to_dict() == pytest.approx({"TD": 0.12, "ASD": 0.6}, abs=0.07)
     assert set(found.reliability["measure"]) >= {"share", "tracking_ratio", "saccades_per_s"}

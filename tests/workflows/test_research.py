@@ -8,7 +8,7 @@ from scipy import stats
 
 import asd_vam
 from asd_vam.research.cohort import compare_numbers
-from tests.cohorts import QUICK_FOREST, write_picture_study
+from tests.cohorts import QUICK_FOREST, clip_cohort, write_clip_study, write_picture_study
 from tests.pdfs import page_texts
 
 
@@ -40,13 +40,27 @@ def test_importance_names_the_planted_difference(picture_study, tmp_path):
     # Green is alike in the discs and the ground, but the green disc is never looked at.
     assert typical.loc["red", "alone"] > 0.85 > 0.6 > typical.loc["green", "alone"]
     assert (table["ci_low"] <= table["importance"]).all()
-    assert "These differ" in " ".join(page_texts(tmp_path / "importance.pdf"))
+    text = " ".join(" ".join(page_texts(tmp_path / "importance.pdf")).split())
+    assert "These differ" in text
+    assert "could be the cause instead: texture, motion, scene, body, face, face parts." in text
+    assert "From 12 TD and 12 ASD people" in text
     assert "<svg" in (tmp_path / "importance.svg").read_text()
 
 
 def test_importance_names_nothing_where_the_groups_are_alike(tmp_path):
     study = write_picture_study(tmp_path, blue_shares=(0.3, 0.3))
     assert not asd_vam.importance(study, **QUICK_FOREST).differences["differs"].any()
+
+
+def test_groups_from_different_sites_are_not_said_to_be_alike(picture_study, tmp_path):
+    study = shutil.copytree(picture_study, tmp_path / "study")
+    people = pd.read_csv(study / "participants.csv")
+    people.assign(site=people["group"].map({"TD": "school", "ASD": "clinic"})).to_csv(
+        study / "participants.csv", index=False
+    )
+    ranked = asd_vam.importance(study, tmp_path, folds=3, **QUICK_FOREST)
+    assert ranked.differences[["p_value", "p_alone"]].isna().all(axis=None)
+    assert "could not be tested" in page_texts(tmp_path / "importance.pdf")[0]
 
 
 def test_without_identities_or_out_of_bag_there_is_no_p_value(anonymous_study, tmp_path):
@@ -82,6 +96,18 @@ def test_the_cohort_table_has_the_thesiss_subgroups(clip_study, tmp_path):
     assert table.loc[("III", "people", "ASD"), "people"] == (people["cars"] >= 36).sum()
     assert table.loc[("III", "people", "TD"), "people"] == 20
     assert "Subgroup III" in " ".join(page_texts(tmp_path / "cohort.pdf"))
+
+
+def test_the_cohort_table_counts_a_child_who_came_twice_once(tmp_path):
+    people, gaze = clip_cohort(8)
+    people = people.assign(participant=[f"child-{number:03}" for number in range(8)] * 2, visit=[1] * 8 + [2] * 8)
+    gaze["visit"] = np.where(gaze["participant"] < "child-008", "visit 1", "visit 2")
+    gaze["participant"] = np.repeat(people["participant"].to_numpy(), len(gaze) // 16)
+    people = people[["participant", "group", "visit"]].assign(age_years=2 + people["visit"])
+    table = asd_vam.cohort(write_clip_study(tmp_path, people, gaze)).table.set_index(["subgroup", "measure", "group"])
+    assert set(table["people"]) == {4}
+    assert list(table.xs(("age_years", "TD"), level=("measure", "group"))["mean"]) == [3, 4]
+    assert "visit" not in table.index.get_level_values("measure")
 
 
 def test_the_t_test_is_used_only_where_its_assumptions_hold():

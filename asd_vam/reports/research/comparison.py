@@ -47,8 +47,8 @@ def comparison_figure(cells: pd.DataFrame) -> Figure:
             for number, name in zip(cells.index, cells["cell"], strict=True)
         ]
         axes.set_yticks(places, names)
-        axes.set(xlabel="AUC, with its 95% interval", xlim=(None, 1), ylim=(0.4 - len(cells), 0.6))
         axes.axvline(0.5, color=MUTED, linewidth=0.6, linestyle="--")
+        axes.set(xlabel="AUC, with its 95% interval", xlim=(None, 1), ylim=(0.4 - len(cells), 0.6))
         axes.grid(axis="y")
         figure.legend(loc="outside upper right", ncols=2)
     return figure
@@ -87,7 +87,12 @@ def write_comparison_report(path: Path, comparison: Comparison) -> None:
     if len(differences := comparison.differences):
         widest = differences.sort_values("auc_difference", key=abs, ascending=False).head(_SHOWN_DIFFERENCES)
         rows = [
-            [row["first"], row["second"], row["people"], estimate(row["auc_difference"], row["ci_low"], row["ci_high"])]
+            [
+                row["first"],
+                row["second"],
+                row["people"],
+                estimate(row["auc_difference"], row["ci_low"], row["ci_high"], 3),
+            ]
             for _, row in widest.iterrows()
         ]
         story += [

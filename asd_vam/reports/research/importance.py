@@ -9,10 +9,11 @@ from matplotlib.figure import Figure
 from reportlab.platypus import KeepTogether
 
 from asd_vam.core.files import replacing
+from asd_vam.features.catalogue import BUILT_IN_FEATURES, feature_family
 from asd_vam.reports.blocks import Story, callout, caption, heading, paragraph, table, title
 from asd_vam.reports.figures import figure_block, plotting
 from asd_vam.reports.pdf import write_pdf
-from asd_vam.reports.research.numbers import estimate, p_text
+from asd_vam.reports.research.numbers import estimate, p_text, people_text
 from asd_vam.reports.style import CASE_COLOUR, MARK_COLOUR, MUTED, REFERENCE_COLOUR
 from asd_vam.research.difference import ALPHA
 from asd_vam.research.importance import Importance
@@ -41,6 +42,11 @@ _TEST = (
     "gaze more. It can be near 0 where gaze moves within the family, as from the eyes to the mouth. Its interval is "
     "not corrected."
 )
+_UNTESTABLE = (
+    "The groups could not be tested. Labels are shuffled within a site, between families of one size, and here that "
+    "hardly changes them. If each group has its own site, you can test without the table's site column, but a "
+    "difference may then come from the site."
+)
 
 
 def importance_figure(ranked: Importance) -> Figure:
@@ -58,12 +64,25 @@ def importance_figure(ranked: Importance) -> Figure:
 def findings(ranked: Importance) -> list[str]:
     """What the test showed, in sentences."""
     families = ranked.differences[ranked.differences["kind"] == "family"]
-    named = ", ".join(f"{row.feature} (p = {row.p_value:.2g})" for row in families[families["differs"]].itertuples())
+    if families["p_value"].isna().all():
+        return [_UNTESTABLE]
+    named = ", ".join(f"{row.feature} ({_p_said(row.p_value)})" for row in families[families["differs"]].itertuples())
     others = ", ".join(families["family"][~families["differs"] & (families["p_alone"] <= ALPHA)])
+    built_in = dict.fromkeys(map(feature_family, BUILT_IN_FEATURES))
+    absent = ", ".join(family for family in built_in if family not in set(families["family"]))
     return [
         f"These differ between the groups: {named}." if named else "No family was shown to differ in itself.",
         *([f"These differ when taken alone, but other families could explain that: {others}."] if others else []),
+        *(
+            [f"These were not among the features, and could be the cause instead: {absent}."]
+            if named and absent
+            else []
+        ),
     ]
+
+
+def _p_said(p_value: object) -> str:
+    return f"p = {p_text(p_value)}".replace("= <", "<")
 
 
 def _figure(ranked: Importance, *headings: str) -> Figure:
@@ -117,6 +136,7 @@ def write_importance_report(path: Path, ranked: Importance) -> None:
     story: Story = [
         *title("Feature importance", ranked.name),
         *([callout(" ".join(findings(ranked)))] if is_tested else []),
+        *([paragraph(people_text(ranked.people))] if ranked.people else []),
         heading("What draws each group's gaze"),
         paragraph(_METHODS.get(ranked.units, _WITHOUT_IDENTITIES.format(units=ranked.units, shuffled=_SHUFFLED))),
         figure_block(_figure(ranked, "Families", "Levels, and the pyramid")),

@@ -14,7 +14,7 @@ from matplotlib.lines import Line2D
 
 from asd_vam.core.errors import InputError, listing
 from asd_vam.reports.figures import plotting
-from asd_vam.reports.style import CASE_COLOUR, INK, MUTED, OTHER_COLOUR, REFERENCE_COLOUR
+from asd_vam.reports.style import CASE_COLOUR, INK, MARK_COLOUR, MUTED, OTHER_COLOUR, REFERENCE_COLOUR
 from asd_vam.research.difference import ALPHA
 from asd_vam.research.measures.courses import BIN_MS
 from asd_vam.research.measures.measurements import WHO, Measurements
@@ -84,7 +84,8 @@ def time_course_figure(found: Measurements, stimulus: str) -> Figure:
         )
     # A region that nobody looked at would be an empty panel.
     panels = [own for _, own in courses.groupby(["measure", "region"], sort=False, dropna=False)]
-    panels = ([own for own in panels if own["mean"].max() > 0] or panels)[:_MOST_COURSES]
+    panels = [own for own in panels if own["mean"].max() > 0] or panels
+    left_out, panels = len(panels[_MOST_COURSES:]), panels[:_MOST_COURSES]
     colours = _colours(found)
     with plotting(height=34 + 92 * ceil(len(panels) / 2)) as figure:
         for axes, panel in zip(_panels(figure, len(panels), min(len(panels), 2)), panels, strict=True):
@@ -92,11 +93,16 @@ def time_course_figure(found: Measurements, stimulus: str) -> Figure:
                 _draw_course(axes, own, colours[str(group)])
             is_distance = panel["measure"].iloc[0] == DISTANCE
             name = "Distance from typical gaze (°)" if is_distance else f"Share on {_brief(panel['region'].iloc[0])}"
+            # Eyes and mouth can rest on a few children, where the other panels have all.
+            name += f", n = {' and '.join(map(str, panel.groupby('group', sort=False)['people'].max()))}"
             # The interval of two or three people would else flatten the means.
             top = min(1.05 * panel["ci_high"].fillna(panel["mean"]).max(), 1.6 * panel["mean"].max())
             axes.set(title=name, ylim=(0, top or 1), xlim=(0, (panel["time_ms"].max() + BIN_MS) / 1000))
             axes.grid()
-        figure.supxlabel("Seconds from the onset", fontsize=7.3, color=MUTED)
+        more = f". The table of time courses has {left_out} more." if left_out else ""
+        figure.supxlabel(f"Seconds from the onset{more}", fontsize=7.3, color=MUTED)
+        if found.marks:
+            figure.text(0.005, 0.99, ", ".join(found.marks), va="top", color=MARK_COLOUR)
         lines = [Line2D([], [], color=colour) for colour in colours.values()]
         figure.legend(lines, list(map(_brief, colours)), loc="outside upper right", ncols=len(lines))
     return figure

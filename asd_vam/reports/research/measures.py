@@ -65,11 +65,11 @@ def _differences(found: Measurements) -> Story:
     story: Story = []
     for group, own in tested.groupby("group", sort=False):
         named = [label_of(row) for row in own[own["p_holm"] < ALPHA].itertuples()]
-        verdict = f"{listing(named, 20)}." if named else "nothing was shown to."
+        verdict = f"{listing(named, 20)}." if named else "no measure."
         header = ["Measure", reference, str(group), "g (95% interval)", "g, all", "p", "Corrected p"]
         story += [
             paragraph(f"{group} against {reference}", "heading_of_long"),
-            paragraph(verdict, lead_in=f"Differs after Holm's correction for {len(tested)} tests:"),
+            paragraph(verdict, lead_in=f"Shown to differ, after Holm's correction for {len(tested)} tests:"),
             *(figure_block(effects_figure(page)) for page in _pages(own, _EFFECTS_ON_A_PAGE)),
             caption(
                 f"To the right, {group} is higher. Dark: corrected p under {ALPHA}. The intervals are not corrected. "
@@ -107,11 +107,11 @@ def _reliability(found: Measurements) -> Story:
     ]
     return [
         paragraph("Split-half reliability", "heading_of_long"),
+        table(["Measure", "People", "Reliability (95% interval)"], rows, [3, 1, 2]),
         caption(
             "Whether two halves of one recording rank people alike, within their groups (Spearman-Brown). Under about "
             "0.7, a measure says little about one child. A calibration error is the same in both halves, and raises it."
         ),
-        table(["Measure", "People", "Reliability (95% interval)"], rows, [3, 1, 2]),
     ]
 
 
@@ -135,7 +135,10 @@ def _courses(found: Measurements) -> Story:
     for stimulus in stimuli.index[stimuli.rank(method="first", ascending=False) <= _MOST_STIMULI]:
         story += [heading(f"Time course: {stimulus}"), figure_block(time_course_figure(found, stimulus))]
     rest = f" time_courses.csv has all {len(stimuli)} stimuli." if len(stimuli) > _MOST_STIMULI else ""
-    note = f"The mean of those who were looking at the stimulus, with a 95% interval for each moment by itself.{rest}"
+    note = (
+        "The mean of those who were looking at the stimulus, with a 95% interval for each moment by itself. n is "
+        f"the most people of each group at one moment. Targets and transitions leave gaps.{rest}"
+    )
     return [*story, caption(note)] if story else []
 
 

@@ -9,7 +9,8 @@ from PIL import Image
 from asd_vam.reports.blocks import caption, heading, paragraph, table, title
 from asd_vam.reports.figures import figure_block, plotting
 from asd_vam.reports.pdf import write_pdf
-from asd_vam.reports.research.numbers import estimate
+from asd_vam.reports.research.numbers import estimate, people_text
+from asd_vam.reports.style import MARK_COLOUR
 from asd_vam.research.saliency import METRICS, MapQuality
 
 _SOURCE_NAMES = {"centre": "Centre bias (floor)", "model": "Model", "other_viewers": "Other viewers (ceiling)"}
@@ -40,6 +41,8 @@ def saliency_figure(quality: MapQuality) -> Figure:
         names = ["Stimulus", *(f"{group[:12]} {kind}" for group in quality.groups for kind in ("gaze", "model"))]
         for axes, name in zip(rows[0], names, strict=True):
             axes.set_title(name)
+        if quality.marks:
+            figure.suptitle(", ".join(quality.marks), x=0.005, ha="left", fontsize="medium", color=MARK_COLOUR)
     return figure
 
 
@@ -55,6 +58,7 @@ def write_saliency_report(path: Path, quality: MapQuality) -> None:
             f"Each group's model is tested on {quality.held_out} that it was not trained on; figures are means over "
             f"segments. The centre bias is the group's pooled gaze on the training stimuli, with its blur tuned there."
         ),
+        *([paragraph(people_text(quality.people))] if quality.people else []),
         table(header, rows, [1, 2.4, 1, 1, 1, 1, 1.2], text_columns=2),
         caption(
             "The ceiling predicts each viewer from the others (NSS, AUC-Judd), and half of the viewers from the other "

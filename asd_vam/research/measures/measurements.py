@@ -36,7 +36,7 @@ class Measurements:
     table: pd.DataFrame
     """measures.csv: one value to a row."""
     people: pd.DataFrame
-    """Who is in the group statistics, and why a value is missing or in doubt."""
+    """Age, sex, site and family, who is in the group statistics, and why a value is missing or in doubt."""
     time_courses: pd.DataFrame
     differences: pd.DataFrame
     reliability: pd.DataFrame
@@ -121,6 +121,7 @@ def _notes(recorded: Recorded, is_compared: bool) -> dict[str, object]:
     reason = recorded.soundness.reason if recorded.soundness.passes is False else None
     eyes = recorded.face_parts_doubt
     return dict(zip(WHO, _who(recorded.participant), strict=True)) | {
+        **{name: getattr(recorded.participant, name) for name in ("age_years", "sex", "site", "family")},
         "in_group_statistics": is_compared,
         "reason_code": reason and reason.code,
         "reason": reason and reason.text(),

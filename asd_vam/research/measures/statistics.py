@@ -8,11 +8,11 @@ from scipy import stats
 
 from asd_vam.core.records import Floats
 from asd_vam.research.measures.recorded import Quantity, Values
+from asd_vam.scoring.strength import Z_95
 from asd_vam.study.setup import Groups
 
 # Ours. With fewer, a spread or a correlation says nothing.
 NEEDED_TO_COMPARE, NEEDED_TO_CORRELATE = 3, 8
-_Z_95 = 1.959964
 _DIFFERENCES = [
     *Quantity._fields, "group", "people", "mean", "sd", "reference_people", "reference_mean", "reference_sd",
     "hedges_g", "ci_low", "ci_high", "p_value", "p_holm", "hedges_g_everyone",
@@ -42,12 +42,10 @@ def effect(own: Floats, reference: Floats) -> tuple[float, float, float, float]:
     if sizes.min() < NEEDED_TO_COMPARE or max(np.ptp(own), np.ptp(reference)) < 1e-9:
         return np.nan, np.nan, np.nan, np.nan
     variances = np.array([own.var(ddof=1), reference.var(ddof=1)])
-    apart, weights = own.mean() - reference.mean(), variances / variances.mean()
-    d = apart / np.sqrt(variances.mean())
-    margin = _Z_95 * np.sqrt(((d**2 * weights**2 / 8 + weights) / (sizes - 1)).sum())
-    errors = variances / sizes
-    freedom = errors.sum() ** 2 / (errors**2 / (sizes - 1)).sum()
-    p_value = 2 * stats.t.sf(abs(apart) / np.sqrt(errors.sum()), freedom)
+    d, weights = (own.mean() - reference.mean()) / np.sqrt(variances.mean()), variances / variances.mean()
+    margin = Z_95 * np.sqrt(((d**2 * weights**2 / 8 + weights) / (sizes - 1)).sum())
+    summaries = [(values.mean(), values.std(ddof=1), len(values)) for values in (own, reference)]
+    p_value = stats.ttest_ind_from_stats(*summaries[0], *summaries[1], equal_var=False).pvalue
     return float(d * (1 - 3 / (4 * sizes.sum() - 9))), float(d - margin), float(d + margin), float(p_value)
 
 
@@ -78,7 +76,7 @@ def _stepped_up(both: Floats, groups: int) -> list[float]:
         return [np.nan] * 3
     z = np.arctanh(np.clip(stats.zscore(both).prod(axis=1).mean(), -0.999999, 0.999999))
     # Halves that disagree mean no reliability; the formula would run to minus infinity.
-    r = np.maximum(np.tanh(z + np.array([0, -_Z_95, _Z_95]) / np.sqrt(len(both) - groups - 2)), 0)
+    r = np.maximum(np.tanh(z + np.array([0, -Z_95, Z_95]) / np.sqrt(len(both) - groups - 2)), 0)
     return list(2 * r / (1 + r))
 
 
