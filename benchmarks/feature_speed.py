@@ -39,7 +39,7 @@ def plain_frame(before, frame):
     from pyrtools.pyramids import SteerablePyramidFreq
 
     from asd_vam.features import appearance, itti
-    from asd_vam.features.key_frames import sight
+    from asd_vam.features.key_frames import sight_run
     from asd_vam.features.semantic import semantic_maps
 
     earlier, small = (cv2.resize(pixels, THESIS_SIZE, interpolation=cv2.INTER_AREA) for pixels in (before, frame))
@@ -54,7 +54,7 @@ def plain_frame(before, frame):
     greys = [cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY) for pixels in (earlier, small)]
     flow = cv2.calcOpticalFlowFarneback(*greys, None, 0.5, 3, 15, 3, 5, 1.2, 0)
     maps += [np.linalg.norm(flow, axis=2), appearance.horizon_band(small), red, green, blue]
-    seen = sight(frame, 0, (88, 50))
+    (seen,) = sight_run([(0, frame)], (88, 50))
     maps += semantic_maps(seen.faces, seen.hands, np.maximum.reduce([seen.faceless, *seen.bodies]), (88, 50)).values()
     return np.dstack([cv2.resize(values.astype(np.float32), THESIS_SIZE) for values in maps])
 

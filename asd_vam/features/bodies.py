@@ -17,6 +17,8 @@ _NOSE, _ARMS = 0, ((13, 15, 19), (14, 16, 20))
 _FACELESS_SCORE = 0.8
 # Below this share of the frame a body is under a cell wide, and in a crowd only the surest faces get a body.
 _SMALLEST_FACE, _MOST_BODIES, _LOWEST_SCORE = 0.012, 12, 0.55
+# A head that has moved by less than this share of its width has stayed.
+_STAYING_SHARE = 0.25
 
 
 class Body(NamedTuple):
@@ -25,19 +27,34 @@ class Body(NamedTuple):
     wrists: list[Window]
     posed: bool
     """Whether the pose model saw a body here, which speaks for the face above it."""
+    head: Detection | None = None
+    """Where it saw it on this very frame: the head that it belongs to."""
 
 
-def bodies_under(frame: Frame, faces: Sequence[FoundFace], detectors: Detectors, size: Size) -> list[Body | None]:
-    """One for each face, the surest first. The pose model sees one person, so each gets a view of their own."""
+def bodies_under(
+    frame: Frame, faces: Sequence[FoundFace], detectors: Detectors, size: Size, earlier: Sequence[Body] = ()
+) -> list[Body | None]:
+    """One for each face, the surest first. The pose model sees one person, so each gets a view of their own.
+
+    It is the dearest model, so a body that it saw on the `earlier` key frame serves once more if its head has stayed.
+    """
     bodies: list[Body | None] = []
     for rank, face in enumerate(faces):
+        head = face.detection
         worth_it = rank < _MOST_BODIES and face.score >= _LOWEST_SCORE
-        if worth_it and face.detection.side >= _SMALLEST_FACE * frame.size.max():
-            posed = _posed(frame, face.detection, _below(face, 3.5, 11), detectors, size)
+        if worth_it and head.side >= _SMALLEST_FACE * frame.size.max():
+            posed = _stayed(head, earlier) or _posed(frame, head, _below(face, 3.5, 11), detectors, size)
             bodies.append(posed or _portrait(frame, face, detectors, size))
         else:
             bodies.append(None)
     return bodies
+
+
+def _stayed(head: Detection, earlier: Sequence[Body]) -> Body | None:
+    for body in earlier:
+        if body.head and apart(body.head.centre, head.centre) < _STAYING_SHARE * head.side:
+            return body._replace(head=None)
+    return None
 
 
 def faceless_bodies(frame: Frame, faces: Sequence[FoundFace], detectors: Detectors, size: Size) -> Iterator[Body]:
@@ -75,7 +92,7 @@ def _posed(frame: Frame, head: Detection, window: Window, detectors: Detectors, 
         for elbow, wrist, finger in _ARMS
         if visibility[wrist] > 0.5 and frame.holds(joints[finger])
     ]
-    return Body(frame.pasted(pose[1], window, size), wrists, posed=True)
+    return Body(frame.pasted(pose[1], window, size), wrists, posed=True, head=head)
 
 
 def _portrait(frame: Frame, face: FoundFace, detectors: Detectors, size: Size) -> Body:

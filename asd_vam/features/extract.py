@@ -21,7 +21,7 @@ from asd_vam.features.records import StimulusFeatures
 from asd_vam.features.scenes import scene_maps
 from asd_vam.features.segment_maps import STORED, segment_maps
 from asd_vam.stimuli.drawing import Drawing
-from asd_vam.stimuli.media import Source, probe
+from asd_vam.stimuli.media import RereadSource, Source, probe
 from asd_vam.stimuli.picture import Size
 from asd_vam.stimuli.records import Scene, Segment, Target
 from asd_vam.stimuli.streaming import streamed
@@ -51,7 +51,7 @@ def extract_features(
     No segment holds a frame of the `targets`. A composed video names its own.
     """
     names = _chosen_names(settings, list(masks))
-    return _extract(Source(path, probe(path)), Request(path, scenes, masks, targets), names, settings, jobs)
+    return _extract(RereadSource(path, probe(path)), Request(path, scenes, masks, targets), names, settings, jobs)
 
 
 def extract_many(requests: Sequence[Request], settings: Settings, jobs: int = -1) -> list[StimulusFeatures]:
@@ -62,7 +62,7 @@ def extract_many(requests: Sequence[Request], settings: Settings, jobs: int = -1
     media = list(streamed(lambda request: probe(request.path), requests, jobs))
 
     def extract(index: int, jobs: int = 1) -> StimulusFeatures:
-        return _extract(Source(requests[index].path, media[index]), requests[index], names, settings, jobs)
+        return _extract(RereadSource(requests[index].path, media[index]), requests[index], names, settings, jobs)
 
     # A video keeps all cores busy by itself; pictures take one core each.
     stills = [index for index, found in enumerate(media) if found.duration_ms is None]

@@ -1,12 +1,12 @@
 """Choosing key frames, and running every detector on one."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from asd_vam.core.records import Floats
-from asd_vam.features.bodies import bodies_under, faceless_bodies, foreground
+from asd_vam.features.bodies import Body, bodies_under, faceless_bodies, foreground
 from asd_vam.features.detectors import Detectors, borrowed_detectors
 from asd_vam.features.face_search import FoundFace, find_faces
 from asd_vam.features.face_shape import FACE, describe_face
@@ -53,8 +53,10 @@ def key_frames(shot: range, edges_ms: Floats) -> list[int]:
 def sight_run(frames: Iterable[tuple[int, Pixels]], grid: Size) -> list[Sighting]:
     """Consecutive key frames of one shot. The first is searched in full, and each guides the search of the next."""
     sightings: list[Sighting] = []
+    bodies: list[Body] = []
     for index, pixels in frames:
-        sightings.append(sight(pixels, index, grid, sightings[-1] if sightings else None))
+        sighting, bodies = _sight(pixels, index, grid, sightings[-1] if sightings else None, bodies)
+        sightings.append(sighting)
     return sightings
 
 
@@ -75,12 +77,14 @@ def _guided_faces(frame: Frame, before: Sighting, detectors: Detectors) -> list[
     return None if lost or any(_BORDERLINE_SCORE <= face.score < LIKELY_SCORE for face in found) else found
 
 
-def sight(pixels: Pixels, index: int, grid: Size, before: Sighting | None = None) -> Sighting:
+def _sight(
+    pixels: Pixels, index: int, grid: Size, before: Sighting | None, bodies_before: Sequence[Body]
+) -> tuple[Sighting, list[Body]]:
     frame, size = Frame(pixels), working_size(grid)
     with borrowed_detectors() as detectors:
         guided = _guided_faces(frame, before, detectors) if before else None
         found = guided or find_faces(frame, detectors)
-        bodies = bodies_under(frame, found, detectors, size)
+        bodies = bodies_under(frame, found, detectors, size, bodies_before)
         faceless = [] if guided else list(faceless_bodies(frame, found, detectors, size))
         inverted = bool(found) and np.cos(found[0].angle) < 0
         standing_out = foreground(frame, inverted, detectors, size)
@@ -103,4 +107,5 @@ def sight(pixels: Pixels, index: int, grid: Size, before: Sighting | None = None
         return np.asarray((union.clip(0, 1) * 255).round(), np.uint8)
 
     masks = [on_grid(body.mask) if body else on_grid() for body in bodies]
-    return Sighting(faces, masks, on_grid(*(body.mask for body in faceless)), on_grid(standing_out), hands)
+    sighting = Sighting(faces, masks, on_grid(*(body.mask for body in faceless)), on_grid(standing_out), hands)
+    return sighting, [body for body in bodies if body]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from asd_vam.core.progress import track
-from asd_vam.core.records import Floats
+from asd_vam.core.records import Floats, Integers
 from asd_vam.features.analysis import Analysis
 from asd_vam.features.appearance import appearance_maps
 from asd_vam.features.cache import cached, entry_path
@@ -26,6 +26,8 @@ STORED = tuple(name for name in BUILT_IN_FEATURES if name not in SCENE_FEATURES)
 # Ours: a segment holds little motion by design, so one frame stands for this long. Three times as many frames give
 # maps that correlate with these at 0.985 or more, on the benchmarks' clip.
 _SAMPLE_MS, _MOST_SAMPLES = 250, 12
+# Ours: people are carried smoothly between key frames, so their maps need not be drawn for every frame.
+_PEOPLE_SAMPLE_MS = 100
 _JPEG_QUALITY = 80
 _REGIONS = ("face", "eyes", "mouth", "person")
 
@@ -39,17 +41,19 @@ class SegmentMaps(NamedTuple):
 
 def sampled_frames(analysis: Analysis, segments: Sequence[range]) -> Iterator[list[Pixels]]:
     """For each segment, an odd number of frames at the working size, evenly spaced in time."""
-    samples = []
-    for segment in segments:
-        start_ms, end_ms = analysis.edges_ms[[segment.start, segment.stop]]
-        count = min(round((end_ms - start_ms) / _SAMPLE_MS), _MOST_SAMPLES) | 1
-        times_ms = start_ms + (np.arange(count) + 0.5) / count * (end_ms - start_ms)
-        samples.append(np.minimum(np.searchsorted(analysis.edges_ms, times_ms, "right"), segment.stop) - 1)
+    samples = [_evenly_spaced(analysis, segment, _SAMPLE_MS, _MOST_SAMPLES) for segment in segments]
     area = analysis.picture_area
     frames = analysis.source.frames(working_size(grid_size(area)), area, set(np.concatenate(samples).tolist()))
     for indices in samples:
         pixels = {index: next(frames)[1] for index in np.unique(indices)}
         yield [pixels[index] for index in indices]
+
+
+def _evenly_spaced(analysis: Analysis, segment: range, step_ms: float, most: int) -> Integers:
+    start_ms, end_ms = analysis.edges_ms[[segment.start, segment.stop]]
+    count = min(round((end_ms - start_ms) / step_ms), most) | 1
+    times_ms = start_ms + (np.arange(count) + 0.5) / count * (end_ms - start_ms)
+    return np.asarray(np.minimum(np.searchsorted(analysis.edges_ms, times_ms, "right"), segment.stop) - 1)
 
 
 def segment_maps(analysis: Analysis, segments: Sequence[range], names: Sequence[str], jobs: int) -> SegmentMaps:
@@ -68,7 +72,7 @@ def segment_maps(analysis: Analysis, segments: Sequence[range], names: Sequence[
         with zipfile.ZipFile(path) as archive:
             for index in range(len(segments)):
                 stored = np.frombuffer(archive.read(f"{index}.maps"), np.float16).reshape(*shape[1:], len(STORED))
-                maps[index] = stored[..., columns]
+                maps[index] = stored.take(columns, axis=2)
                 regions[:, index] = [stored[..., STORED.index(name)] for name in _REGIONS]
             frames_jpeg = tuple(archive.read(f"{index}.jpg") for index in range(len(segments)))
         return SegmentMaps(maps, dict(zip(_REGIONS, regions, strict=True)), frames_jpeg)
@@ -90,12 +94,11 @@ def _computed(analysis: Analysis, segments: Sequence[range], jobs: int) -> Itera
     def compute(task: tuple[range, list[Pixels]]) -> tuple[Array, bytes]:
         segment, frames = task
         maps = {"motion": speed(segment), "screen_centre": centre_distance(grid)}
-        maps |= _mean((appearance_maps(frame, grid) for frame in frames), np.ones(len(frames)))
-        drawn = (
+        maps |= _mean(appearance_maps(frame, grid) for frame in frames)
+        maps |= _mean(
             semantic_maps(on_frame(people.faces, index), on_frame(people.hands, index), people.masks[index], grid)
-            for index in segment
+            for index in _evenly_spaced(analysis, segment, _PEOPLE_SAMPLE_MS, len(segment)).tolist()
         )
-        maps |= _mean(drawn, shown_ms[segment])
         middle = cv2.cvtColor(frames[len(frames) // 2], cv2.COLOR_RGB2BGR)
         jpeg = cv2.imencode(".jpg", middle, [cv2.IMWRITE_JPEG_QUALITY, _JPEG_QUALITY])[1].tobytes()
         return np.stack([maps[name] for name in STORED], axis=-1).astype(np.float16), jpeg
@@ -103,9 +106,10 @@ def _computed(analysis: Analysis, segments: Sequence[range], jobs: int) -> Itera
     return streamed(compute, zip(segments, sampled_frames(analysis, segments), strict=True), jobs)
 
 
-def _mean(frames: Iterable[dict[str, Array]], weights: Floats) -> dict[str, Array]:
+def _mean(frames: Iterable[dict[str, Array]]) -> dict[str, Array]:
     total: Array = np.zeros((), np.float32)
-    for maps, share in zip(frames, (weights / weights.sum()).tolist(), strict=True):
+    count = 0
+    for maps in frames:
         names = sorted(maps)
-        total = total + share * np.array([maps[name] for name in names])
-    return dict(zip(names, total, strict=True))
+        total, count = total + np.array([maps[name] for name in names]), count + 1
+    return dict(zip(names, total / count, strict=True))

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Container, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, partial
 from pathlib import Path
 
@@ -98,9 +98,33 @@ class Source:
             return resized(cropped(self._display.rgb(frame, shrunk, scalers[size]), area, whole), size)
 
         first_s = None
-        for time_s, frame in timed_frames(self.path):
+        for time_s, frame in self._decoded():
             first_s = time_s if first_s is None else first_s
             yield (time_s - first_s) * 1000, partial(view, frame)
+
+    def _decoded(self) -> Iterator[tuple[float, VideoFrame]]:
+        return timed_frames(self.path)
+
+
+@dataclass(frozen=True)
+class RereadSource(Source):
+    """For several passes. A video that fits in `room_bytes` is decoded only once."""
+
+    room_bytes: int = 400_000_000
+    _kept: list[tuple[float, VideoFrame]] = field(default_factory=list, init=False, repr=False, compare=False)
+
+    def _decoded(self) -> Iterator[tuple[float, VideoFrame]]:
+        if self._kept:
+            yield from self._kept
+            return
+        kept, used_bytes = [], 0
+        for time_s, frame in super()._decoded():
+            yield time_s, frame
+            kept.append((time_s, frame))
+            used_bytes += sum(plane.buffer_size for plane in frame.planes)
+            if used_bytes > self.room_bytes:
+                kept.clear()
+        self._kept.extend(kept)
 
 
 def cropped(pixels: Array, area: Rect, whole: Rect) -> Array:

@@ -4,7 +4,7 @@ import pytest
 from asd_vam.core.settings import Settings
 from asd_vam.features.analysis import analyse
 from asd_vam.features.carrying import carried_masks, link, on_every_frame
-from asd_vam.features.detectors import borrowed_detectors
+from asd_vam.features.detectors import Detectors, borrowed_detectors
 from asd_vam.features.extract import extract_features
 from asd_vam.features.face_search import find_faces
 from asd_vam.features.face_shape import expression_intensity, facial_actions, line_of_sight
@@ -150,3 +150,25 @@ def test_faces_that_disagree_on_the_way_up_are_both_found_on_every_key_frame():
 def test_a_guided_search_finds_the_face_that_the_full_one_does(turns):
     full, guided = sight_run(enumerate([np.rot90(portrait(), turns).copy()] * 2), (88, 88))
     assert guided.faces["centre"][0] == pytest.approx(full.faces["centre"][0], abs=1)
+
+
+@pytest.mark.parametrize(("step_px", "posed"), [(0, [True, False, True]), (60, [True, True, True])])
+def test_a_body_serves_one_more_key_frame_only_if_its_head_stays(monkeypatch, step_px, posed):
+    wide = np.pad(portrait(), ((0, 0), (0, 120), (0, 0)), constant_values=120)
+    pose, seen = Detectors.pose, []
+
+    def frames():
+        for index in range(3):
+            seen.append(False)
+            yield index, np.roll(wide, index * step_px, axis=1)
+
+    def noted(detectors, crop):
+        seen[-1] = True
+        return pose(detectors, crop)
+
+    monkeypatch.setattr(Detectors, "pose", noted)
+    sightings = sight_run(frames(), (88, 88))
+    assert seen == posed
+    for sighting in sightings:
+        x, y = sighting.faces["centre"][0].astype(int)
+        assert sighting.bodies[0][y, x] > 200

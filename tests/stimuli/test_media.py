@@ -4,7 +4,8 @@ import pytest
 from PIL import Image
 
 from asd_vam.core.errors import InputError
-from asd_vam.stimuli.media import probe
+from asd_vam.stimuli import media
+from asd_vam.stimuli.media import RereadSource, probe
 from asd_vam.stimuli.survey import survey
 from tests.stimuli.clips import opened, panning, save_picture, save_video, texture
 
@@ -107,3 +108,15 @@ def test_an_animated_gif_is_a_video(tmp_path):
     first, *rest = map(Image.fromarray, panning(texture(0), 5))
     first.save(tmp_path / "moving.gif", save_all=True, append_images=rest, duration=100)
     assert probe(tmp_path / "moving.gif").duration_ms == 500
+
+
+@pytest.mark.parametrize(("room_bytes", "decodings"), [(10**8, 2), (50_000, 3)])
+def test_a_video_that_fits_is_kept_after_its_first_whole_pass(tmp_path, monkeypatch, room_bytes, decodings):
+    plain = opened(save_video(tmp_path / "clip.mp4", panning(texture(0), 8)))
+    expected, decode, paths = list(plain.frames((80, 45))), media.timed_frames, []
+    monkeypatch.setattr(media, "timed_frames", lambda path: paths.append(path) or decode(path))
+    source = RereadSource(plain.path, plain.media, room_bytes=room_bytes)
+    next(source.frames((80, 45)))
+    for _ in range(2):
+        np.testing.assert_equal(list(source.frames((80, 45))), expected)
+    assert len(paths) == decodings
