@@ -118,6 +118,13 @@ class Owners:
             return agreed.pop()
         if len(rows) == 1 and not (rows[0].visit and any(map(filing.mentions, self._visits))):
             return rows[0]
+        dates = {person.row: _cell(person, DATE_COLUMNS) for person in rows}
+        if day and (unread := [f"row {row}: '{cell}'" for row, cell in dates.items() if cell and not parse_date(cell)]):
+            raise InputError(
+                f"{filing.place}: its date would say which visit of {rows[0].id} this is, but "
+                f"{self._study.participants} has dates that cannot be read for certain ({listing(unread)}). Write "
+                f"them year first, as in {day.isoformat()}."
+            )
         raise InputError(
             f"{filing.place}: nothing says that this is one of the visits of {rows[0].id} "
             f"({listing(person.visit for person in rows)}), or which. Name each visit's file in a `recording` column "

@@ -41,7 +41,7 @@ class Stimulus(Record):
     votes: bool = True
     """False for a stimulus that is measured but never scored, such as a check of the calibration."""
     match: dict[str, Any] | None = None
-    """What `compose` measured; kept for the reader."""
+    """Never read. Stored studies can hold `compose`'s figures here, and must still open."""
 
     @field_validator("targets")
     @classmethod

@@ -115,6 +115,13 @@ def test_visits_by_a_recording_column_or_by_date(enrolled, tmp_path):
     assert files_of(people) == [["b.csv"], ["a.csv"], [], ["d.csv"], ["c.csv"]]
 
 
+@pytest.mark.parametrize("typed", ["06/05/2025", "6 May 2025", "45783"])
+def test_a_visit_s_date_that_cannot_be_read_is_named(enrolled, tmp_path, typed):
+    (tmp_path / "c.csv").write_text(text(pro_lab_table(simulate()).assign(**{"Recording date": "2025-05-06"})))
+    with pytest.raises(InputError, match=f"row 2: '{typed}'.*year first"):
+        enrolled(f"participant,group,visit,date\nP01,TD,x,{typed}\nP01,TD,y,2026-05-06\n")
+
+
 def test_redcap_s_enrolment_form_serves_every_visit(enrolled):
     table = "record_id,redcap_event_name,group,visit,age,iq\nP01,intake,TD,,,99\nP01,a,,1,3,\nP01,b,,2,4,\n"
     assert [(one.visit, one.columns["iq"]) for one in enrolled(table, "v1.csv", "v2.csv")] == [("1", 99), ("2", 99)]
