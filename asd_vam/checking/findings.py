@@ -49,6 +49,10 @@ class PersonQuality(Record):
     """None where the study's errors keep this from being worked out."""
     reason: str | None = None
 
+    @property
+    def is_usable(self) -> bool:
+        return self.enough_gaze if self.gets_result is None else self.gets_result
+
 
 class Predictor(Record):
     """How well something other than gaze tells the two trained groups apart."""
@@ -113,8 +117,8 @@ class StudyCheck:
         rows = [
             [
                 *("–" if person[key] is None else format(person[key], spec) for key, (_, spec) in known.items()),
-                "yes" if person["enough_gaze"] and person["gets_result"] is not False else "NO",
+                "yes" if quality.is_usable else "NO",
             ]
-            for person in people
+            for person, quality in zip(people, self.quality, strict=True)
         ]
         return [*(header for header, _ in known.values()), "Result"], rows

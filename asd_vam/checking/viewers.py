@@ -9,7 +9,7 @@ from asd_vam.checking.results import foresee, name_of
 from asd_vam.core.errors import InputError, listing
 from asd_vam.maps.atlas import Atlas
 from asd_vam.maps.gaze import Gaze, gaze_on
-from asd_vam.maps.showings import needed_tracked_ms, place_showings
+from asd_vam.maps.showings import place_showings
 from asd_vam.maps.timeline import Timeline
 from asd_vam.model.model import NEEDED_PEOPLE
 from asd_vam.scoring.calibration import Calibration
@@ -74,7 +74,6 @@ def _hide_people(problems: Sequence[Problem], participants: Sequence[Participant
 
 def _quality(person: Participant, gaze: Gaze, verdict: Verdict | None) -> PersonQuality:
     calibration: Calibration | None = verdict.assessment.found.calibration if verdict else by_targets(gaze, Repair())[1]
-    shown_ms = sum(one.timeline.voting_ms(one.shown_ms) for one in gaze.voting)
     return PersonQuality(
         participant=person.id,
         group=person.group,
@@ -87,8 +86,7 @@ def _quality(person: Participant, gaze: Gaze, verdict: Verdict | None) -> Person
         sampling_hz=gaze.sampling_hz,
         precision_deg=gaze.precision_deg,
         calibration_accuracy_deg=gaze.stated_accuracy_deg,
-        enough_gaze=sum(one.voting_tracked_ms for one in gaze.voting)
-        >= needed_tracked_ms(gaze.atlas.voting_ms, shown_ms),
+        enough_gaze=_has_enough_gaze(gaze, verdict),
         visit=person.visit,
         targets_looked_at=len(calibration.looks) if calibration else None,
         target_error_deg=calibration.recorded_accuracy_deg if calibration else None,
@@ -96,6 +94,13 @@ def _quality(person: Participant, gaze: Gaze, verdict: Verdict | None) -> Person
         gets_result=not verdict.reasons if verdict else None,
         reason=verdict.reasons[0].text() if verdict and verdict.reasons else None,
     )
+
+
+def _has_enough_gaze(gaze: Gaze, verdict: Verdict | None) -> bool:
+    """The gates ask less of gaze that is clearly in step, which only a verdict can tell."""
+    if verdict:
+        return all(reason.code != "too_little_gaze" for reason in verdict.reasons)
+    return gaze.voting_tracked_ms >= gaze.needed_tracked_ms
 
 
 def _remarks_on_showings(
@@ -132,11 +137,7 @@ def _remarks_on_showings(
 
 def _group_sizes(study: Study, viewers: Sequence[Checked]) -> Iterator[Problem]:
     seen = Counter({viewer.participant.id: viewer.participant.group for viewer in viewers}.values())
-    sound = [
-        viewer.participant
-        for viewer in viewers
-        if viewer.quality.enough_gaze and viewer.quality.gets_result is not False
-    ]
+    sound = [viewer.participant for viewer in viewers if viewer.quality.is_usable]
     usable = Counter({participant.id: participant.group for participant in sound}.values())
     for group in study.groups.trained:
         if seen[group] < NEEDED_PER_GROUP:

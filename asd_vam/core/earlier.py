@@ -26,6 +26,11 @@ class _Replacements:
     written: set[Path] = field(default_factory=set)
     shelves: dict[Path, Path] = field(default_factory=dict)
 
+    def shelf_for(self, path: Path) -> Path:
+        if path.parent not in self.shelves:
+            self.shelves[path.parent] = _new_shelf(path.parent / EARLIER)
+        return self.shelves[path.parent]
+
 
 _current: ContextVar[_Replacements | None] = ContextVar("replacements", default=None)
 
@@ -52,9 +57,13 @@ def keep_if_wanted(path: Path, successor: Path) -> None:
         return
     made.written.add(path)
     if path.is_file() and not filecmp.cmp(path, successor, shallow=False):
-        if path.parent not in made.shelves:
-            made.shelves[path.parent] = _new_shelf(path.parent / EARLIER)
-        shutil.copy2(path, made.shelves[path.parent])
+        shutil.copy2(path, made.shelf_for(path))
+
+
+def set_aside(path: Path) -> None:
+    """For a result of an earlier run that this run does not make: left there, it would pass for one of this run's."""
+    if (made := _current.get()) and path.is_file():
+        shutil.move(path, made.shelf_for(path))
 
 
 def is_earlier(path: PurePath) -> bool:

@@ -86,7 +86,7 @@ def register_feature(
     """Add a feature. Decorates a function from an RGB frame, (y, x, 3) uint8, to a (y, x) map of any size.
 
     Args:
-        name: What `features=[...]` calls it.
+        name: What `features=[...]` calls it. Registering a name again replaces that feature.
         level: The block that it is ranked with: "pixel", "object" or "semantic".
         family: The features that it can stand in for, such as "colour". By default it is a family of its own.
 
@@ -95,7 +95,7 @@ def register_feature(
         ... def brightness(frame):
         ...     return frame.mean(axis=2) / 255
     """
-    if name in FEATURES:
+    if name in BUILT_IN_FEATURES:
         raise InputError(f"There is already a feature named '{name}'. Choose another name.")
     if level not in get_args(Level):
         raise InputError(f"The feature '{name}' has the level '{level}'. Choose pixel, object or semantic.")

@@ -15,7 +15,7 @@ from asd_vam.maps.atlas import Atlas
 from asd_vam.maps.events import Fixations, Gaps, Saccades, fixations_of, gaps_of, saccades_of
 from asd_vam.maps.fixations import FixationFilter, Pieces, fit_pieces
 from asd_vam.maps.points import Points
-from asd_vam.maps.showings import PlacedShowing, choices_of_showings, place_showings
+from asd_vam.maps.showings import PlacedShowing, choices_of_showings, needed_tracked_ms, place_showings
 from asd_vam.study.setup import Setup
 
 TYPICAL_FIXATION_MS = 250
@@ -45,6 +45,19 @@ class Gaze:
     @cached_property
     def tracked_ms(self) -> float:
         return sum(one.tracked_ms for one in self.voting)
+
+    @property
+    def voting_shown_ms(self) -> float:
+        """This and the next leave out the targets."""
+        return sum(one.timeline.voting_ms(one.shown_ms) for one in self.voting)
+
+    @property
+    def voting_tracked_ms(self) -> float:
+        return sum(one.voting_tracked_ms for one in self.voting)
+
+    @property
+    def needed_tracked_ms(self) -> float:
+        return needed_tracked_ms(self.atlas.voting_ms, self.voting_shown_ms)
 
     @property
     def began_ms(self) -> Floats:

@@ -12,17 +12,13 @@ from asd_vam.maps.gaze import Gaze
 from asd_vam.maps.maps import Maps
 from asd_vam.scoring.evidence import VOTES, Evidence, evidence_of
 from asd_vam.scoring.gates import Findings, first_reason, lapse_reason
-from asd_vam.scoring.limits import age_reason
+from asd_vam.scoring.limits import Limits, age_reason
 from asd_vam.scoring.measures import MEASURES, measure
 from asd_vam.scoring.records import Repaired
 from asd_vam.scoring.repair import repaired
 from asd_vam.scoring.rule import Rule, Tally
 from asd_vam.scoring.shares import FACE_PARTS, doubted_regions, face_parts_doubt
 from asd_vam.scoring.strength import Ratio
-
-# Gaze in neighbouring segments is alike, so a video's are taken in blocks.
-BLOCK_MS = 2000
-_BLOCKS_IN_A_HALF = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,37 +96,38 @@ def _assessed(gaze: Gaze, maps: Maps, rule: Rule) -> Assessment:
         reason = lapse_reason(found.lapse) if is_unclear or (whole and _is_case(whole) != _is_case(tally)) else None
         if whole and not rule.repair.mends_lapses:
             found, evidence, tally = found.with_lapse, whole_evidence, whole
-    if rule.repair.examines and _halves_disagree(tally, rule):
+    if rule.repair.examines and _halves_disagree(tally, rule.limits):
         reason = reason or message("halves_disagree")
     return Assessment(found, evidence, rule, (), tally, {}).refused(*filter(None, [reason]))
 
 
 def tallied(mended: Gaze, maps: Maps, rule: Rule) -> tuple[Evidence, Tally | None]:
     evidence = evidence_of(mended, maps, rule.vote, [part.name for part in rule.scale.parts] if rule.scale else [])
-    return evidence, Tally.of(evidence, rule.scale, rule.vote, _blocks(maps.atlas, mended)) if rule.scale else None
+    if rule.scale is None:
+        return evidence, None
+    return evidence, Tally.of(evidence, rule.scale, rule.vote, _blocks(maps.atlas, mended, rule.block_ms))
 
 
-def _blocks(atlas: Atlas, gaze: Gaze) -> Integers:
-    """(segment,): 2 s of a video or a whole picture, numbered in the order that this person saw them."""
+def _blocks(atlas: Atlas, gaze: Gaze, block_ms: float) -> Integers:
+    """(segment,): a stretch of a video or a whole picture, numbered in the order that this person saw them."""
     began_ms = np.zeros(len(atlas.timelines))
     began_ms[[one.stimulus for one in gaze.showings]] = gaze.began_ms
-    return np.unique(began_ms[atlas.stimulus] + atlas.start_ms // BLOCK_MS * BLOCK_MS, return_inverse=True)[1]
+    return np.unique(began_ms[atlas.stimulus] + atlas.start_ms // block_ms * block_ms, return_inverse=True)[1]
 
 
 def _is_case(tally: Tally) -> bool:
     return tally.scale.score_of(tally.total) > tally.scale.cutoff
 
 
-def _halves_disagree(tally: Tally, rule: Rule) -> bool:
+def _halves_disagree(tally: Tally, limits: Limits) -> bool:
     """As when a parent's eyes were tracked for part of the time: each part is clear, and they point opposite ways."""
-    cuts = {round(share * tally.blocks) for share in (0.35, 0.5, 0.65)}
-    for cut in (cut for cut in cuts if _BLOCKS_IN_A_HALF <= cut <= tally.blocks - _BLOCKS_IN_A_HALF):
+    cuts = {round(share * tally.blocks) for share in limits.halves_cuts}
+    for cut in (cut for cut in cuts if limits.blocks_in_a_half <= cut <= tally.blocks - limits.blocks_in_a_half):
         early, late = tally.part_of(slice(cut)), tally.part_of(slice(cut, None))
         error = np.hypot(early.standard_error, late.standard_error)
-        # Few blocks can agree among themselves by chance.
-        limit = rule.limits.halves_t * (1 + 8 / tally.blocks)
+        limit = limits.halves_t * (1 + limits.halves_few_blocks / tally.blocks)
         apart = abs(early.scale.score_of(early.total) - late.scale.score_of(late.total))
-        is_clear = apart > rule.limits.halves_apart and abs(early.total - late.total) > limit * error
+        is_clear = apart > limits.halves_apart and abs(early.total - late.total) > limit * error
         if is_clear and _is_case(early) != _is_case(late):
             return True
     return False

@@ -11,7 +11,6 @@ import numpy as np
 
 from asd_vam.core.language import Message, message
 from asd_vam.maps.gaze import Gaze
-from asd_vam.maps.showings import needed_tracked_ms
 from asd_vam.scoring.evidence import Evidence
 from asd_vam.scoring.frames import MIRRORS
 from asd_vam.scoring.lapses import Lapse
@@ -55,9 +54,7 @@ def _thesis_rule(findings: Findings) -> Message | None:
 
 def _enough_gaze(findings: Findings) -> Message | None:
     gaze, found = findings.gaze, findings.found
-    shown_ms = sum(one.timeline.voting_ms(one.shown_ms) for one in gaze.voting)
-    tracked_ms = sum(one.voting_tracked_ms for one in gaze.voting)
-    needed_ms = needed_tracked_ms(gaze.atlas.voting_ms, shown_ms)
+    shown_ms, tracked_ms, needed_ms = gaze.voting_shown_ms, gaze.voting_tracked_ms, gaze.needed_tracked_ms
     if findings.is_clearly_in_step:
         needed_ms = min(needed_ms, findings.limits.ample_gaze_ms)
     if tracked_ms < needed_ms:

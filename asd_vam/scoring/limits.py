@@ -37,7 +37,11 @@ class Limits(Record):
     glide_deg_per_s: float = 4
     eyes_apart_deg: float = 1.5
     eye_changes_per_s: float = 0.1
+    halves_cuts: tuple[float, ...] = (0.35, 0.5, 0.65)
+    blocks_in_a_half: int = 3
     halves_t: float = 5
+    halves_few_blocks: float = 8
+    """Few blocks can agree among themselves by chance: with this many, twice `halves_t` is asked."""
     halves_apart: float = 0.6
     unmended_noise_deg: float = 0.45
     unmended_delay_ms: float = 450

@@ -82,8 +82,7 @@ def _median(values: Floats) -> float | None:
 
 
 def _saccades_per_s(gaze: Gaze) -> float | None:
-    tracked_ms = sum(one.voting_tracked_ms for one in gaze.voting)
-    return 1000 * len(gaze.saccades) / tracked_ms if tracked_ms else None
+    return 1000 * len(gaze.saccades) / gaze.voting_tracked_ms if gaze.voting_tracked_ms else None
 
 
 def _off_stimulus_share(gaze: Gaze) -> float | None:
@@ -109,12 +108,13 @@ MEASURES: dict[str, Measure] = {
     "time_away_s": _of_gaze(lambda gaze: gaze.gaps.duration_ms[gaze.gaps.duration_ms >= AWAY_MS].sum() / 1000),
     "off_stimulus_share": _of_gaze(_off_stimulus_share),
 }
+_BUILT_IN = tuple(MEASURES)
 
 
 def register_measure(name: str, function: Callable[[Gaze], float | None], *, case_is: Direction = "higher") -> None:
     """Add a measure of a person's gaze. It appears in each result's JSON, in the tables, and as a baseline.
 
-    It never enters the score.
+    It never enters the score. Registering a name again replaces that measure.
 
     Args:
         name: Lower-case letters, digits and `_`.
@@ -125,10 +125,10 @@ def register_measure(name: str, function: Callable[[Gaze], float | None], *, cas
     Example:
         >>> asd_vam.register_measure("longest_fixation_ms", lambda gaze: gaze.fixations.duration_ms.max(initial=0))
     """
-    if not re.fullmatch(r"[a-z][a-z0-9_]*", name) or name in (*MEASURES, *_TAKEN, *_TAKEN_BY_TABLE):
+    if not re.fullmatch(r"[a-z][a-z0-9_]*", name) or name in (*_BUILT_IN, *_TAKEN, *_TAKEN_BY_TABLE):
         raise InputError(
             f"'{name}' cannot name a measure. Use lower-case letters, digits and _, and none of "
-            f"{listing([*MEASURES, *_TAKEN, *_TAKEN_BY_TABLE], 60)}."
+            f"{listing([*_BUILT_IN, *_TAKEN, *_TAKEN_BY_TABLE], 60)}."
         )
     if case_is not in ("higher", "lower") or not callable(function):
         raise InputError(f"The measure '{name}' needs a function of the gaze, and case_is 'higher' or 'lower'.")

@@ -12,6 +12,9 @@ from asd_vam.scoring.limits import Limits
 from asd_vam.scoring.records import Repair
 from asd_vam.scoring.strength import Z_95, Strength
 
+# Gaze in neighbouring segments is alike, so a video's are taken in blocks.
+BLOCK_MS = 2000
+
 
 class Part(Record):
     """It adds weight x (its mean over the segments - centre) to the score's sum."""
@@ -53,6 +56,7 @@ class Rule(Record):
     vote: Vote
     scale: Scale | None
     """None where nobody of one group could be scored to set it."""
+    block_ms: float = BLOCK_MS
 
 
 def part_values(evidence: Evidence, name: str, usual: Floats, vote: Vote) -> Floats:

@@ -3,6 +3,7 @@
 import glob
 import re
 from collections import Counter
+from collections.abc import Iterable
 from itertools import pairwise
 from pathlib import Path
 from typing import Annotated, Any, Self
@@ -104,6 +105,14 @@ class Study(Site):
             columns=site.columns or self.columns,
             onset=site.onset or self.onset,
         )
+
+    def refuse_to_replace(self, paths: Iterable[Path]) -> None:
+        patterns = [pattern for site in (self, *self.sites.values()) for pattern in site.recordings]
+        own = {file.resolve() for pattern in (self.participants, *patterns) for file in self.matching_files(pattern)}
+        if taken := [path for path in paths if path.resolve() in own]:
+            raise InputError(
+                f"{taken[0]}: the study reads this file, so no result may replace it. Choose another --out."
+            )
 
     def matching_files(self, pattern: str) -> list[Path]:
         """In natural order (2 before 10), which decides what counts as a person's first showing."""

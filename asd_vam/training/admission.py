@@ -2,7 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
+from asd_vam.core.language import Message
 from asd_vam.core.progress import track
 from asd_vam.scoring.defaults import cohort_limits, with_cohort_lapses
 from asd_vam.scoring.gates import Findings, first_reason
@@ -19,15 +21,38 @@ _TOLERATED_SHARE = 0.05
 
 
 @dataclass(frozen=True, eq=False)
+class Soundness:
+    found: Repaired
+    reason: Message | None
+
+    @property
+    def passes(self) -> bool | None:
+        """None where no fault was found, but too few others saw the stimuli to hold this gaze against theirs."""
+        return False if self.reason else None if self.found.step_z is None else True
+
+
+@dataclass(frozen=True, eq=False)
 class Admission:
-    found: dict[int, Repaired]
-    """Of those admitted."""
+    judged: dict[int, Soundness]
+    viewers: Training
+    """Each person was held against those of these who are in other folds."""
     repair: Repair
     limits: Limits
 
-    @property
+    @cached_property
+    def found(self) -> dict[int, Repaired]:
+        """Of those admitted."""
+        return {index: one.found for index, one in self.judged.items() if not one.reason}
+
+    @cached_property
     def members(self) -> Training:
         return frozenset(self.found)
+
+
+def soundness(found: Repaired, repair: Repair, limits: Limits) -> Soundness:
+    is_slight = found.lapse is not None and found.lapse.severity < repair.lapses.least_severity
+    counted = found.with_lapse if found.with_lapse and is_slight else found
+    return Soundness(counted, first_reason(Findings(counted, repair, limits, None)))
 
 
 def admit(experiment: Experiment, trainings: Mapping[Training, Folds]) -> dict[Training, Admission]:
@@ -52,18 +77,13 @@ def _judged(experiment: Experiment, trainings: Mapping[Training, tuple[Folds, Tr
         found[viewers] = {index: repaired(experiment.persons[index].gaze, crowd, repair) for index in judged}
     return {
         training: _admission(
-            experiment, {index: found[viewers - own][index] for own in folds.values() for index in sorted(own)}
+            experiment, {index: found[viewers - own][index] for own in folds.values() for index in sorted(own)}, viewers
         )
         for training, (folds, viewers) in trainings.items()
     }
 
 
-def _admission(experiment: Experiment, found: dict[int, Repaired]) -> Admission:
+def _admission(experiment: Experiment, found: dict[int, Repaired], viewers: Training) -> Admission:
     limits = cohort_limits(experiment.settings, found.values(), experiment.age_range_years(found))
-    repair, passed = with_cohort_lapses(experiment.repair(found), found.values()), {}
-    for index, one in found.items():
-        is_slight = one.lapse is not None and one.lapse.severity < repair.lapses.least_severity
-        counted = one.with_lapse if one.with_lapse and is_slight else one
-        if not first_reason(Findings(counted, repair, limits, None)):
-            passed[index] = counted
-    return Admission(passed, repair, limits)
+    repair = with_cohort_lapses(experiment.repair(found), found.values())
+    return Admission({index: soundness(one, repair, limits) for index, one in found.items()}, viewers, repair, limits)

@@ -11,7 +11,7 @@ from asd_vam.core.parallel import in_threads
 from asd_vam.core.progress import track
 from asd_vam.maps.maps import Maps
 from asd_vam.scoring.assess import Assessment, assess
-from asd_vam.scoring.evidence import PART_KINDS, Evidence, evidence_of
+from asd_vam.scoring.evidence import PART_KINDS, Evidence, Vote, evidence_of
 from asd_vam.scoring.gates import has_enough_votes
 from asd_vam.scoring.rule import Rule
 from asd_vam.training.admission import Admission, Folds, Training, admit
@@ -169,6 +169,7 @@ def _fit_models(
                 experiment,
                 admission,
                 trainings[training],
+                votes[training],
                 {index: evidence[training, index] for index in admission.found},
             ),
             admission.members,
@@ -177,17 +178,14 @@ def _fit_models(
     }
 
 
-def _rule(experiment: Experiment, admission: Admission, folds: Folds, evidence: Mapping[int, Evidence]) -> Rule:
+def _rule(
+    experiment: Experiment, admission: Admission, folds: Folds, vote: Vote, evidence: Mapping[int, Evidence]
+) -> Rule:
     fold_of = {index: fold for fold, people in folds.items() for index in people}
     people = [index for index in sorted(evidence) if has_enough_votes(evidence[index], admission.limits)]
     is_case = np.isin(people, experiment.of_group(experiment.study.groups.case, people))
-    settings = experiment.settings
     vote, scale = learn_scale(
-        [evidence[index] for index in people],
-        is_case,
-        [fold_of[index] for index in people],
-        experiment.vote(admission.members),
-        settings,
+        [evidence[index] for index in people], is_case, [fold_of[index] for index in people], vote, experiment.settings
     )
     return Rule(repair=admission.repair, limits=admission.limits, vote=vote, scale=scale)
 

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from asd_vam.core.errors import InputError
 from asd_vam.core.parallel import on_workers
 from asd_vam.training.evaluation import split_rounds
 from asd_vam.training.experiment import Experiment
@@ -11,6 +12,7 @@ from asd_vam.training.folds import shuffled_groups
 from asd_vam.training.summary import held_out_auc
 
 MAX_PERMUTATIONS = 100_000
+_TRIAL_SHUFFLES, _MOST_UNCHANGED = 200, 0.05
 
 
 def with_shuffled_labels(experiment: Experiment, number: int) -> Experiment:
@@ -22,6 +24,18 @@ def with_shuffled_labels(experiment: Experiment, number: int) -> Experiment:
         for person, group in zip(persons, groups, strict=True)
     )
     return replace(experiment, people=replace(experiment.people, persons=relabelled))
+
+
+def require_exchangeable(experiment: Experiment) -> None:
+    """Without it the p-value would be near 1, whatever the gaze."""
+    trained = experiment.study.groups.trained
+    people = [person.participant for person in experiment.persons if person.participant.group in trained]
+    rng, groups = np.random.default_rng(0), [one.group for one in people]
+    if np.mean([shuffled_groups(people, rng) == groups for _ in range(_TRIAL_SHUFFLES)]) > _MOST_UNCHANGED:
+        raise InputError(
+            f"{experiment.study.path}: labels are shuffled only within a site, and between families of one size. Here "
+            "that hardly changes them, as when each group has its own site. Leave out --permutations."
+        )
 
 
 def _shuffled_auc(experiment: Experiment, task: tuple[str, int]) -> float:

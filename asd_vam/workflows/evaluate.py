@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Unpack
 
 from asd_vam.clinic.clinic_file import read_clinic
-from asd_vam.core.earlier import keeping_earlier
+from asd_vam.core.earlier import keeping_earlier, set_aside
 from asd_vam.core.errors import InputError
 from asd_vam.core.files import check_writable, write_json
 from asd_vam.core.parallel import ALL_CORES
@@ -22,7 +22,7 @@ from asd_vam.training.choices import Choices, refuse_with, resolve
 from asd_vam.training.evaluation import Evaluation, evaluate_experiment, split_name
 from asd_vam.training.experiment import prepare, require_identities
 from asd_vam.training.external import transfer, validate_model
-from asd_vam.training.permutation import MAX_PERMUTATIONS, permutation_aucs
+from asd_vam.training.permutation import MAX_PERMUTATIONS, permutation_aucs, require_exchangeable
 
 _log = logging.getLogger(__name__)
 
@@ -92,6 +92,8 @@ def evaluate(
     else:
         experiment = prepare(described, *resolve(**choices), where=where, jobs=jobs)
         split = split_name(split, experiment.settings)
+        if permutations:
+            require_exchangeable(experiment)
         began_s = time.perf_counter()
         evaluation = evaluate_experiment(
             experiment, split=split, repeats=repeats, with_learning_curve=learning_curve, jobs=jobs
@@ -107,7 +109,9 @@ def evaluate(
     if out is not None:
         write_json(Path(out, "evaluation.json"), evaluation_json(evaluation))
         write_table(Path(out, "scores.csv"), evaluation.scores, evaluation.marks)
-        if evaluation.faults is not None:
+        if evaluation.faults is None:
+            set_aside(Path(out, "faults.csv"))
+        else:
             write_table(Path(out, "faults.csv"), evaluation.faults, evaluation.marks)
         write_evaluation_report(Path(out, "evaluation.pdf"), evaluation, printing.language, printing.paper)
     return evaluation

@@ -9,7 +9,7 @@ from asd_vam.core.parallel import ALL_CORES
 from asd_vam.core.settings import Settings
 from asd_vam.core.tables import write_long_table
 from asd_vam.reports.research.measures import write_measures_report
-from asd_vam.research.measures.measurements import Measurements, measurements_of
+from asd_vam.research.measures.measurements import TABLE_FILES, Measurements, measurements_of
 from asd_vam.study.cohort import enrol
 from asd_vam.study.study import read_study
 from asd_vam.training.experiment import prepare, require_identities
@@ -39,7 +39,9 @@ def measures(
     """
     described = read_study(study)
     require_identities(described)
+    tables = TABLE_FILES | ({"gaze.csv": "gaze"} if gaze else {})
     if out is not None:
+        described.refuse_to_replace(Path(out, name) for name in tables)
         check_writable(Path(out))
     participants = enrol(described).checked()
     experiment = prepare(
@@ -47,14 +49,7 @@ def measures(
     )
     found = measurements_of(experiment, participants, jobs)
     if out is not None:
-        tables = {
-            "measures": found.table,
-            "people": found.people,
-            "time_courses": found.time_courses,
-            "differences": found.differences,
-            "reliability": found.reliability,
-        }
-        for name, table in (tables | ({"gaze": found.gaze} if gaze else {})).items():
-            write_long_table(Path(out, f"{name}.csv"), table, found.marks)
+        for name, table in tables.items():
+            write_long_table(Path(out, name), getattr(found, table), found.marks)
         write_measures_report(Path(out, "measures.pdf"), found)
     return found

@@ -211,6 +211,7 @@ def test_many_stimuli_come_in_order_with_the_same_names(clip, tmp_path):
 
 def test_a_registered_function_is_a_feature(clip, request):
     request.addfinalizer(lambda: [FEATURES.pop(name) for name in ("redness", "broken")])
+    register_feature("redness")(lambda frame: frame[..., 1] / 255)
     register_feature("redness", "pixel", "colour")(lambda frame: frame[..., 0] / 255)
     register_feature("broken")(lambda frame: frame)
     found = extract_features(clip, Settings(features=("redness", "red")))

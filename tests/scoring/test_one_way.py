@@ -92,6 +92,8 @@ def test_children_who_are_upside_down_are_named_not_scored_and_shape_no_map(tmp_
 
 @pytest.fixture
 def own_measure():
+    # As when a notebook's cell is changed and run again.
+    asd_vam.register_measure("right_share", lambda gaze: 0)
     asd_vam.register_measure(
         "right_share", lambda gaze: np.average(gaze.fixations.x > 0.5, weights=gaze.fixations.duration_ms)
     )

@@ -6,7 +6,7 @@ from typer.testing import CliRunner
 
 import asd_vam
 from asd_vam.cli.main import app
-from tests.cohorts import CLIP_MS, SCREEN, clip_cohort, write_clip_study, write_picture_study, write_study
+from tests.cohorts import CLIP_MS, LONG_MS, SCREEN, clip_cohort, write_clip_study, write_picture_study, write_study
 
 
 @pytest.fixture
@@ -98,3 +98,14 @@ def test_faults_that_show_only_in_pooled_gaze(tmp_path, cohort):
     assert "of their gaze off the stimulus" in texts(asd_vam.check(larger).warnings)
     smaller_screen = gaze.assign(x_px=gaze.x_px * 0.64, y_px=gaze.y_px * 0.64)
     assert "centres on" in texts(asd_vam.check(write_clip_study(tmp_path / "b", people, smaller_screen)).warnings)
+
+
+def test_gaze_that_the_gates_accept_is_not_called_too_little(tmp_path):
+    """Only 35 s of 168 were tracked, but they are clearly in step."""
+    people, once = clip_cohort(6, length_ms=LONG_MS)
+    gaze = pd.concat(once.assign(time_ms=once["time_ms"] + turn * LONG_MS) for turn in range(7))
+    gaze["x_px"] += np.random.default_rng(0).normal(0, 3, len(gaze))
+    gaze.loc[(gaze["participant"] == "child-000") & (gaze["time_ms"] > 35_000), ["x_px", "y_px"]] = np.nan
+    found = asd_vam.check(write_clip_study(tmp_path, people, gaze.sort_values(["participant", "time_ms"]), 7 * LONG_MS))
+    assert (found.quality[0].enough_gaze, found.quality[0].gets_result) == (True, True)
+    assert found.quality_table()[1][0][-1] == "yes"

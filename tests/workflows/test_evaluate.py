@@ -152,3 +152,17 @@ def test_what_cannot_be_learned_from_is_refused(clip_study, tmp_path):
         asd_vam.evaluate(clip_study)
     with pytest.raises(InputError, match="4 TD, 4 ASD are left"):
         asd_vam.evaluate(write_clip_study(tmp_path, *clip_cohort(4)), **OBSERVED)
+
+
+def test_no_permutation_test_where_each_group_has_its_own_site(tmp_path):
+    people, gaze = clip_cohort(6)
+    write_clip_study(tmp_path, people.assign(site=people["group"]), gaze)
+    with pytest.raises(InputError, match="each group has its own site"):
+        asd_vam.evaluate(tmp_path, permutations=50, **OBSERVED)
+
+
+def test_the_faults_of_an_earlier_run_do_not_stay_beside_new_results(clip_model_file, tmp_path):
+    (tmp_path / "faults.csv").write_text("of another model")
+    asd_vam.evaluate(write_clip_study(tmp_path / "new", *clip_cohort(3, seed=9)), tmp_path, model=clip_model_file)
+    (kept,) = tmp_path.rglob("faults.csv")
+    assert (kept.parents[1].name, kept.read_text()) == ("earlier", "of another model")

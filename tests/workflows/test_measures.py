@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 import asd_vam
+from asd_vam.core.errors import InputError
 from asd_vam.features.records import StimulusFeatures
 from asd_vam.gaze.export import read_export
 from asd_vam.scoring.measures import MEASURES
@@ -175,3 +176,20 @@ def test_eyes_and_mouth_need_an_accuracy_that_tells_them_apart(tmp_path, monkeyp
     assert set(shown["participant"]) == ({"checked"} if is_shown else set())
     assert list(measured.people["eyes_and_mouth_missing"].isna()) == [is_shown, False]
     assert is_shown or "eyes" not in set(measured.time_courses["region"])
+
+
+def test_the_corrected_gaze_never_replaces_the_recordings(tmp_path):
+    write_clip_study(tmp_path, *clip_cohort(2))
+    with pytest.raises(InputError, match=r"gaze\.csv: the study reads this file"):
+        asd_vam.measures(tmp_path, tmp_path / "recordings", gaze=True)
+    assert [path.name for path in (tmp_path / "recordings").iterdir()] == ["gaze.csv"]
+
+
+def test_a_later_showing_counts_where_the_first_is_broken(tmp_path):
+    people, gaze = clip_cohort(10)
+    write_clip_study(tmp_path, people, gaze[gaze["participant"] != "child-000"])
+    own = gaze[gaze["participant"] == "child-000"]
+    own.assign(y_px=900 - own["y_px"]).to_csv(tmp_path / "recordings" / "take-1.csv", index=False)
+    assert values_of(asd_vam.measures(tmp_path), "passes_gates")["child-000"] == 0
+    own.to_csv(tmp_path / "recordings" / "take-2.csv", index=False)
+    assert values_of(asd_vam.measures(tmp_path), "passes_gates")["child-000"] == 1

@@ -24,6 +24,14 @@ from asd_vam.training.crossval import members_of, person_folds
 from asd_vam.training.experiment import Experiment
 
 WHO = ["participant", "group", "visit"]
+# File -> the field of Measurements that it holds.
+TABLE_FILES = {
+    "measures.csv": "table",
+    "people.csv": "people",
+    "time_courses.csv": "time_courses",
+    "differences.csv": "differences",
+    "reliability.csv": "reliability",
+}
 
 
 @dataclass(frozen=True, eq=False)

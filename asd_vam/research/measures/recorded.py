@@ -15,10 +15,10 @@ from asd_vam.maps.showings import PlacedShowing
 from asd_vam.research.measures.halves import STIMULI_TO_ALTERNATE, alternate_blocks, alternate_stimuli, on_stimuli
 from asd_vam.research.measures.looks import FIRST_LOOK, SHARE, Looking, looking, region_measures
 from asd_vam.research.measures.regions import StudyRegions
-from asd_vam.research.measures.soundness import Soundness
 from asd_vam.scoring.measures import MEASURES, from_typical_deg, measure
 from asd_vam.scoring.shares import FACE_PARTS, doubted_regions, face_parts_doubt
 from asd_vam.study.participant import Participant
+from asd_vam.training.admission import Soundness
 
 ALL_STIMULI = "all"
 DISTANCE = "distance_from_typical_deg"
