@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 
 from asd_vam.attention.learners import Learner
-from asd_vam.checking.findings import Problem, warning
+from asd_vam.checking.findings import Problem, error, warning
 from asd_vam.core.errors import InputError, listing
 from asd_vam.core.parallel import ALL_CORES
 from asd_vam.core.settings import Settings
-from asd_vam.scoring.step import LOOSE_Z
 from asd_vam.study.participant import Participant
 from asd_vam.study.study import Study
 from asd_vam.training.crossval import Verdict, cross_validate, person_folds
@@ -24,12 +23,15 @@ def foresee(study: Study, participants: Sequence[Participant]) -> tuple[dict[Par
     learner = Learner(None, shares_thin_maps=needs_observed)
     try:
         experiment = prepare(study, Settings(learner="observed"), learner, jobs=ALL_CORES, participants=participants)
+    except InputError as cause:
+        # Training starts the same way, so it would stop here too.
+        return {}, [error(cause)]
+    try:
         validation = cross_validate(experiment, person_folds(experiment), jobs=ALL_CORES)
     except InputError as cause:
         return {}, [warning(f"It could not be worked out who will be inconclusive. {cause}")]
     problems = _by_reason(validation.verdicts)
-    needed_z = min(fitted.rule.limits.needed_z for fitted in validation.folds.values())
-    if needed_z < LOOSE_Z and len(validation.verdicts) >= 20:
+    if any(fitted.rule.limits.is_loose for fitted in validation.folds.values()) and len(validation.verdicts) >= 20:
         problems.append(
             warning(
                 "Viewers' gaze follows these stimuli only loosely in time, so a recording of another video may get a "

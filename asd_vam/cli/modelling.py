@@ -178,4 +178,5 @@ def _show_validation(validation: "Validation", marks: tuple[str, ...]) -> None:
     for name, baseline in validation.baselines.items():
         if baseline:
             added = _figure(baseline.difference, baseline.difference_ci)
-            print(f"Baseline {name}: AUC {baseline.auc:.2f}; model minus baseline {added}")
+            shown = f"{name} (reversed)" if baseline.is_reversed else name
+            print(f"Baseline {shown}: AUC {baseline.auc:.2f}; model minus baseline {added}")

@@ -111,18 +111,18 @@ class Gaze:
 
     @cached_property
     def fixations(self) -> Fixations:
-        return fixations_of(self._outside_targets)
+        return fixations_of(self.outside_targets)
 
     @cached_property
     def saccades(self) -> Saccades:
-        return saccades_of(self._outside_targets, self.fixation_filter)
+        return saccades_of(self.outside_targets, self.fixation_filter)
 
     @cached_property
     def gaps(self) -> Gaps:
         return gaps_of(self.voting, self.fixation_filter)
 
     @property
-    def _outside_targets(self) -> Points:
+    def outside_targets(self) -> Points:
         return self.points[self.atlas.can_vote(self.points.stimulus, self.points.time_ms)]
 
     def with_points(self, points: Points) -> Self:

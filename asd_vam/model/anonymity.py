@@ -104,7 +104,8 @@ def _baseline(baseline: Baseline | None, hides_cells: bool) -> Baseline | None:
     """The AUC of a category gives away its counts. It stays only where it warns of a confound, which takes many."""
     if baseline is None or (hides_cells and baseline.auc_ci[0] <= 0.5):
         return None
-    return Baseline.model_validate({name: np.round(value, 2).tolist() for name, value in baseline})
+    figures = baseline.model_dump(exclude={"is_reversed"})
+    return Baseline.model_validate(dict(baseline) | {name: np.round(one, 2).tolist() for name, one in figures.items()})
 
 
 def _cohort(cohort: Cohort, validation: Validation, groups: Groups) -> Cohort:

@@ -16,7 +16,6 @@ from asd_vam.scoring.limits import Limits
 from asd_vam.scoring.playback import PlaybackSearch
 from asd_vam.scoring.records import Repair
 from asd_vam.scoring.rule import Part, Rule, Scale
-from asd_vam.scoring.step import LOOSE_Z
 from asd_vam.scoring.strength import fit_strength
 from asd_vam.study.setup import Groups
 
@@ -39,7 +38,7 @@ _ALIGNMENT = AlignmentSearch(
     far_gain=0.7,
 )
 _CASE_WEIGHT, _MOST_OFFSET_DEG = 0.25, 3.0
-_STALL_COST, _SPEED_COST = 0.8, 0.45
+_STALL_COST, _SPEED_COST, _LITTLE_TIMING_Z = 0.8, 0.45, 1.8
 
 
 def migrated(content: dict[str, Any], stimuli: tuple[ModelStimulus, ...], usual: Floats) -> Model:
@@ -78,7 +77,7 @@ def migrated(content: dict[str, Any], stimuli: tuple[ModelStimulus, ...], usual:
     model = Model(ModelInfo(**kept, rule=rule, moments=None, stimulus_size_deg=size_deg), stimuli)
     limits = imagined_limits(settings, model.maps.crowd, model.info.cohort.age_range_years)
     # What cannot be mended costs the label, so it must be clearer. Without targets, two scenes show little timing.
-    factor = 2 if limits.needed_z < LOOSE_Z else 1
+    factor = 2 if limits.needed_z < _LITTLE_TIMING_Z else 1
     playback = PlaybackSearch(stall_cost=_STALL_COST * factor, speed_cost=_SPEED_COST * factor)
     changes = {
         "limits": limits.model_copy(update={"offset_deg": _MOST_OFFSET_DEG, "or_voting_ms": None}),

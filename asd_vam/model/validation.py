@@ -27,6 +27,8 @@ class Baseline(Record):
     """The model's AUC minus this one, on the same people."""
     difference_ci: Interval
     people: int
+    is_reversed: bool = False
+    """It clearly parts the groups the other way round than expected, and is used that way."""
 
 
 class Subgroup(Record):

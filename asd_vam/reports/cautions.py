@@ -4,7 +4,6 @@ from asd_vam.core.language import catalogue
 from asd_vam.model.validation import Baseline, Validation
 from asd_vam.reports.wording import Wording
 from asd_vam.scoring.rule import Rule
-from asd_vam.scoring.step import LOOSE_Z
 
 # Ours: "far more often" is this many times as often, this much more, and no matter of one or two people.
 _UNEVEN_TIMES, _UNEVEN_GAP, _UNEVEN_PEOPLE = 3, 0.1, 3
@@ -18,7 +17,7 @@ def cautions(words: Wording, validation: Validation, rule: Rule, *, with_worse: 
     if rates := uneven_rates(words, validation):
         shares = {"reference_rate": words.percent(rates[0]), "case_rate": words.percent(rates[1])}
         found.append(words("card_uneven", **shares))
-    if rule.limits.needed_z < LOOSE_Z:
+    if rule.limits.is_loose:
         found.append(words("card_little_timing"))
     return found
 
@@ -44,9 +43,10 @@ def baseline_verdict(words: Wording, validation: Validation, *, with_worse: bool
     return " ".join(sentences) if rivals or winners else words("card_baselines_beaten")
 
 
-def baseline_name(words: Wording, name: str) -> str:
+def baseline_name(words: Wording, name: str, baseline: Baseline) -> str:
     code = f"card_baseline_{name}"
-    return words(code) if code in catalogue() else words("card_own_baseline", name=name)
+    text = words(code) if code in catalogue() else words("card_own_baseline", name=name)
+    return words("card_reversed_baseline", name=text) if baseline.is_reversed else text
 
 
 def standing(baseline: Baseline) -> str:
@@ -55,5 +55,7 @@ def standing(baseline: Baseline) -> str:
 
 
 def _named(words: Wording, validation: Validation, kind: str) -> str:
-    names = (baseline_name(words, name) for name, one in validation.baselines.items() if one and standing(one) == kind)
+    names = (
+        baseline_name(words, name, one) for name, one in validation.baselines.items() if one and standing(one) == kind
+    )
     return "; ".join(name[0].lower() + name[1:] for name in names)

@@ -62,7 +62,7 @@ def headline_accuracy(words: Wording, validation: Validation) -> Flowable:
 def baselines(words: Wording, validation: Validation) -> Story:
     rows: list[list[Cell]] = [
         [
-            baseline_name(words, name),
+            baseline_name(words, name, baseline),
             baseline.people,
             words.estimate(baseline.auc, baseline.auc_ci),
             words.estimate(baseline.difference, baseline.difference_ci, signed=True),

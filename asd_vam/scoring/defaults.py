@@ -16,6 +16,7 @@ from asd_vam.scoring.step import StepTest, step_of
 
 # All ours, against the cohort's medians.
 NEEDED_SHARE_OF_Z, MOST_NEEDED_Z = 0.42, 7
+RETIMED_FACTOR = 1.5
 LEAST_SHARE_OF_SPREAD = 0.4
 LIKENESS_SDS = 4
 # A lapse is half as bad again as the worst of nine viewers in ten.
@@ -67,11 +68,13 @@ def cohort_limits(settings: Settings, cohort: Collection[Repaired], ages_years: 
         return limits
     step_z, spread_deg, telling_ms, likeness = np.median(rows, axis=0).tolist()
     likeness_sd = _SD_PER_MEDIAN_DEVIATION * float(np.median(np.abs(np.array(rows)[:, -1] - likeness)))
+    limits = _scaled(limits, step_z, spread_deg)
     own = {
+        "retimed_z": min(RETIMED_FACTOR * limits.needed_z, MOST_NEEDED_Z),
         "usual_telling_ms": telling_ms,
         "needed_likeness": max(limits.needed_likeness, likeness - LIKENESS_SDS * likeness_sd),
     }
-    return _scaled(limits, step_z, spread_deg).model_copy(update=own)
+    return limits.model_copy(update=own)
 
 
 def with_cohort_lapses(repair: Repair, cohort: Collection[Repaired]) -> Repair:

@@ -15,6 +15,7 @@ from asd_vam.scoring.evidence import Evidence
 from asd_vam.scoring.frames import MIRRORS
 from asd_vam.scoring.lapses import Lapse
 from asd_vam.scoring.limits import Limits
+from asd_vam.scoring.playback import Playback
 from asd_vam.scoring.records import Repair, Repaired
 
 THESIS_TRACKING_RATIO = 0.8
@@ -36,8 +37,13 @@ class Findings:
         return self.found.recorded
 
     @property
+    def needed_z(self) -> float:
+        is_retimed = self.found.playback != Playback() or abs(self.found.lag_ms) > self.limits.retimed_lag_ms
+        return max(self.limits.needed_z, self.limits.retimed_z * is_retimed)
+
+    @property
     def is_clearly_in_step(self) -> bool:
-        by_place = (self.found.step_z or 0) >= max(self.limits.clear_z, self.limits.needed_z)
+        by_place = (self.found.step_z or 0) >= max(self.limits.clear_z, self.needed_z)
         return by_place or self.found.jump_z > self.repair.step.clear_jump_z
 
 
@@ -157,7 +163,7 @@ def _in_step(findings: Findings) -> Message | None:
         return message("too_few_votes", votes=0, needed=limits.needed_votes) if is_unjudged else None
     share = min(found.telling_ms / limits.usual_telling_ms, 1) if limits.usual_telling_ms else 1
     may_be_enough = (
-        found.step_z >= max(limits.needed_z * share**0.5, limits.least_z) and found.likeness >= limits.needed_likeness
+        found.step_z >= max(findings.needed_z * share**0.5, limits.least_z) and found.likeness >= limits.needed_likeness
     )
     return (
         None

@@ -27,6 +27,8 @@ class LapseSearch(Record):
     least_severity: float = 1
     """Times those two lengths. Higher where the cohort's own viewers often come near them."""
     earliest_restart_ms: float = 3200
+    shortest_restart_ms: float = 3000
+    """Of gaze. Less can meet the opening by chance, as when one look misses the last target and lands on the first."""
     restart_z: float = 2.5
     restarted_z: float = 6
     """What the restart must add, and how well the whole must then be in step."""
@@ -84,4 +86,5 @@ def restart_ms(step: Step, cues: Cues, search: LapseSearch) -> float | None:
     )
     z = (again - np.maximum(is_after @ step.values, 0)) / np.sqrt(is_after @ step.variances + 1e-9)
     z[again + ~is_after @ step.values < search.restarted_z * step.sd] = 0
+    z[is_after.sum(axis=1) * step.point_ms < search.shortest_restart_ms] = 0
     return float(lags_ms[z.argmax()]) if z.max() > search.restart_z else None

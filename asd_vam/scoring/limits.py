@@ -20,11 +20,14 @@ class Limits(Record):
     least_z: float = 1
     needed_z: float = 3.3
     """Lower where the stimulus has so little timing that its own viewers do not reach that."""
+    retimed_z: float = 0
+    """Asked instead, if higher, of gaze that is in step only once moved in time: each such fit is one more chance."""
     usual_telling_ms: float | None = None
     """Gaze that was lost at the telling moments can show less timing, so less is asked of it."""
     needed_likeness: float = 0.15
     """Gaze that is not clearly in step must at least fall where other viewers' does."""
     least_spread_deg: float = 1.5
+    retimed_lag_ms: float = 400
     frame_z: float = 1.0
     offset_deg: float = 3.5
     accuracy_deg: float = 3.0
@@ -49,6 +52,11 @@ class Limits(Record):
     """These three are for a rule that finds a fault and cannot mend it."""
     age_range_years: tuple[float, float] | None = None
     age_margin_years: float = 1
+
+    @property
+    def is_loose(self) -> bool:
+        """The stimulus has so little timing that gaze from another one can pass."""
+        return self.needed_z < self.clear_z
 
 
 def age_reason(age_years: float | None, limits: Limits) -> Message | None:

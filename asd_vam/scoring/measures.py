@@ -86,7 +86,8 @@ def _saccades_per_s(gaze: Gaze) -> float | None:
 
 
 def _off_stimulus_share(gaze: Gaze) -> float | None:
-    points = gaze.points[gaze.atlas.votes[gaze.points.stimulus]]
+    # A target may stand in a black bar, beside the picture.
+    points = gaze.outside_targets
     return float(np.average(~points.on_stimulus, weights=points.weight_ms)) if len(points) else None
 
 

@@ -9,9 +9,6 @@ from asd_vam.core.records import Floats, Integers, Record
 from asd_vam.maps.points import Points
 from asd_vam.scoring.cues import Cues, CueTables
 
-# Where a stimulus's own viewers set a limit under this, gaze from another video passes often.
-LOOSE_Z = 1.8
-
 
 class StepTest(Record):
     """All ours."""

@@ -57,7 +57,8 @@ def _left_out(found: Repaired) -> Iterator[Message]:
 def _mended(info: ModelInfo, found: Repaired) -> Iterator[Message]:
     repair, calibration, distortion = info.rule.repair, found.calibration, found.distortion
     if calibration and repair.mends_offset and not found.by_targets:
-        code = "targets_outlived" if calibration.is_enough else "targets_too_few"
+        too_few = "targets_too_few" if calibration.shown else "targets_not_shown"
+        code = "targets_outlived" if calibration.is_enough else too_few
         yield message(code, looked=len(calibration.looks), shown=calibration.shown)
     if (lag_ms := abs(found.lag_ms - info.usual_lag_ms)) >= NOTABLE_LAG_MS:
         yield message("lag_removed", lag_s=lag_ms / 1000)

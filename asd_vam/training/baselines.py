@@ -51,9 +51,17 @@ def baselines(verdicts: Sequence[Verdict], scores: Floats, is_case: Flags) -> di
         known = np.array([value is not None for value in values], bool)
         if has_both_groups(is_case[known]):
             ranks = ranking(np.array([value for value in values if value is not None]), is_case[known])
+            # Else the model would seem to beat a measure that tells the groups apart just as well.
+            is_reversed = auc(ranks, is_case[known])[1][1] < 0.5
+            ranks = -ranks if is_reversed else ranks
             own, own_ci = auc(ranks, is_case[known])
             difference, difference_ci = auc_difference(scores[known], ranks, is_case[known])
             results[name] = Baseline(
-                auc=own, auc_ci=own_ci, difference=difference, difference_ci=difference_ci, people=len(ranks)
+                auc=own,
+                auc_ci=own_ci,
+                difference=difference,
+                difference_ci=difference_ci,
+                people=len(ranks),
+                is_reversed=is_reversed,
             )
     return results

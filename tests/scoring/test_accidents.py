@@ -10,9 +10,11 @@ import asd_vam
 from asd_vam.gaze.export import read_export
 from asd_vam.maps.gaze import gaze_of, gaze_on
 from asd_vam.scoring.assess import assess
+from asd_vam.scoring.gates import Findings, first_reason
+from asd_vam.scoring.playback import Playback
 from asd_vam.screening.screen import choose_setup
 from asd_vam.simulation.accidents import ACCIDENTS, with_accident
-from tests.cohorts import LONG_MS, PX_PER_DEGREE, clip_cohort, clip_gaze, screened, write_clip_study
+from tests.cohorts import LONG_MS, PX_PER_DEGREE, STEP_MS, clip_cohort, clip_gaze, screened, write_clip_study
 
 
 @pytest.fixture
@@ -85,6 +87,21 @@ def test_a_stall_and_a_wrong_speed_are_measured(model, tmp_path):
     ((_, length_ms),) = after(model, tmp_path, 0.1, "stall", 1.2).found.playback.stalls_ms
     assert length_ms == pytest.approx(1200, abs=100)
     assert abs(after(model, tmp_path, 0.1, "speed", 4).found.playback.slowness) == pytest.approx(0.04, abs=0.01)
+
+
+def test_gaze_that_fits_only_when_moved_in_time_must_be_clearer(model, tmp_path):
+    found, rule = after(model, tmp_path, 0.1).found, model.info.rule
+    weak = replace(found, step_z=1.1 * rule.limits.needed_z, jump_z=0, telling_ms=rule.limits.usual_telling_ms)
+    moved = [replace(weak, lag_ms=-900), replace(weak, playback=Playback(stalls_ms=((9000, 4000),)))]
+    reasons = [first_reason(Findings(one, rule.repair, rule.limits, None)) for one in (weak, *moved)]
+    assert [reason and reason.code for reason in reasons] == [None, "not_in_step", "not_in_step"]
+
+
+@pytest.mark.parametrize(("last_ms", "is_restart"), [(2400, False), (8000, True)])
+def test_a_last_glance_that_meets_the_opening_is_no_restart(model, tmp_path, last_ms, is_restart):
+    gaze, rows = table(0), last_ms // STEP_MS
+    gaze.loc[gaze.index[-rows:], ["x_px", "y_px"]] = gaze[["x_px", "y_px"]][:rows].to_numpy()
+    assert [one.code for one in screened(model, gaze, tmp_path).reasons] == ["video_restarted"] * is_restart
 
 
 def test_a_child_who_only_looks_at_what_the_reference_group_ignores_is_scored(model, tmp_path):

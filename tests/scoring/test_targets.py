@@ -114,3 +114,16 @@ def test_a_faulty_target_is_named(tmp_path, target, said):
     stimuli = [STIMULI[0] | {"targets": [TARGETS[0], TARGETS[1] | target]}]
     with pytest.raises(InputError, match=said):
         read_study(write_study(tmp_path, *clip_cohort(1), stimuli))
+
+
+def test_a_recording_without_the_targets_stimulus_says_so(model, tmp_path):
+    result = screened(model, child().query("stimulus == 'clip'"), tmp_path)
+    assert "targets_not_shown" in [note.code for note in result.notes]
+
+
+def test_gaze_on_a_target_beside_the_picture_is_not_off_the_stimulus(tmp_path):
+    people, gaze = clip_cohort(2)
+    gaze.loc[gaze["time_ms"] < 3000, "y_px"] = -40
+    stimulus = STIMULI[1] | {"targets": [{"start_ms": 0, "end_ms": 3000, "x": 0.5, "y": 0}]}
+    table = asd_vam.measures(write_study(tmp_path, people, gaze, [stimulus])).table
+    assert table.query("measure == 'off_stimulus_share'")["value"].max() < 0.02

@@ -109,3 +109,9 @@ def test_gaze_that_the_gates_accept_is_not_called_too_little(tmp_path):
     found = asd_vam.check(write_clip_study(tmp_path, people, gaze.sort_values(["participant", "time_ms"]), 7 * LONG_MS))
     assert (found.quality[0].enough_gaze, found.quality[0].gets_result) == (True, True)
     assert found.quality_table()[1][0][-1] == "yes"
+
+
+def test_what_would_stop_training_is_an_error(tmp_path, cohort):
+    late = {"start_ms": 13_000, "end_ms": 14_000, "x": 0.5, "y": 0.5}
+    found = asd_vam.check(write_study(tmp_path, *cohort, [{"name": "clip", "duration_ms": CLIP_MS, "targets": [late]}]))
+    assert "after its end" in texts(found.errors)

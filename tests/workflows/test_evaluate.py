@@ -166,3 +166,13 @@ def test_the_faults_of_an_earlier_run_do_not_stay_beside_new_results(clip_model_
     asd_vam.evaluate(write_clip_study(tmp_path / "new", *clip_cohort(3, seed=9)), tmp_path, model=clip_model_file)
     (kept,) = tmp_path.rglob("faults.csv")
     assert (kept.parents[1].name, kept.read_text()) == ("earlier", "of another model")
+
+
+def test_a_measure_that_parts_the_groups_the_other_way_is_not_called_beaten(tmp_path):
+    people, gaze = clip_cohort(12, right_shares=(0.2, 0.35))
+    is_typical = gaze["participant"].isin(people.query("group == 'TD'")["participant"])
+    gaze.loc[is_typical & (gaze["time_ms"] % 3000 < 300), ["x_px", "y_px"]] = None
+    model = asd_vam.train(write_clip_study(tmp_path, people, gaze), tmp_path / "m.vam", **OBSERVED)
+    tracking = model.info.validation.baselines["tracking_ratio"]
+    assert (tracking.auc, tracking.is_reversed) == (1, True)
+    assert "other way round than expected" in " ".join(" ".join(page_texts(tmp_path / "m.pdf")).split())
