@@ -9,7 +9,6 @@ from pathlib import Path
 
 from pydantic import Field
 
-from asd_vam import __version__
 from asd_vam.core.errors import InputError
 from asd_vam.core.files import file_sha256, write_text
 from asd_vam.core.parallel import on_workers
@@ -25,6 +24,7 @@ from asd_vam.training.evaluation import MAX_REPEATS, split_name
 from asd_vam.training.experiment import Experiment, prepare
 
 _log = logging.getLogger(__name__)
+_PACKAGE = Path(__file__).parents[1]
 _FEATURE_SETTINGS = {"features", "min_max_scaling", "motion_threshold", "segment_ms", "reaction_ms"}
 
 
@@ -76,10 +76,11 @@ def task_of(cell: Cell, grid: Path, importance: bool, seed: int | None) -> Task:
 
 
 def _study_digest(study: Study, participants: tuple[Participant, ...]) -> str:
-    """Changes with any file that a result rests on."""
+    """Changes with any file that a result rests on, our own code included."""
     media = [file for item in study.stimuli for file in (item.file, *item.masks.values()) if file]
     media += [region.file for item in study.stimuli for region in item.regions if region.file]
-    parts = [__version__, *(file_sha256(file) for file in (study.path, *map(study.file, [study.participants, *media])))]
+    files = [study.path, *map(study.file, [study.participants, *media]), *sorted(_PACKAGE.rglob("*.py"))]
+    parts = [file_sha256(file) for file in files]
     parts += [recording.file_sha256 for participant in participants for recording, _ in participant.recordings]
     return hashlib.sha256("".join(parts).encode()).hexdigest()
 

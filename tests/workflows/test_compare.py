@@ -54,6 +54,9 @@ def test_an_interrupted_grid_resumes_and_a_changed_one_reruns(grid, tmp_path, mo
     assert ran == [True, False, False]
     asd_vam.compare(grid, tmp_path / "out", seed=1, jobs=1)
     assert len(ran) == 5
+    monkeypatch.setattr(cells, "_PACKAGE", tmp_path / "another version")
+    asd_vam.compare(grid, tmp_path / "out", seed=1, jobs=1)
+    assert len(ran) == 7
 
 
 def test_a_local_cluster_gives_equal_results(picture_study, clip_study, tmp_path):
