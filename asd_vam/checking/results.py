@@ -15,6 +15,14 @@ from asd_vam.training.experiment import prepare
 # Where these are the reason and a group is still small, the cohort is at fault and not the recording.
 _FOR_WANT_OF_PEOPLE = ("too_few_votes", "no_cutoff")
 _NAMES_IN_A_WARNING = 60
+_LOOSE_VIDEO = (
+    "Viewers' gaze follows these stimuli only loosely in time, so a recording of another video may get a label. "
+    "Add targets to the video (`asd-vam compose` does), or scenes that draw gaze at set moments."
+)
+_LOOSE_PICTURES = (
+    "Viewers' gaze tells these pictures apart only loosely, so a recording of other pictures may get a label. "
+    "Show more pictures, which draw gaze to different places."
+)
 
 
 def foresee(study: Study, participants: Sequence[Participant]) -> tuple[dict[Participant, Verdict], list[Problem]]:
@@ -32,12 +40,7 @@ def foresee(study: Study, participants: Sequence[Participant]) -> tuple[dict[Par
         return {}, [warning(f"It could not be worked out who will be inconclusive. {cause}")]
     problems = _by_reason(validation.verdicts)
     if any(fitted.rule.limits.is_loose for fitted in validation.folds.values()) and len(validation.verdicts) >= 20:
-        problems.append(
-            warning(
-                "Viewers' gaze follows these stimuli only loosely in time, so a recording of another video may get a "
-                "label. Add targets to the video (`asd-vam compose` does), or scenes that draw gaze at set moments."
-            )
-        )
+        problems.append(warning(_LOOSE_VIDEO if experiment.atlas.is_moving.any() else _LOOSE_PICTURES))
     return {one.person.participant: one for one in validation.verdicts}, problems
 
 

@@ -18,10 +18,16 @@ def texts(problems):
     return "\n".join(problem.text for problem in problems)
 
 
-def test_a_sound_study_has_only_a_table_and_pictures(picture_study, tmp_path):
+def test_a_sound_study_lacks_only_its_video(tmp_path):
+    study = write_clip_study(tmp_path / "study", *clip_cohort(12, length_ms=LONG_MS), length_ms=LONG_MS)
+    problems = asd_vam.check(study, tmp_path / "out").problems
+    assert texts(problems) == "No `file` for clip. Add it, or use --learner observed."
+
+
+def test_a_few_pictures_get_a_warning_a_table_and_plots(picture_study, tmp_path):
     before = sorted(picture_study.rglob("*"))
-    found = asd_vam.check(picture_study, tmp_path)
-    assert found.problems == ()
+    (problem,) = asd_vam.check(picture_study, tmp_path).problems
+    assert "Show more pictures" in problem.text
     assert sorted(picture_study.rglob("*")) == before
     table = pd.read_csv(tmp_path / "quality.csv")
     assert (len(table), table.stimuli.min(), table.tracked_s.min()) == (24, 10, 19.2)
