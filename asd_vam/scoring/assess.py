@@ -96,6 +96,10 @@ def _assessed(gaze: Gaze, maps: Maps, rule: Rule) -> Assessment:
         reason = lapse_reason(found.lapse) if is_unclear or (whole and _is_case(whole) != _is_case(tally)) else None
         if whole and not rule.repair.mends_lapses:
             found, evidence, tally = found.with_lapse, whole_evidence, whole
+    elif found.lapse and _is_case(tally):
+        # A slighter lapse stays in the score, since autistic people have them too. But it alone makes nobody a case.
+        _, rest = tallied(found.lapse.left_out_of(found.mended), maps, rule)
+        reason = lapse_reason(found.lapse) if rest and not _is_case(rest) else None
     if rule.repair.examines and _halves_disagree(tally, rule.limits):
         reason = reason or message("halves_disagree")
     return Assessment(found, evidence, rule, (), tally, {}).refused(*filter(None, [reason]))

@@ -79,7 +79,7 @@ def _enough_gaze(findings: Findings) -> Message | None:
         return message("gaze_off_stimulus", on_s=on_ms / 1000, tracked_s=tracked_ms / 1000, needed_s=needed_ms / 1000)
     if found.with_lapse is None or found.lapse is None:
         return None
-    near &= (points.clock_ms < found.lapse.start_ms) | (points.clock_ms > found.lapse.end_ms)
+    near &= found.lapse.spares(points)
     return lapse_reason(found.lapse) if points.weight_ms[near].sum() * per_point_ms < needed_ms else None
 
 

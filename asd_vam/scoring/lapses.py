@@ -5,7 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from pydantic import Field
 
-from asd_vam.core.records import Record
+from asd_vam.core.records import Flags, Record
+from asd_vam.maps.gaze import Gaze
+from asd_vam.maps.points import Points
 from asd_vam.scoring.cues import Cues
 from asd_vam.scoring.step import Step, StepTest, moments_at
 
@@ -39,6 +41,12 @@ class Lapse(NamedTuple):
     """On the points' clock."""
     end_ms: float
     severity: float
+
+    def spares(self, points: Points) -> Flags:
+        return (points.clock_ms < self.start_ms) | (points.clock_ms > self.end_ms)
+
+    def left_out_of(self, gaze: Gaze) -> Gaze:
+        return gaze.with_points(gaze.points[self.spares(gaze.points)])
 
 
 def find_lapse(step: Step, cues: Cues, test: StepTest, search: LapseSearch) -> Lapse | None:

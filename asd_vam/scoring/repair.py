@@ -28,10 +28,10 @@ def by_targets(gaze: Gaze, repair: Repair) -> tuple[Gaze, Calibration | None]:
 
 def repaired(gaze: Gaze, crowd: Crowd, repair: Repair) -> Repaired:
     whole = _repaired(gaze, crowd, repair)
-    lapse, clock_ms = whole.lapse, gaze.points.clock_ms
+    lapse = whole.lapse
     if lapse is None or lapse.severity < repair.lapses.least_severity or whole.restart_ms is not None:
         return whole
-    rest = gaze.with_points(gaze.points[(clock_ms < lapse.start_ms) | (clock_ms > lapse.end_ms)])
+    rest = lapse.left_out_of(gaze)
     return replace(_repaired(rest, crowd, repair), recorded=whole.recorded, lapse=lapse, with_lapse=whole)
 
 

@@ -127,6 +127,14 @@ def test_leaving_out_a_stare_never_decides_the_label(model, tmp_path, right_shar
     assert label == "ASD" or "no reassurance" in result.reason
 
 
+@pytest.mark.parametrize(("right_share", "codes"), [(0.2, ["lapse_decides"]), (0.7, [])])
+def test_a_slight_lapse_makes_no_case_and_unmakes_none(model, tmp_path, right_share, codes):
+    assessment = after(model, tmp_path, right_share, "partly_aimless", 0.25, seed=0)
+    assert assessment.found.lapse.severity < model.info.rule.repair.lapses.least_severity
+    assert [reason.code for reason in assessment.reasons] == codes
+    assert assessment.is_case == (right_share > 0.5)
+
+
 def test_two_people_in_turn_get_no_label(model, tmp_path):
     first, second = table(1), table(0, seed=2)
     gaze = pd.concat([first.query("time_ms < 12000"), second.query("time_ms >= 12000")])
