@@ -73,7 +73,7 @@ def run_cell(prepared: Experiment, task: Task) -> Outcome:
     try:
         evaluation = evaluate_experiment(experiment, split=task.split, repeats=task.repeats, jobs=task.jobs)
         ranked = (
-            rank_features(with_sound_recordings(experiment), task.jobs).table
+            rank_features(with_sound_recordings(experiment), task.jobs, tests_groups=False).table
             if task.with_importance
             else pd.DataFrame()
         )
@@ -94,10 +94,14 @@ def run_cell(prepared: Experiment, task: Task) -> Outcome:
 def comparison_of(name: str, cells: Sequence[Cell], outcomes: Sequence[Outcome]) -> Comparison:
     pairs = list(zip(cells, outcomes, strict=True))
     axes = list(dict.fromkeys(key for cell in cells for key in cell.varied))
+    marks = tuple(dict.fromkeys(mark for outcome in outcomes for mark in outcome.marks))
+    table = pd.DataFrame([_row(cell, outcome, axes) for cell, outcome in pairs])
+    # They stay with any rows that are taken from it for a plot.
+    table.attrs["marks"] = marks
     return Comparison(
         name=name,
-        marks=tuple(dict.fromkeys(mark for outcome in outcomes for mark in outcome.marks)),
-        table=pd.DataFrame([_row(cell, outcome, axes) for cell, outcome in pairs]),
+        marks=marks,
+        table=table,
         differences=pd.DataFrame(
             [row for first, second in combinations(pairs, 2) if (row := _difference(*first, *second))],
             columns=DIFFERENCE_COLUMNS,

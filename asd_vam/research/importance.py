@@ -46,7 +46,7 @@ class Importance:
     """feature, level, difference (case minus reference), ci_low, ci_high, p_value, differs, kind, family, p_alone."""
 
 
-def rank_features(experiment: Experiment, jobs: int) -> Importance:
+def rank_features(experiment: Experiment, jobs: int, tests_groups: bool = True) -> Importance:
     if experiment.learner.build is None:
         raise InputError("The learner 'observed' uses no features, so none can be ranked. Use --learner forest.")
     blocks, groups = blocks_of(experiment.canvas.names), experiment.study.groups.trained
@@ -54,7 +54,8 @@ def rank_features(experiment: Experiment, jobs: int) -> Importance:
     if experiment.settings.protocol == "thesis":
         units, estimates, differences = "trees", *_out_of_bag(experiment, blocks, jobs)
     elif experiment.study.identities:
-        units, estimates, differences = "people", *_over_people(experiment, blocks, jobs, rng)
+        units, estimates = "people", _over_people(experiment, blocks, jobs, rng)
+        differences = _tested(experiment, blocks) if tests_groups else pd.DataFrame()
     else:
         units, estimates, differences = _over_stimuli(experiment, blocks, jobs, rng)
     unused = set.intersection(*(set(own.not_applicable) for own in experiment.stimuli if own))
@@ -121,10 +122,8 @@ def _measure(
     return np.concatenate([auc_drops(model, sample, lone.blocks, rng), lone.aucs(sample)])
 
 
-def _over_people(
-    experiment: Experiment, blocks: Sequence[Block], jobs: int, rng: np.random.Generator
-) -> tuple[list[Floats], pd.DataFrame]:
-    """Each held-out person is measured under their group's models. The test does not rest on those."""
+def _over_people(experiment: Experiment, blocks: Sequence[Block], jobs: int, rng: np.random.Generator) -> list[Floats]:
+    """Each held-out person is measured under their group's models."""
     people, seen = compared_people(experiment)
     groups, persons, folds = experiment.study.groups, experiment.persons, person_folds(experiment)
 
@@ -145,8 +144,17 @@ def _over_people(
         own = np.array([by_person[index] for index in members])
         clusters = families([persons[index].participant for index in members])
         estimates.append(with_interval(own.mean(axis=0), resampled_means(own, clusters, rng)))
-    profiles, participants = profiles_of(experiment, people, seen, blocks), [persons[i].participant for i in people]
-    return estimates, group_differences(profiles, blocks, participants, groups.case, experiment.settings.seed)
+    return estimates
+
+
+def _tested(experiment: Experiment, blocks: Sequence[Block]) -> pd.DataFrame:
+    """It rests on models of its own, which use no label."""
+    people, seen = compared_people(experiment)
+    profiles, participants = (
+        profiles_of(experiment, people, seen, blocks),
+        [experiment.persons[i].participant for i in people],
+    )
+    return group_differences(profiles, blocks, participants, experiment.study.groups.case, experiment.settings.seed)
 
 
 def _over_stimuli(

@@ -15,7 +15,7 @@ def scores_table(rounds: Sequence[Sequence[Verdict]], groups: Groups, split: str
     """Over several rounds, a row has the mean of each number, the commonest label and the first fold."""
     rows = [one.person.participant for one in rounds[0]]
     table = pd.DataFrame([_row(own, groups, split) for own in zip(*rounds, strict=True)])
-    for column in dict.fromkeys(["cars", *numeric_columns(rows)]):
+    for column in numeric_columns(rows):
         cells = [row.columns.get(column) for row in rows]
         table[column if column not in table else f"table_{column}"] = [
             cell if isinstance(cell, float) else np.nan for cell in cells

@@ -12,7 +12,7 @@ from asd_vam.reports.blocks import Story, bullets, caption, heading, paragraph, 
 from asd_vam.reports.figures import figure_block, plotting
 from asd_vam.reports.pdf import write_pdf
 from asd_vam.reports.research.numbers import estimate
-from asd_vam.reports.style import CASE_COLOUR, MUTED, REFERENCE_COLOUR
+from asd_vam.reports.style import CASE_COLOUR, MARK_COLOUR, MUTED, REFERENCE_COLOUR
 from asd_vam.research.comparison import Comparison
 
 _CELLS_PER_PLOT = 24
@@ -50,6 +50,7 @@ def comparison_figure(cells: pd.DataFrame) -> Figure:
         axes.axvline(0.5, color=MUTED, linewidth=0.6, linestyle="--")
         axes.set(xlabel="AUC, with its 95% interval", xlim=(None, 1), ylim=(0.4 - len(cells), 0.6))
         axes.grid(axis="y")
+        axes.set_title(", ".join(cells.attrs.get("marks", ())), color=MARK_COLOUR)
         figure.legend(loc="outside upper right", ncols=2)
     return figure
 
