@@ -82,8 +82,11 @@ def find_lapse(step: Step, cues: Cues, test: StepTest, search: LapseSearch) -> L
     return Lapse(float(points.clock_ms[start]), float(points.clock_ms[end - 1]), float(severity[worst]))
 
 
-def restart_ms(step: Step, cues: Cues, search: LapseSearch) -> float | None:
-    """When, in the video, gaze begins to follow its opening again, and clearly better than what was due then."""
+def restart_ms(step: Step, cues: Cues, search: LapseSearch, rival_z: float = 0) -> float | None:
+    """When, in the video, gaze begins to follow its opening again, and clearly better than what was due then.
+
+    `rival_z` is how well another fault explains the same gaze.
+    """
     points, time_ms = step.points, step.points.time_ms * cues.crowd.atlas.is_moving[step.points.stimulus]
     lags_ms = np.arange(search.earliest_restart_ms, time_ms.max(), max(2 * cues.tables.tick_ms, time_ms.max() / 400))
     if not len(lags_ms):
@@ -93,6 +96,6 @@ def restart_ms(step: Step, cues: Cues, search: LapseSearch) -> float | None:
         axis=1
     )
     z = (again - np.maximum(is_after @ step.values, 0)) / np.sqrt(is_after @ step.variances + 1e-9)
-    z[again + ~is_after @ step.values < search.restarted_z * step.sd] = 0
+    z[again + ~is_after @ step.values < max(search.restarted_z, rival_z) * step.sd] = 0
     z[is_after.sum(axis=1) * step.point_ms < search.shortest_restart_ms] = 0
     return float(lags_ms[z.argmax()]) if z.max() > search.restart_z else None

@@ -51,6 +51,9 @@ def _repaired(gaze: Gaze, crowd: Crowd, repair: Repair) -> Repaired:
         if not len(seen := _watching(calibration.corrected(undone) if calibration else undone, crowd)):
             return found
         timed = undone if repair.mends_playback else timed
+        if began_again_ms is not None:
+            # Where shots come in a rhythm, the gaze after a stall also meets the opening.
+            began_again_ms = restart_ms(step, cues, repair.lapses, step_of(seen, cues, test, either_scene=False).z)
     if playback != Playback() or cues.scene is not None:
         step = step_of(seen, cues, test)
     found = _in_place(replace(found, calibration=calibration, playback=playback, step_z=step.z), timed, crowd, repair)

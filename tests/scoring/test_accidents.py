@@ -104,6 +104,10 @@ def test_a_last_glance_that_meets_the_opening_is_no_restart(model, tmp_path, las
     assert [one.code for one in screened(model, gaze, tmp_path).reasons] == ["video_restarted"] * is_restart
 
 
+def test_a_long_stall_is_mended_and_not_taken_for_a_restart(model, tmp_path):
+    assert [after(model, tmp_path, share, "stall", 4, seed=2).score > 0.5 for share in (0.1, 0.7)] == [False, True]
+
+
 def test_a_child_who_only_looks_at_what_the_reference_group_ignores_is_scored(model, tmp_path):
     assert all(after(model, tmp_path, 1, seed=seed).is_case for seed in range(5))
 
