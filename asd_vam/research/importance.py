@@ -150,10 +150,8 @@ def _over_people(experiment: Experiment, blocks: Sequence[Block], jobs: int, rng
 def _tested(experiment: Experiment, blocks: Sequence[Block]) -> pd.DataFrame:
     """It rests on models of its own, which use no label."""
     people, seen = compared_people(experiment)
-    profiles, participants = (
-        profiles_of(experiment, people, seen, blocks),
-        [experiment.persons[i].participant for i in people],
-    )
+    profiles = profiles_of(experiment, people, seen, blocks)
+    participants = [experiment.persons[index].participant for index in people]
     return group_differences(profiles, blocks, participants, experiment.study.groups.case, experiment.settings.seed)
 
 

@@ -124,7 +124,7 @@ class RereadSource(Source):
             used_bytes += sum(plane.buffer_size for plane in frame.planes)
             if used_bytes > self.room_bytes:
                 kept.clear()
-        self._kept.extend(kept)
+        self._kept[:] = kept
 
 
 def cropped(pixels: Array, area: Rect, whole: Rect) -> Array:
