@@ -61,7 +61,7 @@ def time_training(name: str, study: Path, scratch: Path) -> float:
 
 
 def enlarged(study: Path, folder: Path, people: int, video: int) -> Path:
-    """Copies of each person, each a little apart, or the clip and its gaze over and over."""
+    """Copies of each person, or the clip and its gaze over and over. Without its own offset a copy would be refused."""
     shutil.copytree(study, folder, copy_function=shutil.copyfile, ignore=shutil.ignore_patterns("recordings"))
     for made in (folder, folder / "stimuli"):
         made.chmod(0o755)
@@ -75,7 +75,8 @@ def enlarged(study: Path, folder: Path, people: int, video: int) -> Path:
         once = pd.read_csv(path)
         gaze = pd.concat(once.assign(time_ms=once["time_ms"] + turn * length_ms) for turn in range(video))
         for copy in range(people):
-            own = gaze.assign(participant=f"{path.stem}-{copy}", x_px=gaze["x_px"] + rng.normal(0, 5, len(gaze)))
+            own = gaze.assign(participant=f"{path.stem}-{copy}")
+            own[["x_px", "y_px"]] += rng.normal(12 * np.array(divmod(copy, 3)), 5, (len(own), 2))
             own.round(1).to_csv(folder / "recordings" / f"{path.stem}-{copy}.csv", index=False)
     copies = (table.assign(participant=table["participant"] + f"-{copy}") for copy in range(people))
     pd.concat(copies).to_csv(folder / "participants.csv", index=False)
