@@ -3,7 +3,7 @@
 ASD_VAM_DATA=... python -m benchmarks.feature_speed [ratio] [1080p] [tenfold]
 
 `ratio`, the default, prints the median of three runs in a minute or two. `1080p` takes a few minutes, and `tenfold`
-(which includes `1080p`) about a quarter of an hour.
+(which includes `1080p`) up to a quarter of an hour.
 Each job runs in a process of its own, whose start and model loading count for the product only.
 """
 
