@@ -2,7 +2,8 @@
 
 python -m benchmarks.install [uv-wheel] [uv-git] [pip-wheel] [pip-git] [lowest] [--kit-on PYTHON]...
 
-The git routes install what is committed. `lowest` installs each library at its lower bound in pyproject.toml.
+It needs uv on the PATH. The git routes install what is committed.
+`lowest` installs each library at its lower bound in pyproject.toml.
 Where strace is installed, the first demo is also watched for connections. That demo's model then becomes a kit, whose
 launcher sets itself up and screens a child. `--kit-on` also installs the kit's wheel with pip on a later Python.
 """
