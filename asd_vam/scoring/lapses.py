@@ -82,7 +82,7 @@ def find_lapse(step: Step, cues: Cues, test: StepTest, search: LapseSearch) -> L
     return Lapse(float(points.clock_ms[start]), float(points.clock_ms[end - 1]), float(severity[worst]))
 
 
-def restart_ms(step: Step, cues: Cues, search: LapseSearch, rival_z: float = 0) -> float | None:
+def restart_ms(step: Step, cues: Cues, search: LapseSearch, rival_z: float) -> float | None:
     """When, in the video, gaze begins to follow its opening again, and clearly better than what was due then.
 
     `rival_z` is how well another fault explains the same gaze.

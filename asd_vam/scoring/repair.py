@@ -44,16 +44,16 @@ def _repaired(gaze: Gaze, crowd: Crowd, repair: Repair) -> Repaired:
     # With neither scene preferred, or a stall could turn one preference into the other.
     step = step_of(seen, cues, test, either_scene=False)
     playback = find_playback(step, cues, test, repair.playback)
-    began_again_ms, timed = restart_ms(step, cues, repair.lapses), gaze.points
+    timed, undone_z = gaze.points, 0.0
     if playback != Playback():
         undone = playback.undone(gaze.points, gaze.atlas, repair.playback)
         calibration = calibrate(gaze, undone, repair.calibration)
         if not len(seen := _watching(calibration.corrected(undone) if calibration else undone, crowd)):
             return found
         timed = undone if repair.mends_playback else timed
-        if began_again_ms is not None:
-            # Where shots come in a rhythm, the gaze after a stall also meets the opening.
-            began_again_ms = restart_ms(step, cues, repair.lapses, step_of(seen, cues, test, either_scene=False).z)
+        undone_z = step_of(seen, cues, test, either_scene=False).z
+    # Where shots come in a rhythm, the gaze after a stall also meets the opening.
+    began_again_ms = restart_ms(step, cues, repair.lapses, rival_z=undone_z)
     if playback != Playback() or cues.scene is not None:
         step = step_of(seen, cues, test)
     found = _in_place(replace(found, calibration=calibration, playback=playback, step_z=step.z), timed, crowd, repair)
