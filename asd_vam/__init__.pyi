@@ -1,6 +1,6 @@
 from .core.errors import InputError as InputError
 from .features.catalogue import register_feature as register_feature
-from .maps.gaze import Gaze as Gaze
+from .gaze.gaze import Gaze as Gaze
 from .model.file import load_model as load_model
 from .reports.research.comparison import comparison_figure as comparison_figure
 from .reports.research.importance import importance_figure as importance_figure

@@ -15,8 +15,8 @@ from PIL import Image, ImageOps
 
 from asd_vam.core.files import write_bytes
 from asd_vam.model.file import load_model
-from asd_vam.reports.model_card import write_model_card
-from asd_vam.reports.style import PANEL, RULE
+from asd_vam.reports.card.model_card import write_model_card
+from asd_vam.reports.pdf.style import PANEL, RULE
 from asd_vam.workflows.demo import demo
 from asd_vam.workflows.screen import screen
 

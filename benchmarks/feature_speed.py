@@ -38,9 +38,10 @@ def plain_frame(before, frame):
     import numpy as np
     from pyrtools.pyramids import SteerablePyramidFreq
 
-    from asd_vam.features import appearance, itti
-    from asd_vam.features.key_frames import sight_run
-    from asd_vam.features.semantic import semantic_maps
+    from asd_vam.features.appearance import frame_maps as appearance
+    from asd_vam.features.appearance import itti
+    from asd_vam.features.people.key_frames import sight_run
+    from asd_vam.features.people.semantic import semantic_maps
 
     earlier, small = (cv2.resize(pixels, THESIS_SIZE, interpolation=cv2.INTER_AREA) for pixels in (before, frame))
     red, green, blue = cv2.split(small.astype(np.float32) / 255)
@@ -96,8 +97,8 @@ def ratio_to_plain(clip) -> float:
 def looped_in_full_hd(clip, path: Path, seconds: float) -> Path:
     import numpy as np
 
+    from asd_vam.stimuli.compose.footage import Clip
     from asd_vam.stimuli.encoding import write_video
-    from asd_vam.stimuli.footage import Clip
 
     times_s = np.arange(round(seconds * FPS)) / FPS
     write_video(path, zip(times_s * 1000, Clip(clip).frames(FULL_HD, times_s), strict=True), FULL_HD, FPS)

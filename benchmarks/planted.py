@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import expit
 
-from asd_vam.gaze.recording import Recording, Showing
+from asd_vam.recordings.recording import Recording, Showing
 from asd_vam.simulation.viewers import SAMPLING_HZ, draw_viewer, simulate_gaze
 from asd_vam.study.participant import Participant
 from asd_vam.study.placement import media_on_screen

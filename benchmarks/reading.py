@@ -19,13 +19,13 @@ import yaml
 
 from asd_vam.core.errors import InputError
 from asd_vam.core.geometry import Screen
-from asd_vam.gaze import ivt
-from asd_vam.gaze.document import documents
-from asd_vam.gaze.export import read_export
-from asd_vam.gaze.options import ReadOptions
-from asd_vam.gaze.rate import sample_interval
-from asd_vam.gaze.readers.catalogue import read_document
-from asd_vam.gaze.table import candidate_tables
+from asd_vam.recordings import ivt
+from asd_vam.recordings.export import read_export
+from asd_vam.recordings.options import ReadOptions
+from asd_vam.recordings.rate import sample_interval
+from asd_vam.recordings.readers.catalogue import read_document
+from asd_vam.recordings.tables.document import documents
+from asd_vam.recordings.tables.table import candidate_tables
 from asd_vam.study.cohort import enrol
 from asd_vam.study.duplicates import overlaps
 from asd_vam.study.study import read_study

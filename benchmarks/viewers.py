@@ -21,7 +21,7 @@ import yaml
 import asd_vam
 from asd_vam.core.settings import Settings
 from asd_vam.features.extract import extract_features
-from asd_vam.maps.gaze import gaze_of
+from asd_vam.gaze.gaze import gaze_of
 from asd_vam.scoring.assess import assess
 from asd_vam.scoring.measures import MEASURES
 from asd_vam.simulation.viewers import draw_viewer, simulate_gaze

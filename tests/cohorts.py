@@ -5,7 +5,7 @@ import pandas as pd
 import yaml
 from PIL import Image, ImageDraw
 
-from asd_vam.gaze.export import read_export
+from asd_vam.recordings.export import read_export
 from asd_vam.screening.screen import choose_setup, screen_person
 from asd_vam.study.study import read_study
 from asd_vam.training.choices import resolve

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from asd_vam.core.records import Floats, Integers
-from asd_vam.maps.atlas import Atlas
-from asd_vam.maps.points import Points
+from asd_vam.gaze.atlas import Atlas
+from asd_vam.gaze.points import Points
 from asd_vam.stimuli.opencv import cv2
 
 

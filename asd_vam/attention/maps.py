@@ -13,8 +13,8 @@ from asd_vam.attention.selectors import select_features
 from asd_vam.core.errors import InputError
 from asd_vam.core.records import Flags, Floats, Integers
 from asd_vam.core.settings import Settings
-from asd_vam.maps.crowd import NEEDED_VIEWERS
-from asd_vam.maps.maps import GroupMaps
+from asd_vam.gaze.crowd import NEEDED_VIEWERS
+from asd_vam.gaze.maps import GroupMaps
 from asd_vam.stimuli.opencv import cv2
 
 # Ours (see docs/method.md).

@@ -9,7 +9,7 @@ import numpy as np
 from asd_vam.checking.findings import Problem, warning
 from asd_vam.checking.viewers import Checked
 from asd_vam.core.records import Floats
-from asd_vam.maps.points import Points
+from asd_vam.gaze.points import Points
 
 # Fewer people can all look to one side by chance.
 _POOLED_PEOPLE = 5

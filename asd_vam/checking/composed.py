@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from asd_vam.checking.findings import Problem, warning
-from asd_vam.maps.timeline import Timeline
+from asd_vam.gaze.timeline import Timeline
 from asd_vam.stimuli.media import Source
 from asd_vam.stimuli.records import description_path
 from asd_vam.stimuli.target_frames import target_spans

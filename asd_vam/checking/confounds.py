@@ -9,7 +9,7 @@ from asd_vam.checking.viewers import Checked
 from asd_vam.core.errors import listing
 from asd_vam.core.records import Flags, Floats
 from asd_vam.core.text import folded
-from asd_vam.maps.timeline import Timeline
+from asd_vam.gaze.timeline import Timeline
 from asd_vam.study.setup import Groups
 from asd_vam.training.baselines import case_rate
 from asd_vam.training.metrics import auc, has_both_groups

@@ -7,10 +7,10 @@ import numpy as np
 
 from asd_vam.core.errors import InputError, listing
 from asd_vam.core.yaml_files import as_record, read_yaml
-from asd_vam.gaze.options import ReadOptions
-from asd_vam.gaze.recording import Recording, Showing
 from asd_vam.model.anonymity import anonymised
 from asd_vam.model.file import FORMAT, load_model
+from asd_vam.recordings.options import ReadOptions
+from asd_vam.recordings.recording import Recording, Showing
 
 Summary = dict[str, Any]
 """Plain values, ready for JSON."""

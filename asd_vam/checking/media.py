@@ -10,10 +10,10 @@ from asd_vam.checking.findings import Problem, error, warning
 from asd_vam.core.errors import InputError, listing
 from asd_vam.core.geometry import Rect
 from asd_vam.core.progress import track
-from asd_vam.gaze.names import stimulus_key
-from asd_vam.gaze.recording import Showing
-from asd_vam.maps.showings import StimulusNames
-from asd_vam.maps.timeline import Timeline
+from asd_vam.gaze.showings import StimulusNames
+from asd_vam.gaze.timeline import Timeline
+from asd_vam.recordings.names import stimulus_key
+from asd_vam.recordings.recording import Showing
 from asd_vam.stimuli.media import LONGEST_MINUTES, probe
 from asd_vam.stimuli.records import Media, Segment
 from asd_vam.study.study import Stimulus, Study

@@ -13,9 +13,9 @@ from asd_vam.checking.viewers import Checked
 from asd_vam.core.errors import InputError
 from asd_vam.core.progress import track
 from asd_vam.core.records import Floats
-from asd_vam.maps.points import Points
-from asd_vam.maps.showings import PlacedShowing
-from asd_vam.maps.timeline import Timeline, picture_on_screen
+from asd_vam.gaze.points import Points
+from asd_vam.gaze.showings import PlacedShowing
+from asd_vam.gaze.timeline import Timeline, picture_on_screen
 from asd_vam.stimuli.media import Source, fitted
 from asd_vam.stimuli.picture import Pixels
 from asd_vam.study.setup import Placement

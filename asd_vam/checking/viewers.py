@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from asd_vam.checking.findings import PersonQuality, Problem, error, warning
 from asd_vam.checking.results import foresee, name_of
 from asd_vam.core.errors import InputError, listing
-from asd_vam.maps.atlas import Atlas
-from asd_vam.maps.gaze import Gaze, gaze_on
-from asd_vam.maps.showings import place_showings
-from asd_vam.maps.timeline import Timeline
+from asd_vam.gaze.atlas import Atlas
+from asd_vam.gaze.gaze import Gaze, gaze_on
+from asd_vam.gaze.showings import place_showings
+from asd_vam.gaze.timeline import Timeline
 from asd_vam.model.model import NEEDED_PEOPLE
 from asd_vam.scoring.calibration import Calibration
 from asd_vam.scoring.measures import MEASURES

@@ -104,7 +104,7 @@ def _speaking(clinic: Path | None, language: str | None) -> Iterator[Language]:
 def _in_brief(result: "Result", language: Language) -> str:
     """A label never stands here without the doubts that its report's first lines give."""
     from asd_vam.core.language import translate
-    from asd_vam.reports.weight import weighed
+    from asd_vam.reports.child.weight import weighed
 
     marks = "".join(f"[{mark}] " for mark in result.marks)
     if result.score is None:

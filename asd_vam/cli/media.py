@@ -48,7 +48,7 @@ def compose(
     The two scenes are matched in luminance, colourfulness and motion. Targets with a sound come at the start, between
     shots and at the end. The stimulus's description is written beside the video.
     """
-    from asd_vam.stimuli.composer import TOLERANCE
+    from asd_vam.stimuli.compose.composer import TOLERANCE
     from asd_vam.workflows import compose as workflow
 
     made = workflow.compose(recipe, out)

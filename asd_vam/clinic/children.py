@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 
 from asd_vam.core.errors import CodedError
 from asd_vam.core.language import Language, message
-from asd_vam.gaze.recording import Recording
 from asd_vam.model.model import Model
+from asd_vam.recordings.recording import Recording
 from asd_vam.screening.result import Child, Result
 from asd_vam.screening.screen import screen_person
 from asd_vam.screening.shown import stimuli_shown

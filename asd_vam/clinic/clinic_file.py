@@ -13,7 +13,7 @@ from asd_vam.core.records import Record
 from asd_vam.core.text import folded
 from asd_vam.core.yaml_files import as_record, read_yaml, yaml_text
 from asd_vam.reports.clinic import Clinic
-from asd_vam.reports.pdf import Paper
+from asd_vam.reports.pdf.page import Paper
 
 # What the first page has room for.
 MAX_PREVALENCES, MAX_LETTERHEAD_LINES, MAX_LINE_CHARACTERS = 3, 6, 200

@@ -8,8 +8,8 @@ from asd_vam.clinic.details import Details
 from asd_vam.clinic.file_names import file_stem, numbered
 from asd_vam.clinic.uploads import Uploads, key_of
 from asd_vam.core.errors import CodedError, InputError
-from asd_vam.gaze.recording import Recording
 from asd_vam.model.model import Model
+from asd_vam.recordings.recording import Recording
 from asd_vam.reports.clinic import Clinic
 from asd_vam.screening.result import Child, Result
 from asd_vam.screening.screen import choose_setup

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 
 from asd_vam.clinic.results_table import TABLE, row_of, table_bytes
 from asd_vam.model.model import Model
+from asd_vam.reports.child.screening_report import render_report
 from asd_vam.reports.clinic import Clinic
-from asd_vam.reports.screening_report import render_report
 from asd_vam.screening.result import Result
 
 

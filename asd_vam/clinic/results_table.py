@@ -8,8 +8,8 @@ from typing import Any
 
 from asd_vam.core.files import csv_bytes
 from asd_vam.core.language import Language, Message
-from asd_vam.gaze.recording import place_of
-from asd_vam.reports.summary import model_code
+from asd_vam.recordings.recording import place_of
+from asd_vam.reports.child.summary import model_code
 
 TABLE = "results.csv"
 # Version 0.1.0 wrote these. Later columns come after them.

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from asd_vam.core.errors import CodedError, InputError
-from asd_vam.gaze.export import read_upload
-from asd_vam.gaze.options import ReadOptions
-from asd_vam.gaze.recording import Recording
+from asd_vam.recordings.export import read_upload
+from asd_vam.recordings.options import ReadOptions
+from asd_vam.recordings.recording import Recording
 
 # Ours: a clinic's computer may have only 8 GB.
 MAX_DAY_MB = 2000

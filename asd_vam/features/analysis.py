@@ -10,8 +10,8 @@ from asd_vam.core.errors import InputError
 from asd_vam.core.geometry import Rect
 from asd_vam.core.records import Floats, Record
 from asd_vam.features.cache import cached, entry_path
-from asd_vam.features.detectors import require_mediapipe
-from asd_vam.features.people import PeopleFound
+from asd_vam.features.people.detectors import require_mediapipe
+from asd_vam.features.people.tracks import PeopleFound
 from asd_vam.features.scenes import Shot, confine_bodies, describe_shots
 from asd_vam.features.second_pass import motion_and_people
 from asd_vam.stimuli.media import LONGEST_MINUTES, Source

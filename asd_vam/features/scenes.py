@@ -7,7 +7,7 @@ import numpy as np
 from asd_vam.core.geometry import Rect
 from asd_vam.core.records import Record
 from asd_vam.features.grid import distances
-from asd_vam.features.people import PeopleFound
+from asd_vam.features.people.tracks import PeopleFound
 from asd_vam.stimuli.layout import CLEAR_SEAM, FAINT_SEAM, OPPOSITE, Side, Split
 from asd_vam.stimuli.media import cropped
 from asd_vam.stimuli.motion import Motion

@@ -8,8 +8,8 @@ import numpy as np
 
 from asd_vam.core.progress import track
 from asd_vam.features.grid import grid_size
-from asd_vam.features.key_frames import KEY_FRAMES_IN_RUN, Sighting, key_frames, sight_run
-from asd_vam.features.people import PeopleFound, follow_people
+from asd_vam.features.people.key_frames import KEY_FRAMES_IN_RUN, Sighting, key_frames, sight_run
+from asd_vam.features.people.tracks import PeopleFound, follow_people
 from asd_vam.stimuli.media import MAX_SIDE_PX, Source, fitted
 from asd_vam.stimuli.motion import Motion, flow_size, grey, measure_step
 from asd_vam.stimuli.picture import Pixels

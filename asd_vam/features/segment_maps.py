@@ -10,13 +10,13 @@ import numpy as np
 from asd_vam.core.progress import track
 from asd_vam.core.records import Floats, Integers
 from asd_vam.features.analysis import Analysis
-from asd_vam.features.appearance import appearance_maps
+from asd_vam.features.appearance.frame_maps import appearance_maps
 from asd_vam.features.cache import cached, entry_path
 from asd_vam.features.catalogue import BUILT_IN_FEATURES, SCENE_FEATURES
 from asd_vam.features.grid import GRID_CELLS, grid_size, working_size
-from asd_vam.features.people import on_frame
+from asd_vam.features.people.semantic import semantic_maps
+from asd_vam.features.people.tracks import on_frame
 from asd_vam.features.scenes import centre_distance
-from asd_vam.features.semantic import semantic_maps
 from asd_vam.stimuli.opencv import Array, cv2
 from asd_vam.stimuli.picture import Pixels
 from asd_vam.stimuli.streaming import streamed

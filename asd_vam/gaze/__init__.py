@@ -1,1 +1,1 @@
-"""Eye-tracker exports: readers, the fixation filter and quality."""
+"""Segments, the groups' maps, and one person's gaze on them."""

@@ -1,97 +1,159 @@
-"""Rows on one clock, weighted and classified, cut into showings."""
+"""A person's showings matched to the stimuli, and placed on the screen."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from asd_vam.core.records import Flags, Floats
-from asd_vam.gaze.clock import LONGEST_SAMPLE_MS, inside
-from asd_vam.gaze.names import is_stimulus
-from asd_vam.gaze.raw import RawGaze, Span
-from asd_vam.gaze.recording import Showing
+from asd_vam.core.errors import CodedError
+from asd_vam.core.geometry import Rect, Screen
+from asd_vam.core.records import Floats
+from asd_vam.gaze.timeline import Timeline, picture_on_screen
+from asd_vam.recordings.names import is_media_file, stimulus_key
+from asd_vam.recordings.onsets import check_onset
+from asd_vam.recordings.recording import Recording, Showing
+from asd_vam.study.placement import media_on_screen, placement_of
+from asd_vam.study.setup import Placement, Setup
+
+# Enough gaze (ours; see docs/method.md).
+NEEDED_TRACKED_MS = 10_000
+NEEDED_TRACKED_SHARE = 0.25
+# A player may start late, stall or run slow, so a video's showing may outlast it by this much.
+OVERRUN_MS, OVERRUN_SHARE = 3000, 0.06
+SHAPE_TOLERANCE = 0.02
 
 
 @dataclass(frozen=True, eq=False)
-class WeighedGaze:
-    part: RawGaze
-    points_px: Floats
-    weight_ms: Floats
-    is_gaze_point: Flags
-    pauses_ms: Floats
-    """(pause, start and end): where the export has no rows for long."""
-    unmasked_px: Floats | None
-    has_own_lost_rows: bool = True
+class PlacedShowing:
+    """A showing of a known stimulus, at a known place."""
+
+    showing: Showing
+    recording: Recording
+    stimulus: int
+    timeline: Timeline
+    screen: Screen
+    area: Rect
+    """The screen pixels that the maps cover."""
+    targets_xy: Floats
+    """(target, xy), in 0..1 across the maps."""
+    placement: Placement
 
     @property
-    def periods_ms(self) -> Floats:
-        """(period, start and end). A period ends with its last row at the latest, if it has no end of its own."""
-        time_ms = self.part.time_ms
-        periods = np.array(self.part.periods or [(time_ms[0], np.inf)], float)
-        return np.where(np.isinf(periods), (time_ms + self.weight_ms).max(), periods)
+    def size_deg(self) -> tuple[float, float]:
+        across, down = self.screen.px_per_degree
+        return self.area.width / across, self.area.height / down
 
-    def accuracy_deg(self, at_ms: float) -> float | None:
-        return next((one.accuracy_deg for one in reversed(self.part.calibrations) if one.time_ms <= at_ms), None)
+    @property
+    def shown_ms(self) -> float:
+        return min(self.showing.duration_ms, self.timeline.duration_ms)
 
-    def recorded(self, spans: list[Span]) -> list[Span]:
-        """The spans that are showings, each with its end."""
-        last_ms, kept = float(self.periods_ms[:, 1].max()), []
-        for span in spans:
-            end_ms = last_ms if np.isinf(span.end_ms) else span.end_ms
-            # A file can end on the next stimulus's start mark.
-            was_recorded = span.start_ms <= self.part.time_ms[-1] or end_ms - span.start_ms > LONGEST_SAMPLE_MS
-            if is_stimulus(span.stimulus) and end_ms > span.start_ms and was_recorded:
-                kept.append(replace(span, end_ms=end_ms))
-        return kept
+    @cached_property
+    def tracked_ms(self) -> float:
+        return min(self._tracked_ms(0, self.shown_ms), self.shown_ms)
 
-    def tracked_and_recorded_ms(self, spans: list[Span]) -> tuple[float, float]:
-        time_ms, (starts_ms, ends_ms) = self.part.time_ms, self.periods_ms.T
-        own_end_ms = ends_ms[(np.searchsorted(starts_ms, time_ms, "right") - 1).clip(min=0)]
-        counts = ~np.isnan(self.points_px[:, 0]) & inside(time_ms, starts_ms, ends_ms)
-        tracked_ms = np.minimum(self.weight_ms, own_end_ms - time_ms)[counts].clip(min=0).sum()
-        recorded_ms = (ends_ms - starts_ms).clip(min=0).sum()
-        if spans and not self.part.periods:
-            shown_ms = np.array([(span.start_ms, span.end_ms) for span in spans])
-            between_trials = ~inside(self.pauses_ms.mean(axis=1), *shown_ms.T)
-            recorded_ms -= np.diff(self.pauses_ms[between_trials]).sum()
-        return float(tracked_ms), float(recorded_ms)
+    @cached_property
+    def voting_tracked_ms(self) -> float:
+        """Outside the targets."""
+        spans_ms = ((one.start_ms, min(one.end_ms, self.shown_ms)) for one in self.timeline.targets)
+        return self.tracked_ms - sum(self._tracked_ms(start, end) for start, end in spans_ms if start < end)
 
-    def _opens_on_a_look(self, span: Span, rows: slice) -> bool:
-        """In a table that leaves lost gaze out, a trial's first row is only the child's first look."""
-        is_lost = np.isnan(self.points_px[rows, 0])
-        if span.onset_from != "trial" or self.has_own_lost_rows or not is_lost.any():
-            return False
-        follows_gap = rows.start == 0 or np.isnan(self.points_px[rows.start - 1, 0])
-        return bool(follows_gap and self.part.time_ms[rows.start] == span.start_ms)
+    @property
+    def is_adequate(self) -> bool:
+        timeline = self.timeline
+        return self.voting_tracked_ms >= needed_tracked_ms(timeline.voting_ms(), timeline.voting_ms(self.shown_ms))
 
-    def showing(self, span: Span) -> Showing:
-        if span.runs_to_next:
-            # A pause before the next mark is time between trials.
-            starts_ms, ends_ms = self.pauses_ms.T
-            is_last = (starts_ms > span.start_ms) & (ends_ms > span.end_ms - LONGEST_SAMPLE_MS)
-            span = replace(span, end_ms=float(starts_ms[is_last].min(initial=span.end_ms)))
-        first, stop = np.searchsorted(self.part.time_ms, (span.start_ms, span.end_ms))
-        # A fixation that straddles the onset counts from there.
-        if self.part.duration_ms is not None and first:
-            first -= self.part.time_ms[first - 1] + self.weight_ms[first - 1] > span.start_ms
-        rows, duration_ms = slice(first, stop), round(span.end_ms - span.start_ms, 4)
-        time_ms = (self.part.time_ms[rows] - span.start_ms).round(4)
-        end_ms = np.minimum(time_ms + self.weight_ms[rows], duration_ms)
-        return Showing(
-            stimulus=span.stimulus,
-            duration_ms=duration_ms,
-            time_ms=time_ms.clip(min=0),
-            weight_ms=(end_ms - time_ms.clip(min=0)).round(4),
-            x_px=self.points_px[rows, 0].copy(),
-            y_px=self.points_px[rows, 1].copy(),
-            is_gaze_point=self.is_gaze_point[rows].copy(),
-            eyes_px=self.part.eyes[:, rows].astype(np.float32) if len(self.part.eyes) == 2 else None,
-            media_name=span.media_name,
-            placement=span.placement,
-            media_size_px=span.media_size_px,
-            end_is_marked=span.end_is_marked,
-            onset_from="first_look" if self._opens_on_a_look(span, rows) else span.onset_from,
-            is_fixation_list=self.part.duration_ms is not None,
-            calibration_accuracy_deg=self.accuracy_deg(span.start_ms),
-            corner_px=span.corner_px,
-            unmasked_px=None if self.unmasked_px is None else self.unmasked_px[rows].copy(),
-        )
+    def _tracked_ms(self, start_ms: float, end_ms: float) -> float:
+        starts, ends = np.maximum(self.row_bounds_ms(end_ms), start_ms)
+        return float((ends - starts)[np.isfinite(self.showing.x_px)].sum())
+
+    def row_bounds_ms(self, end_ms: float) -> tuple[Floats, Floats]:
+        showing = self.showing
+        return np.clip(showing.time_ms, 0, end_ms), np.clip(showing.time_ms + showing.weight_ms, 0, end_ms)
+
+
+def needed_tracked_ms(length_ms: float, shown_ms: float) -> float:
+    return max(min(NEEDED_TRACKED_MS, length_ms / 2), NEEDED_TRACKED_SHARE * shown_ms)
+
+
+class StimulusNames:
+    """Finds which stimulus a showing is, by its label first and its media file second."""
+
+    def __init__(self, names: Sequence[Sequence[str]]) -> None:
+        self._index = {stimulus_key(name): index for index, own in enumerate(names) for name in own}
+
+    def find(self, showing: Showing) -> int | None:
+        keys = (stimulus_key(name) for name in (showing.stimulus, showing.media_name) if name)
+        return next((self._index[key] for key in keys if key in self._index), None)
+
+
+def place_showings(recordings: Sequence[tuple[Recording, Setup]], timelines: Sequence[Timeline]) -> list[PlacedShowing]:
+    """Every showing of these stimuli, in the order shown. One of other media under a stimulus's name is refused."""
+    names = StimulusNames([(timeline.name, *timeline.aliases) for timeline in timelines])
+    placed = [
+        _placed(showing, recording, setup, index, timelines[index])
+        for recording, setup in recordings
+        for showing in recording.showings
+        if (index := names.find(showing)) is not None and showing.duration_ms > 0
+    ]
+    for one in placed:
+        _check_same_media(one)
+    return placed
+
+
+def _placed(showing: Showing, recording: Recording, setup: Setup, index: int, timeline: Timeline) -> PlacedShowing:
+    screen, media = setup.screen, timeline.media
+    placement = placement_of(showing, setup.placement or timeline.placement, screen, media)
+    area = picture_on_screen(timeline, placement, screen)
+    whole = Rect(0, 0, screen.width_px, screen.height_px)
+    frame = media_on_screen(placement, screen, media.width_px, media.height_px) if media else whole
+    targets_px = np.array([(one.x, one.y) for one in timeline.targets]).reshape(-1, 2) * frame[2:] + frame[:2]
+    targets_xy = (targets_px - area[:2]) / area[2:]
+    return PlacedShowing(showing, recording, index, timeline, screen, area, targets_xy, placement)
+
+
+def _check_same_media(placed: PlacedShowing) -> None:
+    showing, timeline, media = placed.showing, placed.timeline, placed.timeline.media
+    if media is None:
+        return
+    where = {
+        "file": placed.recording.file_name,
+        "participant": placed.recording.participant,
+        "stimulus": showing.stimulus,
+    }
+    known = map(stimulus_key, (timeline.name, *timeline.aliases, media.file_name))
+    if showing.media_name and is_media_file(showing.media_name) and stimulus_key(showing.media_name) not in known:
+        raise CodedError("wrong_media", found=showing.media_name, expected=media.file_name, **where)
+    if showing.media_size_px and showing.media_size_px != media.stored_size_px:
+        width, height = showing.media_size_px
+        if abs(width * media.height_px - height * media.width_px) > SHAPE_TOLERANCE * height * media.width_px:
+            expected = f"{media.width_px} x {media.height_px}"
+            raise CodedError("wrong_shape", found=f"{width} x {height}", expected=expected, **where)
+    if (length_ms := media.duration_ms) is None:
+        return
+    slack_ms = max(OVERRUN_MS, OVERRUN_SHARE * length_ms)
+    check_onset(placed.recording, showing, length_ms, slack_ms)
+    if showing.end_is_marked and showing.duration_ms > length_ms + slack_ms:
+        raise CodedError("wrong_length", found_s=showing.duration_ms / 1000, expected_s=length_ms / 1000, **where)
+
+
+def choices_of_showings(placed: Sequence[PlacedShowing]) -> list[list[PlacedShowing]]:
+    """One showing per stimulus: its first adequate one, or else the best tracked. All checks of calibration count.
+
+    Where most of the stimuli were shown again, and adequately, each such round is a further choice.
+    """
+    repeats: dict[int, list[PlacedShowing]] = {}
+    for one in placed:
+        repeats.setdefault(one.stimulus, []).append(one)
+    rounds = [
+        [one for one in own if one.is_adequate] or [max(own, key=lambda one: one.tracked_ms)]
+        for own in repeats.values()
+        if own[0].timeline.votes
+    ]
+    whole_ms = sum(own[0].shown_ms for own in rounds)
+    choices = []
+    for number in range(max(map(len, rounds), default=1)):
+        if sum(own[number].shown_ms for own in rounds if number < len(own)) >= whole_ms / 2:
+            chosen = {own[min(number, len(own) - 1)] for own in rounds}
+            choices.append([one for one in placed if one in chosen or not one.timeline.votes])
+    return choices

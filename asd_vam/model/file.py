@@ -16,10 +16,10 @@ from numpy.typing import NDArray
 
 from asd_vam.core.errors import CodedError, InputError
 from asd_vam.core.files import file_sha256, replacing
-from asd_vam.maps.atlas import Atlas
-from asd_vam.maps.crowd import moments_of
-from asd_vam.maps.maps import GroupMaps
-from asd_vam.maps.timeline import Timeline
+from asd_vam.gaze.atlas import Atlas
+from asd_vam.gaze.crowd import moments_of
+from asd_vam.gaze.maps import GroupMaps
+from asd_vam.gaze.timeline import Timeline
 from asd_vam.model import format_1
 from asd_vam.model.anonymity import anonymised
 from asd_vam.model.model import Model, ModelCrowd, ModelInfo, ModelStimulus

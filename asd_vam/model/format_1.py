@@ -7,7 +7,7 @@ import numpy as np
 
 from asd_vam.core.records import Floats
 from asd_vam.core.settings import Settings
-from asd_vam.maps.fixations import FixationFilter
+from asd_vam.gaze.fixations import FixationFilter
 from asd_vam.model.model import Model, ModelInfo, ModelStimulus
 from asd_vam.scoring.alignment import AlignmentSearch
 from asd_vam.scoring.defaults import imagined_limits

@@ -11,10 +11,10 @@ from pydantic import model_validator
 from asd_vam.core.language import Message, message
 from asd_vam.core.records import Flags, Floats, Record
 from asd_vam.core.settings import Settings
-from asd_vam.maps.atlas import Atlas
-from asd_vam.maps.crowd import Crowd, Moments, crowd_from_maps, moments_of
-from asd_vam.maps.maps import GroupMaps, Maps
-from asd_vam.maps.timeline import Timeline
+from asd_vam.gaze.atlas import Atlas
+from asd_vam.gaze.crowd import Crowd, Moments, crowd_from_maps, moments_of
+from asd_vam.gaze.maps import GroupMaps, Maps
+from asd_vam.gaze.timeline import Timeline
 from asd_vam.model.validation import Cohort, Validation
 from asd_vam.scoring.rule import Rule
 from asd_vam.study.setup import Groups, Setup

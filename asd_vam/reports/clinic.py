@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from asd_vam.core.geometry import Screen
 from asd_vam.core.language import Language
-from asd_vam.reports.pdf import Paper
+from asd_vam.reports.pdf.page import Paper
 
 
 @dataclass(frozen=True)

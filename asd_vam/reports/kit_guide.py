@@ -6,11 +6,12 @@ from pathlib import Path
 from asd_vam.core.errors import listing
 from asd_vam.model.anonymity import anonymised
 from asd_vam.model.model import ModelInfo
-from asd_vam.reports import blocks, sections
-from asd_vam.reports.blocks import Story, heading, paragraph
+from asd_vam.reports import sections
 from asd_vam.reports.clinic import Clinic
-from asd_vam.reports.pdf import write_pdf
-from asd_vam.reports.style import CASE_COLOUR, CASE_TINT
+from asd_vam.reports.pdf import blocks
+from asd_vam.reports.pdf.blocks import Story, heading, paragraph
+from asd_vam.reports.pdf.page import write_pdf
+from asd_vam.reports.pdf.style import CASE_COLOUR, CASE_TINT
 from asd_vam.reports.wording import Wording
 
 _SYSTEMS = {"windows": "Windows", "macos": "macOS", "linux": "Linux"}

@@ -1,9 +1,9 @@
 """The methods, written from the settings and the stored rule so that they cannot drift from them."""
 
 from asd_vam.core.settings import Settings
-from asd_vam.maps.showings import NEEDED_TRACKED_MS, NEEDED_TRACKED_SHARE
+from asd_vam.gaze.showings import NEEDED_TRACKED_MS, NEEDED_TRACKED_SHARE
 from asd_vam.model.validation import Validation
-from asd_vam.reports.blocks import Story, heading, paragraph
+from asd_vam.reports.pdf.blocks import Story, heading, paragraph
 from asd_vam.reports.wording import Wording
 from asd_vam.scoring.rule import Rule
 

@@ -6,9 +6,9 @@ import numpy as np
 
 from asd_vam.features.analysis import Analysis
 from asd_vam.features.grid import grid_size
-from asd_vam.features.hands import GESTURES
-from asd_vam.features.people import on_frame
-from asd_vam.features.semantic import semantic_maps
+from asd_vam.features.people.hands import GESTURES
+from asd_vam.features.people.semantic import semantic_maps
+from asd_vam.features.people.tracks import on_frame
 from asd_vam.reports.overlay_video import OverlayFrame, overlay_size
 
 

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 
 from asd_vam.model.validation import Validation
-from asd_vam.reports.sketch import Sketch
-from asd_vam.reports.style import CASE_COLOUR, INK, OTHER_COLOUR, REFERENCE_COLOUR, RULE
+from asd_vam.reports.pdf.sketch import Sketch
+from asd_vam.reports.pdf.style import CASE_COLOUR, INK, OTHER_COLOUR, REFERENCE_COLOUR, RULE
 from asd_vam.reports.wording import Wording
 from asd_vam.screening.result import Result
 

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 from reportlab.platypus import Flowable
 
-from asd_vam.maps.timeline import Timeline
+from asd_vam.gaze.timeline import Timeline
 from asd_vam.model.model import Model, ModelInfo
 from asd_vam.model.validation import Cohort, GroupSummary, Validation
-from asd_vam.reports import blocks
-from asd_vam.reports.blocks import Cell, Story, caption, heading, paragraph
 from asd_vam.reports.cautions import baseline_name, baseline_verdict, standing
+from asd_vam.reports.pdf import blocks
+from asd_vam.reports.pdf.blocks import Cell, Story, caption, heading, paragraph
 from asd_vam.reports.wording import Wording
 
 

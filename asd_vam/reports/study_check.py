@@ -10,10 +10,10 @@ from reportlab.platypus import CondPageBreak, Flowable, KeepTogether
 
 from asd_vam.checking.findings import Panel, StudyCheck
 from asd_vam.model.model import marks
-from asd_vam.reports.blocks import Story, bullets, caption, headed_table, heading, paragraph, table, tiles, title
-from asd_vam.reports.figures import figure_block, plotting
-from asd_vam.reports.pdf import write_pdf
-from asd_vam.reports.style import (
+from asd_vam.reports.pdf.blocks import Story, bullets, caption, headed_table, heading, paragraph, table, tiles, title
+from asd_vam.reports.pdf.figures import figure_block, plotting
+from asd_vam.reports.pdf.page import write_pdf
+from asd_vam.reports.pdf.style import (
     CASE_COLOUR,
     MUTED,
     OTHER_COLOUR,

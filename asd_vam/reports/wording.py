@@ -10,7 +10,7 @@ from asd_vam.core.errors import listing
 from asd_vam.core.language import Language, Value, catalogue, format_day, translate
 from asd_vam.core.locales import format_number, format_percent
 from asd_vam.model.validation import NO_GROUP, Cohort, Interval
-from asd_vam.reports.blocks import MISSING
+from asd_vam.reports.pdf.blocks import MISSING
 from asd_vam.study.participant_words import group_of
 from asd_vam.study.setup import Groups
 

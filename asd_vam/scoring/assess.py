@@ -7,9 +7,9 @@ import numpy as np
 
 from asd_vam.core.language import Message, message
 from asd_vam.core.records import Floats, Integers
-from asd_vam.maps.atlas import Atlas
-from asd_vam.maps.gaze import Gaze
-from asd_vam.maps.maps import Maps
+from asd_vam.gaze.atlas import Atlas
+from asd_vam.gaze.gaze import Gaze
+from asd_vam.gaze.maps import Maps
 from asd_vam.scoring.evidence import VOTES, Evidence, evidence_of
 from asd_vam.scoring.gates import Findings, first_reason, lapse_reason
 from asd_vam.scoring.limits import Limits, age_reason

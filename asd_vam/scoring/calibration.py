@@ -7,8 +7,8 @@ import numpy as np
 from pydantic import Field
 
 from asd_vam.core.records import Floats, Record
-from asd_vam.maps.gaze import Gaze
-from asd_vam.maps.points import Points
+from asd_vam.gaze.gaze import Gaze
+from asd_vam.gaze.points import Points
 from asd_vam.scoring.frames import MIRRORS, reframed
 from asd_vam.scoring.targets import Look, TargetSearch, looks_at_targets
 

@@ -11,9 +11,9 @@ import numpy as np
 from pydantic import Field
 
 from asd_vam.core.records import Floats, Integers, Record
-from asd_vam.maps.atlas import GEOMETRIC
-from asd_vam.maps.crowd import Crowd, blurred, nearest_cells
-from asd_vam.maps.points import Points
+from asd_vam.gaze.atlas import GEOMETRIC
+from asd_vam.gaze.crowd import Crowd, blurred, nearest_cells
+from asd_vam.gaze.points import Points
 
 
 class CueTables(Record):

@@ -5,9 +5,9 @@ from collections.abc import Collection
 import numpy as np
 
 from asd_vam.core.settings import Settings
-from asd_vam.maps.crowd import Crowd
-from asd_vam.maps.fixations import FixationFilter
-from asd_vam.maps.points import Points
+from asd_vam.gaze.crowd import Crowd
+from asd_vam.gaze.fixations import FixationFilter
+from asd_vam.gaze.points import Points
 from asd_vam.scoring.cues import cues_of
 from asd_vam.scoring.evidence import Vote
 from asd_vam.scoring.limits import Limits

@@ -7,8 +7,8 @@ import numpy as np
 from pydantic import Field
 
 from asd_vam.core.records import Floats, Integers, Record
-from asd_vam.maps.crowd import Crowd
-from asd_vam.maps.points import Points
+from asd_vam.gaze.crowd import Crowd
+from asd_vam.gaze.points import Points
 from asd_vam.scoring.alignment import disc
 
 Pair = tuple[float, float]

@@ -8,9 +8,9 @@ from typing import Literal
 import numpy as np
 
 from asd_vam.core.records import Floats, Integers, Record
-from asd_vam.maps.atlas import GEOMETRIC
-from asd_vam.maps.gaze import Gaze
-from asd_vam.maps.maps import CASE, REFERENCE, Maps
+from asd_vam.gaze.atlas import GEOMETRIC
+from asd_vam.gaze.gaze import Gaze
+from asd_vam.gaze.maps import CASE, REFERENCE, Maps
 from asd_vam.scoring.measures import AtPoints, from_typical_deg, in_region
 
 VOTES = "votes"

@@ -10,9 +10,9 @@ from functools import lru_cache
 import numpy as np
 
 from asd_vam.core.records import Floats
-from asd_vam.maps.atlas import GEOMETRIC, Atlas
-from asd_vam.maps.gaze import Gaze
-from asd_vam.maps.points import Points
+from asd_vam.gaze.atlas import GEOMETRIC, Atlas
+from asd_vam.gaze.gaze import Gaze
+from asd_vam.gaze.points import Points
 from asd_vam.scoring.cues import Cues
 from asd_vam.scoring.step import Step, StepTest, lag_grid, moments_at
 

@@ -10,7 +10,7 @@ from math import hypot
 import numpy as np
 
 from asd_vam.core.language import Message, message
-from asd_vam.maps.gaze import Gaze
+from asd_vam.gaze.gaze import Gaze
 from asd_vam.scoring.evidence import Evidence
 from asd_vam.scoring.frames import MIRRORS
 from asd_vam.scoring.lapses import Lapse

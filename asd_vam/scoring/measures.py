@@ -10,9 +10,9 @@ import numpy as np
 
 from asd_vam.core.errors import InputError, listing
 from asd_vam.core.records import Floats
-from asd_vam.maps.atlas import GEOMETRIC
-from asd_vam.maps.gaze import Gaze
-from asd_vam.maps.maps import Maps
+from asd_vam.gaze.atlas import GEOMETRIC
+from asd_vam.gaze.gaze import Gaze
+from asd_vam.gaze.maps import Maps
 
 Direction = Literal["higher", "lower"]
 AtPoints = Callable[[Gaze, Maps | None], Floats]

@@ -6,8 +6,8 @@ import numpy as np
 from pydantic import Field
 
 from asd_vam.core.records import Floats, Integers, Record
-from asd_vam.maps.atlas import Atlas
-from asd_vam.maps.points import Points
+from asd_vam.gaze.atlas import Atlas
+from asd_vam.gaze.points import Points
 from asd_vam.scoring.cues import Cues
 from asd_vam.scoring.step import Step, StepTest, lag_grid
 

@@ -6,8 +6,8 @@ from typing import Self
 import numpy as np
 
 from asd_vam.core.records import Record
-from asd_vam.maps.fixations import FixationFilter
-from asd_vam.maps.gaze import Gaze
+from asd_vam.gaze.fixations import FixationFilter
+from asd_vam.gaze.gaze import Gaze
 from asd_vam.scoring.alignment import AlignmentSearch
 from asd_vam.scoring.calibration import Calibration, CalibrationFit
 from asd_vam.scoring.distortion import Distortion, DistortionSearch

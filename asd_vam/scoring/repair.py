@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from asd_vam.maps.crowd import Crowd
-from asd_vam.maps.gaze import TYPICAL_FIXATION_MS, Gaze
-from asd_vam.maps.points import Points
+from asd_vam.gaze.crowd import Crowd
+from asd_vam.gaze.gaze import TYPICAL_FIXATION_MS, Gaze
+from asd_vam.gaze.points import Points
 from asd_vam.scoring.alignment import align
 from asd_vam.scoring.calibration import Calibration, calibrate
 from asd_vam.scoring.cues import Cues, cues_of

@@ -5,8 +5,8 @@ from math import hypot
 import numpy as np
 
 from asd_vam.core.language import Message, message
-from asd_vam.maps.atlas import GEOMETRIC
-from asd_vam.maps.gaze import Gaze
+from asd_vam.gaze.atlas import GEOMETRIC
+from asd_vam.gaze.gaze import Gaze
 from asd_vam.scoring.calibration import Calibration
 from asd_vam.scoring.records import Repaired
 

@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import Field
 
 from asd_vam.core.records import Floats, Integers, Record
-from asd_vam.maps.points import Points
+from asd_vam.gaze.points import Points
 from asd_vam.scoring.cues import Cues, CueTables
 
 

@@ -6,9 +6,9 @@ import numpy as np
 from pydantic import Field
 
 from asd_vam.core.records import Floats, Record
-from asd_vam.maps.gaze import Gaze
-from asd_vam.maps.points import Points
-from asd_vam.maps.showings import PlacedShowing
+from asd_vam.gaze.gaze import Gaze
+from asd_vam.gaze.points import Points
+from asd_vam.gaze.showings import PlacedShowing
 from asd_vam.scoring.step import lag_grid
 
 

@@ -6,9 +6,9 @@ from math import hypot
 
 from asd_vam.core.errors import listing
 from asd_vam.core.language import Message, message
-from asd_vam.gaze.recording import Recording
-from asd_vam.maps.gaze import Gaze
+from asd_vam.gaze.gaze import Gaze
 from asd_vam.model.model import ModelInfo
+from asd_vam.recordings.recording import Recording
 from asd_vam.scoring.assess import Assessment
 from asd_vam.scoring.gates import meets_thesis_rule
 from asd_vam.scoring.records import Repaired

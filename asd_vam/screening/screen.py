@@ -11,10 +11,10 @@ from asd_vam.core.errors import CodedError, listing
 from asd_vam.core.geometry import Screen
 from asd_vam.core.language import Language
 from asd_vam.core.text import folded
-from asd_vam.gaze.coordinates import check_coordinates
-from asd_vam.gaze.recording import Recording
-from asd_vam.maps.gaze import gaze_on
+from asd_vam.gaze.gaze import gaze_on
 from asd_vam.model.model import Model
+from asd_vam.recordings.coordinates import check_coordinates
+from asd_vam.recordings.recording import Recording
 from asd_vam.scoring.assess import Assessment, assess
 from asd_vam.screening.notes import notes_on
 from asd_vam.screening.quality import quality_of, target_check

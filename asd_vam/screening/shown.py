@@ -1,8 +1,8 @@
 """Which of a model's stimuli a recording shows."""
 
-from asd_vam.gaze.recording import Recording, Showing
-from asd_vam.maps.showings import StimulusNames
+from asd_vam.gaze.showings import StimulusNames
 from asd_vam.model.model import ModelInfo
+from asd_vam.recordings.recording import Recording, Showing
 
 
 def stimuli_shown(info: ModelInfo, recording: Recording) -> dict[Showing, int]:

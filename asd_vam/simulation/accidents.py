@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from asd_vam.core.records import Floats
-from asd_vam.maps.showings import PlacedShowing
+from asd_vam.gaze.showings import PlacedShowing
 from asd_vam.simulation.trace import Rng, Trace, recorded, trace_of
 
 

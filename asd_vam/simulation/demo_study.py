@@ -17,7 +17,7 @@ from asd_vam.features.records import StimulusFeatures
 from asd_vam.model.model import Model
 from asd_vam.screening.result import Result
 from asd_vam.simulation.viewers import Viewer, draw_viewer, simulate_gaze, write_prolab_export
-from asd_vam.stimuli.demo_video import write_demo_video
+from asd_vam.stimuli.compose.demo_video import write_demo_video
 from asd_vam.study.study import Stimulus
 
 CHILDREN_PER_GROUP = 30

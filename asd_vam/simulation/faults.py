@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from asd_vam.core.parallel import in_processes
-from asd_vam.maps.gaze import gaze_of
+from asd_vam.gaze.gaze import gaze_of
 from asd_vam.scoring.assess import assess
 from asd_vam.simulation.accidents import ACCIDENTS, with_accident
 from asd_vam.study.setup import Groups

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from asd_vam.core.records import Floats
-from asd_vam.gaze import ivt
-from asd_vam.gaze.assembly import CLASSIFIABLE_HZ
-from asd_vam.maps.showings import PlacedShowing
+from asd_vam.gaze.showings import PlacedShowing
+from asd_vam.recordings import ivt
+from asd_vam.recordings.assembly import CLASSIFIABLE_HZ
 
 Rng = np.random.Generator
 

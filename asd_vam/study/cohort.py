@@ -8,9 +8,9 @@ from pathlib import Path
 from asd_vam.core.errors import InputError, listing
 from asd_vam.core.progress import track
 from asd_vam.core.text import folded
-from asd_vam.gaze.coordinates import check_coordinates
-from asd_vam.gaze.export import read_export
-from asd_vam.gaze.options import ReadOptions
+from asd_vam.recordings.coordinates import check_coordinates
+from asd_vam.recordings.export import read_export
+from asd_vam.recordings.options import ReadOptions
 from asd_vam.study.duplicates import copies
 from asd_vam.study.owners import Filing, Owners
 from asd_vam.study.participant import Participant

@@ -10,8 +10,8 @@ from statistics import median
 from asd_vam.core.errors import InputError, listing
 from asd_vam.core.geometry import Screen
 from asd_vam.core.yaml_files import as_record, read_record
-from asd_vam.gaze.names import stimulus_key
-from asd_vam.gaze.recording import Recording, Showing
+from asd_vam.recordings.names import stimulus_key
+from asd_vam.recordings.recording import Recording, Showing
 from asd_vam.stimuli.records import description_path
 from asd_vam.study.study import Stimulus
 

@@ -10,8 +10,8 @@ import numpy as np
 from asd_vam.core.errors import listing
 from asd_vam.core.language import Message, message
 from asd_vam.core.records import Floats, Integers
-from asd_vam.gaze.clock import runs
-from asd_vam.gaze.recording import Recording, Showing
+from asd_vam.recordings.clock import runs
+from asd_vam.recordings.recording import Recording, Showing
 from asd_vam.study.participant_identity import participant_key
 
 # Fewer different points than this can be alike by chance.

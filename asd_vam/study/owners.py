@@ -10,9 +10,9 @@ from pathlib import PurePath
 
 from asd_vam.core.errors import InputError, listing
 from asd_vam.core.text import folded
-from asd_vam.gaze.cells import parse_date
-from asd_vam.gaze.names import stimulus_key
-from asd_vam.gaze.recording import Recording
+from asd_vam.recordings.names import stimulus_key
+from asd_vam.recordings.recording import Recording
+from asd_vam.recordings.tables.cells import parse_date
 from asd_vam.study.duplicates import copies
 from asd_vam.study.participant import Participant
 from asd_vam.study.participant_identity import participant_key

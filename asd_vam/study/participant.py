@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from asd_vam.gaze.recording import Recording
+from asd_vam.recordings.recording import Recording
 from asd_vam.study.setup import Setup
 
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from asd_vam.core.errors import listing
 from asd_vam.core.language import Message, message
 from asd_vam.core.text import folded
-from asd_vam.gaze.cells import cell_text, column_key, is_missing, without_point_zero
+from asd_vam.recordings.tables.cells import cell_text, column_key, is_missing, without_point_zero
 from asd_vam.study.participant_rows import Row
 from asd_vam.study.participant_words import REDCAP_ROW_KINDS, VISIT_COLUMNS, column_among, group_of, sex_of
 from asd_vam.study.setup import Groups

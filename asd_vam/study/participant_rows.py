@@ -7,9 +7,9 @@ from pathlib import Path
 
 from asd_vam.core.errors import CodedError, listing
 from asd_vam.core.text import folded
-from asd_vam.gaze.cells import cell_text, column_key
-from asd_vam.gaze.document import Document, documents, read_bytes
-from asd_vam.gaze.table import Table, candidate_tables
+from asd_vam.recordings.tables.cells import cell_text, column_key
+from asd_vam.recordings.tables.document import Document, documents, read_bytes
+from asd_vam.recordings.tables.table import Table, candidate_tables
 from asd_vam.study.participant_words import COLUMNS
 
 # 10,000 people with a thousand REDCap fields each.

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from asd_vam.core.text import folded
-from asd_vam.gaze.cells import column_key
+from asd_vam.recordings.tables.cells import column_key
 from asd_vam.study.setup import Groups
 
 

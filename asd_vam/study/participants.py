@@ -8,7 +8,7 @@ from pathlib import Path
 
 from asd_vam.core.errors import CodedError, EntryProblems, listing
 from asd_vam.core.language import Message, message
-from asd_vam.gaze.cells import column_key, is_missing, parse_number, without_point_zero
+from asd_vam.recordings.tables.cells import column_key, is_missing, parse_number, without_point_zero
 from asd_vam.study.participant import Participant
 from asd_vam.study.participant_identity import one_row_each, participant_key
 from asd_vam.study.participant_rows import Row, read_rows

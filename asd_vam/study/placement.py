@@ -3,7 +3,7 @@
 import math
 
 from asd_vam.core.geometry import Rect, Screen
-from asd_vam.gaze.recording import Showing
+from asd_vam.recordings.recording import Showing
 from asd_vam.stimuli.records import Media
 from asd_vam.study.setup import Placement
 

@@ -8,7 +8,7 @@ from pydantic import WrapValidator, model_validator
 from asd_vam.core.geometry import Rect, Screen
 from asd_vam.core.records import Record
 from asd_vam.core.text import folded
-from asd_vam.gaze.options import ColumnMapping, OnsetRule, ReadOptions
+from asd_vam.recordings.options import ColumnMapping, OnsetRule, ReadOptions
 
 
 def _checked(placement: object, validate: Callable[[object], object]) -> object:

@@ -15,8 +15,8 @@ from asd_vam.core.errors import InputError, listing
 from asd_vam.core.geometry import Screen
 from asd_vam.core.records import Record
 from asd_vam.core.yaml_files import as_record, read_yaml
-from asd_vam.gaze.names import stimulus_key
-from asd_vam.gaze.options import ColumnMapping, OnsetRule
+from asd_vam.recordings.names import stimulus_key
+from asd_vam.recordings.options import ColumnMapping, OnsetRule
 from asd_vam.stimuli.records import Scene, Target
 from asd_vam.stimuli.regions import Region
 from asd_vam.study.setup import Groups, Placement, Setup

@@ -10,8 +10,8 @@ from asd_vam.core.earlier import is_earlier
 from asd_vam.core.errors import CodedError, InputError
 from asd_vam.core.progress import track
 from asd_vam.core.text import folded
-from asd_vam.gaze.export import read_export
-from asd_vam.gaze.readers.bids_sidecars import NAME, eye_files
+from asd_vam.recordings.export import read_export
+from asd_vam.recordings.readers.bids_sidecars import NAME, eye_files
 from asd_vam.study.owners import Filing, clashes
 from asd_vam.study.participant_identity import participant_key
 from asd_vam.study.participant_words import VISIT_WORDS

@@ -9,7 +9,7 @@ from asd_vam.core.errors import InputError
 from asd_vam.core.language import Message
 from asd_vam.core.parallel import in_threads
 from asd_vam.core.progress import track
-from asd_vam.maps.maps import Maps
+from asd_vam.gaze.maps import Maps
 from asd_vam.scoring.assess import Assessment, assess
 from asd_vam.scoring.evidence import PART_KINDS, Evidence, Vote, evidence_of
 from asd_vam.scoring.gates import has_enough_votes

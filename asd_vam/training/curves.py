@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from asd_vam.core.parallel import in_threads
-from asd_vam.maps.crowd import NEEDED_VIEWERS
+from asd_vam.gaze.crowd import NEEDED_VIEWERS
 from asd_vam.model.validation import CurvePoint
 from asd_vam.scoring.assess import tallied
 from asd_vam.scoring.evidence import VOTES

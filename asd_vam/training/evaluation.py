@@ -7,7 +7,7 @@ import pandas as pd
 
 from asd_vam.core.errors import InputError
 from asd_vam.core.settings import Settings
-from asd_vam.maps.atlas import Atlas
+from asd_vam.gaze.atlas import Atlas
 from asd_vam.model.model import marks
 from asd_vam.model.validation import Cohort, CurvePoint, Retest, Severity, Validation
 from asd_vam.study.setup import Groups

@@ -12,9 +12,9 @@ from asd_vam.core.errors import InputError, listing
 from asd_vam.core.records import Flags
 from asd_vam.core.settings import Settings
 from asd_vam.features.records import StimulusFeatures
-from asd_vam.maps.atlas import Atlas
-from asd_vam.maps.crowd import NEEDED_VIEWERS, Crowd, crowd_of, moments_for, moments_of, typical_path
-from asd_vam.maps.maps import Maps
+from asd_vam.gaze.atlas import Atlas
+from asd_vam.gaze.crowd import NEEDED_VIEWERS, Crowd, crowd_of, moments_for, moments_of, typical_path
+from asd_vam.gaze.maps import Maps
 from asd_vam.scoring.defaults import repair_of, vote_of
 from asd_vam.scoring.evidence import Vote
 from asd_vam.scoring.gates import meets_thesis_rule

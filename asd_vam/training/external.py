@@ -10,11 +10,11 @@ from asd_vam.core.errors import InputError, listing
 from asd_vam.core.files import file_sha256
 from asd_vam.core.parallel import in_threads
 from asd_vam.core.text import folded
-from asd_vam.gaze.names import stimulus_key
-from asd_vam.maps.crowd import crowd_from_maps
-from asd_vam.maps.maps import GroupMaps, Maps
-from asd_vam.maps.timeline import Timeline
+from asd_vam.gaze.crowd import crowd_from_maps
+from asd_vam.gaze.maps import GroupMaps, Maps
+from asd_vam.gaze.timeline import Timeline
 from asd_vam.model.model import Model
+from asd_vam.recordings.names import stimulus_key
 from asd_vam.scoring.defaults import imagined_limits
 from asd_vam.stimuli.media import probe
 from asd_vam.study.cohort import enrol

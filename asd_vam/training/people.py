@@ -10,9 +10,9 @@ import numpy as np
 from asd_vam.attention.canvas import Pool, pool_of
 from asd_vam.core.errors import InputError, listing
 from asd_vam.core.records import Floats
-from asd_vam.maps.atlas import Atlas
-from asd_vam.maps.crowd import NEEDED_VIEWERS
-from asd_vam.maps.gaze import Gaze, gaze_of, gaze_on
+from asd_vam.gaze.atlas import Atlas
+from asd_vam.gaze.crowd import NEEDED_VIEWERS
+from asd_vam.gaze.gaze import Gaze, gaze_of, gaze_on
 from asd_vam.model.validation import NO_GROUP, Cohort, Exclusion, GroupSummary, Interval, Spread
 from asd_vam.scoring.calibration import Calibration
 from asd_vam.scoring.records import Repair

@@ -7,7 +7,7 @@ from scipy.optimize import nnls
 
 from asd_vam.core.records import Flags, Floats
 from asd_vam.core.settings import Settings
-from asd_vam.maps.crowd import quantile_of_known
+from asd_vam.gaze.crowd import quantile_of_known
 from asd_vam.scoring.evidence import PART_KINDS, VOTES, VOTES_WEIGHT, Evidence, Vote
 from asd_vam.scoring.rule import Part, Scale, part_values
 from asd_vam.scoring.strength import fit_strength

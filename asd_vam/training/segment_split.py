@@ -7,7 +7,7 @@ from asd_vam.attention.maps import model_map
 from asd_vam.core.errors import InputError
 from asd_vam.core.parallel import in_threads
 from asd_vam.core.records import Flags, Floats
-from asd_vam.maps.maps import GroupMaps, Maps
+from asd_vam.gaze.maps import GroupMaps, Maps
 from asd_vam.model.validation import Validation
 from asd_vam.scoring.evidence import evidence_of
 from asd_vam.scoring.rule import Rule

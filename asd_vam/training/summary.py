@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from asd_vam.core.records import Flags, Floats
-from asd_vam.maps.atlas import Atlas
+from asd_vam.gaze.atlas import Atlas
 from asd_vam.model.validation import Counts, Interval, Separation, Subgroup, Validation
 from asd_vam.study.participant import Participant
 from asd_vam.study.setup import Groups

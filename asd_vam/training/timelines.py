@@ -10,8 +10,8 @@ from asd_vam.core.geometry import Rect, Screen
 from asd_vam.core.settings import Settings
 from asd_vam.features.extract import Request, extract_many
 from asd_vam.features.records import StimulusFeatures
-from asd_vam.maps.showings import StimulusNames
-from asd_vam.maps.timeline import Timeline
+from asd_vam.gaze.showings import StimulusNames
+from asd_vam.gaze.timeline import Timeline
 from asd_vam.stimuli.media import probe
 from asd_vam.stimuli.records import Segment
 from asd_vam.study.participant import Participant

@@ -7,8 +7,8 @@ from importlib.metadata import version
 from statistics import median
 
 from asd_vam import __version__
-from asd_vam.maps.crowd import moments_for
-from asd_vam.maps.maps import GroupMaps
+from asd_vam.gaze.crowd import moments_for
+from asd_vam.gaze.maps import GroupMaps
 from asd_vam.model.model import Model, ModelCrowd, ModelInfo, ModelStimulus
 from asd_vam.model.validation import Cohort
 from asd_vam.stimuli.opencv import cv2

@@ -18,7 +18,7 @@ from asd_vam.core.errors import CodedError
 from asd_vam.core.locales import LANGUAGES, language_name
 from asd_vam.core.records import Record
 from asd_vam.model.model import Model
-from asd_vam.reports.screening_report import render_report
+from asd_vam.reports.child.screening_report import render_report
 from asd_vam.screening.result import Result
 from asd_vam.web import day_view, result_view
 from asd_vam.web.days import Days

@@ -11,7 +11,7 @@ from asd_vam.core.errors import listing
 from asd_vam.core.language import Language, Message, catalogue, format_day, translate
 from asd_vam.core.text import folded
 from asd_vam.model.anonymity import anonymised
-from asd_vam.reports.summary import model_label
+from asd_vam.reports.child.summary import model_label
 from asd_vam.reports.wording import Wording
 from asd_vam.web.guards import MAX_UPLOAD_MB
 

@@ -5,8 +5,8 @@ from pathlib import Path
 from asd_vam.core.earlier import keeping_earlier
 from asd_vam.core.errors import InputError
 from asd_vam.core.yaml_files import read_record
-from asd_vam.stimuli.composer import Composition, compose_video
-from asd_vam.stimuli.recipe import Recipe
+from asd_vam.stimuli.compose.composer import Composition, compose_video
+from asd_vam.stimuli.compose.recipe import Recipe
 from asd_vam.stimuli.records import description_path
 
 

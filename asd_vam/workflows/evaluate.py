@@ -14,8 +14,8 @@ from asd_vam.core.files import check_writable, write_json
 from asd_vam.core.parallel import ALL_CORES
 from asd_vam.core.tables import write_table
 from asd_vam.model.file import load_model
-from asd_vam.reports.evaluation import write_evaluation_report
-from asd_vam.reports.evaluation_json import evaluation_json
+from asd_vam.reports.card.evaluation import write_evaluation_report
+from asd_vam.reports.card.evaluation_json import evaluation_json
 from asd_vam.simulation.faults import fault_table
 from asd_vam.study.study import read_study
 from asd_vam.training.choices import Choices, refuse_with, resolve

@@ -5,7 +5,7 @@ from pathlib import Path
 from asd_vam.core.errors import InputError
 from asd_vam.core.files import write_csv, write_text
 from asd_vam.core.geometry import Screen
-from asd_vam.gaze.names import is_media_file
+from asd_vam.recordings.names import is_media_file
 from asd_vam.study.draft import STUDY_FILE, TABLE_FILE, patterns, quoted, screen_lines, stated_screen, stimulus_lines
 from asd_vam.study.survey import files_in, read_exports, roll_of, table_among
 from asd_vam.study.to_do import Draft, exports_to_do, table_to_do

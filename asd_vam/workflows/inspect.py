@@ -4,8 +4,8 @@ from pathlib import Path
 
 from asd_vam.checking.contents import Summary, model_summary, read_options, recording_summary
 from asd_vam.core.errors import InputError
-from asd_vam.gaze.export import read_export
-from asd_vam.gaze.options import ReadOptions
+from asd_vam.recordings.export import read_export
+from asd_vam.recordings.options import ReadOptions
 
 
 def inspect(file: Path | str, study: Path | str | None = None, site: str | None = None) -> Summary:

@@ -10,8 +10,8 @@ from asd_vam.clinic.kit.program import LAUNCHERS, write_program
 from asd_vam.core.errors import InputError
 from asd_vam.core.files import check_writable
 from asd_vam.model.file import load_model
+from asd_vam.reports.card.model_card import write_model_card
 from asd_vam.reports.kit_guide import write_kit_guide
-from asd_vam.reports.model_card import write_model_card
 
 CARD, GUIDE = "model-card.pdf", "guide.pdf"
 

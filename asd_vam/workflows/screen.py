@@ -13,10 +13,10 @@ from asd_vam.clinic.screenings import Screenings, noting_failure, warn
 from asd_vam.core.errors import CodedError
 from asd_vam.core.language import translate
 from asd_vam.core.progress import track
-from asd_vam.gaze.export import read_export
-from asd_vam.gaze.recording import Recording
 from asd_vam.model.file import load_model
-from asd_vam.reports.screening_report import render_report
+from asd_vam.recordings.export import read_export
+from asd_vam.recordings.recording import Recording
+from asd_vam.reports.child.screening_report import render_report
 from asd_vam.screening.screen import choose_setup
 
 

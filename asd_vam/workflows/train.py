@@ -10,7 +10,7 @@ from asd_vam.core.files import check_writable
 from asd_vam.core.parallel import ALL_CORES
 from asd_vam.model.file import load_model, save_model
 from asd_vam.model.model import Model
-from asd_vam.reports.model_card import write_model_card
+from asd_vam.reports.card.model_card import write_model_card
 from asd_vam.study.study import read_study
 from asd_vam.training.choices import Choices, resolve
 from asd_vam.training.experiment import prepare, require_identities

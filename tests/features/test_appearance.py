@@ -2,8 +2,8 @@ import cv2
 import numpy as np
 import pytest
 
-from asd_vam.features.appearance import appearance_maps
-from asd_vam.features.pyramid import pyramid_bands
+from asd_vam.features.appearance.frame_maps import appearance_maps
+from asd_vam.features.appearance.pyramid import pyramid_bands
 
 GRID = 88, 56
 PLACES = [(x, y) for x in range(36, 352, 56) for y in range(28, 224, 56)]

@@ -3,15 +3,15 @@ import pytest
 
 from asd_vam.core.settings import Settings
 from asd_vam.features.analysis import analyse
-from asd_vam.features.carrying import carried_masks, link, on_every_frame
-from asd_vam.features.detectors import Detectors, borrowed_detectors
 from asd_vam.features.extract import extract_features
-from asd_vam.features.face_search import find_faces
-from asd_vam.features.face_shape import expression_intensity, facial_actions, line_of_sight
-from asd_vam.features.hands import HAND, gesture
-from asd_vam.features.key_frames import LIKELY_SCORE, sight_run
-from asd_vam.features.semantic import semantic_maps
-from asd_vam.features.windows import Frame
+from asd_vam.features.people.carrying import carried_masks, link, on_every_frame
+from asd_vam.features.people.detectors import Detectors, borrowed_detectors
+from asd_vam.features.people.face_search import find_faces
+from asd_vam.features.people.face_shape import expression_intensity, facial_actions, line_of_sight
+from asd_vam.features.people.hands import HAND, gesture
+from asd_vam.features.people.key_frames import LIKELY_SCORE, sight_run
+from asd_vam.features.people.semantic import semantic_maps
+from asd_vam.features.people.windows import Frame
 from tests.stimuli.clips import opened, portrait, save_picture, save_video, texture
 
 # In the sample portrait, as shares of its width and height.

@@ -8,11 +8,11 @@ from PIL import Image, ImageDraw
 
 from asd_vam.core.geometry import Rect, Screen
 from asd_vam.core.settings import Settings
-from asd_vam.gaze.recording import Recording, Showing
-from asd_vam.maps.maps import GroupMaps
-from asd_vam.maps.timeline import Timeline
+from asd_vam.gaze.maps import GroupMaps
+from asd_vam.gaze.timeline import Timeline
 from asd_vam.model import validation as v
 from asd_vam.model.model import Model, ModelInfo, ModelStimulus
+from asd_vam.recordings.recording import Recording, Showing
 from asd_vam.scoring.defaults import plain_limits, repair_of
 from asd_vam.scoring.evidence import Vote
 from asd_vam.scoring.rule import Part, Rule, Scale

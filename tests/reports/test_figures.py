@@ -3,11 +3,11 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from asd_vam.model.validation import Baseline
+from asd_vam.reports.card.validation_plots import ratio_bands, roc_points
 from asd_vam.reports.cautions import baseline_verdict, uneven_rates
-from asd_vam.reports.map_pictures import segment_pictures
-from asd_vam.reports.meaning import case_share, of_thousand
-from asd_vam.reports.validation_plots import ratio_bands, roc_points
-from asd_vam.reports.weight import weight_of
+from asd_vam.reports.child.map_pictures import segment_pictures
+from asd_vam.reports.child.meaning import case_share, of_thousand
+from asd_vam.reports.child.weight import weight_of
 from asd_vam.reports.wording import Wording
 from asd_vam.scoring.strength import fit_strength
 from tests.reports.records import TD_AND_ASD, make_cohort, make_model, make_validation

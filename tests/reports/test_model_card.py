@@ -7,9 +7,9 @@ import pytest
 
 from asd_vam.core.settings import Settings, make_settings
 from asd_vam.model.validation import NO_GROUP, CurvePoint, Exclusion, Retest, Separation, Severity, Subgroup
-from asd_vam.reports.evaluation import write_evaluation_report
-from asd_vam.reports.model_card import write_model_card
-from asd_vam.reports.recording_guide import EXPORT_COLUMNS
+from asd_vam.reports.card.evaluation import write_evaluation_report
+from asd_vam.reports.card.model_card import write_model_card
+from asd_vam.reports.card.recording_guide import EXPORT_COLUMNS
 from asd_vam.stimuli.records import Target
 from asd_vam.study.setup import Groups
 from asd_vam.training.evaluation import Evaluation

@@ -1,13 +1,13 @@
 import pytest
 from reportlab.platypus import PageBreak
 
-from asd_vam.reports import blocks
+from asd_vam.reports.child.screening_report import render_report
 from asd_vam.reports.clinic import Clinic
-from asd_vam.reports.figures import figure_block, plotting
-from asd_vam.reports.pdf import render_pdf
-from asd_vam.reports.screening_report import render_report
-from asd_vam.reports.scripts import printable
-from asd_vam.reports.sketch import Sketch, SketchBlock
+from asd_vam.reports.pdf import blocks
+from asd_vam.reports.pdf.figures import figure_block, plotting
+from asd_vam.reports.pdf.page import render_pdf
+from asd_vam.reports.pdf.scripts import printable
+from asd_vam.reports.pdf.sketch import Sketch, SketchBlock
 from asd_vam.screening.result import Child
 from tests.pdfs import page_texts
 from tests.reports.records import make_model, make_result

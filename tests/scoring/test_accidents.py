@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 
 import asd_vam
-from asd_vam.gaze.export import read_export
-from asd_vam.maps.gaze import gaze_of, gaze_on
+from asd_vam.gaze.gaze import gaze_of, gaze_on
+from asd_vam.recordings.export import read_export
 from asd_vam.scoring.assess import assess
 from asd_vam.scoring.gates import Findings, first_reason
 from asd_vam.scoring.playback import Playback

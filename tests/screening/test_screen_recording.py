@@ -6,7 +6,7 @@ import pytest
 
 import asd_vam
 from asd_vam.core.errors import CodedError
-from asd_vam.gaze.export import read_export
+from asd_vam.recordings.export import read_export
 from asd_vam.screening.result import Child
 from asd_vam.screening.screen import choose_setup, screen_person
 from tests.cohorts import CLIP_MS, PX_PER_DEGREE, clip_cohort, clip_gaze, screened, write_clip_study

@@ -6,7 +6,7 @@ import av
 import numpy as np
 import pytest
 
-from asd_vam.stimuli.footage import Clip
+from asd_vam.stimuli.compose.footage import Clip
 from asd_vam.stimuli.media import probe
 from tests.stimuli.clips import opened, save_video, texture
 

@@ -3,10 +3,10 @@ from itertools import product
 import numpy as np
 import pytest
 
+from asd_vam.stimuli.compose.targets import CLOSING, OPENING, Spot, draw_target
 from asd_vam.stimuli.records import Target
 from asd_vam.stimuli.survey import survey
 from asd_vam.stimuli.target_frames import target_spans
-from asd_vam.stimuli.targets import CLOSING, OPENING, Spot, draw_target
 from tests.stimuli.clips import opened, panning, save_video, texture
 
 

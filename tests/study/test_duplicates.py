@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from asd_vam.study.duplicates import find_mix_ups, gaze_digest
-from tests.gaze.formats import fixation_table, plain_table, read, simulate, text
+from tests.recordings.formats import fixation_table, plain_table, read, simulate, text
 
 
 def mix_ups(recordings):

@@ -12,7 +12,7 @@ from asd_vam.study.conditions import select
 from asd_vam.study.setup import Groups
 from asd_vam.study.study import read_study
 from tests.cohorts import SCREEN, clip_gaze
-from tests.gaze.formats import pro_lab_table, simulate, text
+from tests.recordings.formats import pro_lab_table, simulate, text
 
 SITES = {"sites": {name: {"recordings": f"{name[0]}/*.csv"} for name in ("north", "south")}}
 TWO_CHILDREN = "participant,group,site\nP01,TD,north\nP01,ASD,south\nP02,TD,south\n"

@@ -5,7 +5,7 @@ from asd_vam.core.errors import InputError
 from asd_vam.study.participant_identity import participant_key
 from asd_vam.study.participants import MAX_PARTICIPANTS, read_participants
 from asd_vam.study.setup import Groups
-from tests.gaze.formats import workbook
+from tests.recordings.formats import workbook
 
 CLEAN = "participant,group,age_years,sex,site,cars\n007,ASD,4.5,M,São Paulo,32.5\n7,TD,3,F,São Paulo,\n"
 EXPECTED = [("007", "ASD", 4.5, "M", "São Paulo", 32.5), ("7", "TD", 3.0, "F", "São Paulo", None)]

@@ -7,11 +7,11 @@ import yaml
 
 from asd_vam.core.errors import CodedError, InputError
 from asd_vam.core.geometry import Rect, Screen
-from asd_vam.gaze.export import read_export
-from asd_vam.maps.atlas import Atlas
-from asd_vam.maps.fixations import FixationFilter
-from asd_vam.maps.gaze import gaze_on
-from asd_vam.maps.timeline import Timeline
+from asd_vam.gaze.atlas import Atlas
+from asd_vam.gaze.fixations import FixationFilter
+from asd_vam.gaze.gaze import gaze_on
+from asd_vam.gaze.timeline import Timeline
+from asd_vam.recordings.export import read_export
 from asd_vam.stimuli.records import Media, Segment
 from asd_vam.study.cohort import enrol
 from asd_vam.study.setup import Setup

@@ -10,9 +10,9 @@ from asd_vam.core.errors import InputError
 from asd_vam.core.settings import Settings
 from asd_vam.core.yaml_files import read_record
 from asd_vam.features.extract import extract_features
-from asd_vam.stimuli.demo_video import demo_recipe, write_demo_video
-from asd_vam.stimuli.recipe import Recipe
-from asd_vam.stimuli.storyboard import plan_storyboard
+from asd_vam.stimuli.compose.demo_video import demo_recipe, write_demo_video
+from asd_vam.stimuli.compose.recipe import Recipe
+from asd_vam.stimuli.compose.storyboard import plan_storyboard
 from asd_vam.study.study import Stimulus
 from asd_vam.workflows.compose import compose
 from tests.stimuli.clips import panning, save_video, texture

@@ -12,7 +12,7 @@ import asd_vam
 from asd_vam.core.errors import InputError
 from asd_vam.core.settings import Settings
 from asd_vam.features.extract import extract_features
-from asd_vam.gaze.export import read_export
+from asd_vam.recordings.export import read_export
 from asd_vam.scoring.measures import MEASURES
 from asd_vam.screening.screen import screen_person
 from asd_vam.simulation.demo_study import SCREEN, VIDEO

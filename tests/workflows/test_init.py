@@ -10,7 +10,7 @@ from asd_vam.core.files import write_bytes
 from asd_vam.core.geometry import Screen
 from asd_vam.study.study import read_study
 from tests.cohorts import SCREEN
-from tests.gaze.formats import plain_table, pro_lab_table, simulate, smi_samples, text
+from tests.recordings.formats import plain_table, pro_lab_table, simulate, smi_samples, text
 
 GAZE = simulate()
 SCREEN_OPTIONS = ["--screen-px", "1600x900", "--screen-cm", "48,0 x 27", "--distance-cm", "60"]

@@ -7,8 +7,8 @@ from typer.testing import CliRunner
 import asd_vam
 from asd_vam.cli.main import app
 from tests.cohorts import SCREEN
-from tests.gaze.exports import SAMPLES
-from tests.gaze.formats import fixation_table, pro_lab_table, pygaze, simulate, text
+from tests.recordings.exports import SAMPLES
+from tests.recordings.formats import fixation_table, pro_lab_table, pygaze, simulate, text
 
 GAZE = simulate()
 

@@ -7,7 +7,7 @@ import pytest
 import asd_vam
 from asd_vam.core.errors import InputError
 from asd_vam.features.records import StimulusFeatures
-from asd_vam.gaze.export import read_export
+from asd_vam.recordings.export import read_export
 from asd_vam.scoring.measures import MEASURES
 from asd_vam.study.study import read_study
 from tests.cohorts import CLIP_MS, clip_cohort, clip_gaze, write_clip_study, write_study

@@ -13,8 +13,8 @@ from asd_vam.clinic.children import doubts
 from asd_vam.clinic.clinic_file import read_clinic
 from asd_vam.core.errors import InputError
 from asd_vam.core.language import translate
-from asd_vam.gaze.export import read_export
 from asd_vam.model.file import save_model
+from asd_vam.recordings.export import read_export
 from asd_vam.workflows import screen as workflow
 from tests.clinic.folders import MODEL, export, export_text, screen, table, write
 from tests.cohorts import clip_gaze

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from asd_vam.reports.blocks import Cell, Story, caption, heading, table, title
-from asd_vam.reports.pdf import write_pdf
+from asd_vam.reports.pdf.blocks import Cell, Story, caption, heading, table, title
+from asd_vam.reports.pdf.page import write_pdf
 from asd_vam.reports.research.numbers import p_text
 from asd_vam.research.cohort import CohortDescription
 

@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from asd_vam.reports.blocks import Story, bullets, caption, heading, paragraph, table, title
-from asd_vam.reports.figures import figure_block, plotting
-from asd_vam.reports.pdf import write_pdf
+from asd_vam.reports.pdf.blocks import Story, bullets, caption, heading, paragraph, table, title
+from asd_vam.reports.pdf.figures import figure_block, plotting
+from asd_vam.reports.pdf.page import write_pdf
+from asd_vam.reports.pdf.style import CASE_COLOUR, MARK_COLOUR, MUTED, REFERENCE_COLOUR
 from asd_vam.reports.research.numbers import estimate
-from asd_vam.reports.style import CASE_COLOUR, MARK_COLOUR, MUTED, REFERENCE_COLOUR
 from asd_vam.research.comparison import Comparison
 
 _CELLS_PER_PLOT = 24

@@ -10,11 +10,11 @@ from reportlab.platypus import KeepTogether
 
 from asd_vam.core.files import replacing
 from asd_vam.features.catalogue import BUILT_IN_FEATURES, feature_family
-from asd_vam.reports.blocks import Story, callout, caption, heading, paragraph, table, title
-from asd_vam.reports.figures import figure_block, plotting
-from asd_vam.reports.pdf import write_pdf
+from asd_vam.reports.pdf.blocks import Story, callout, caption, heading, paragraph, table, title
+from asd_vam.reports.pdf.figures import figure_block, plotting
+from asd_vam.reports.pdf.page import write_pdf
+from asd_vam.reports.pdf.style import CASE_COLOUR, MARK_COLOUR, MUTED, REFERENCE_COLOUR
 from asd_vam.reports.research.numbers import estimate, p_text, people_text
-from asd_vam.reports.style import CASE_COLOUR, MARK_COLOUR, MUTED, REFERENCE_COLOUR
 from asd_vam.research.difference import ALPHA
 from asd_vam.research.importance import Importance
 

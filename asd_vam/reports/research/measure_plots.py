@@ -13,8 +13,8 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from asd_vam.core.errors import InputError, listing
-from asd_vam.reports.figures import plotting
-from asd_vam.reports.style import CASE_COLOUR, INK, MARK_COLOUR, MUTED, OTHER_COLOUR, REFERENCE_COLOUR
+from asd_vam.reports.pdf.figures import plotting
+from asd_vam.reports.pdf.style import CASE_COLOUR, INK, MARK_COLOUR, MUTED, OTHER_COLOUR, REFERENCE_COLOUR
 from asd_vam.research.difference import ALPHA
 from asd_vam.research.measures.courses import BIN_MS
 from asd_vam.research.measures.measurements import WHO, Measurements

@@ -7,9 +7,9 @@ from typing import Any
 import pandas as pd
 
 from asd_vam.core.errors import listing
-from asd_vam.reports.blocks import Cell, Story, caption, heading, paragraph, table, title
-from asd_vam.reports.figures import figure_block
-from asd_vam.reports.pdf import write_pdf
+from asd_vam.reports.pdf.blocks import Cell, Story, caption, heading, paragraph, table, title
+from asd_vam.reports.pdf.figures import figure_block
+from asd_vam.reports.pdf.page import write_pdf
 from asd_vam.reports.research.measure_plots import effects_figure, label_of, time_course_figure, values_figure
 from asd_vam.reports.research.numbers import estimate, p_text
 from asd_vam.research.difference import ALPHA

@@ -6,11 +6,11 @@ from pathlib import Path
 from matplotlib.figure import Figure
 from PIL import Image
 
-from asd_vam.reports.blocks import caption, heading, paragraph, table, title
-from asd_vam.reports.figures import figure_block, plotting
-from asd_vam.reports.pdf import write_pdf
+from asd_vam.reports.pdf.blocks import caption, heading, paragraph, table, title
+from asd_vam.reports.pdf.figures import figure_block, plotting
+from asd_vam.reports.pdf.page import write_pdf
+from asd_vam.reports.pdf.style import MARK_COLOUR
 from asd_vam.reports.research.numbers import estimate, people_text
-from asd_vam.reports.style import MARK_COLOUR
 from asd_vam.research.saliency import METRICS, MapQuality
 
 _SOURCE_NAMES = {"centre": "Centre bias (floor)", "model": "Model", "other_viewers": "Other viewers (ceiling)"}

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from asd_vam.core.records import Floats
-from asd_vam.gaze.recording import Recording
-from asd_vam.maps.gaze import Gaze
-from asd_vam.maps.showings import PlacedShowing, place_showings
+from asd_vam.gaze.gaze import Gaze
+from asd_vam.gaze.showings import PlacedShowing, place_showings
+from asd_vam.recordings.recording import Recording
 from asd_vam.scoring.calibration import Calibration
 from asd_vam.scoring.records import Repair
 from asd_vam.scoring.repair import by_targets

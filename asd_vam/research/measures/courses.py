@@ -7,7 +7,7 @@ import pandas as pd
 from scipy import stats
 
 from asd_vam.core.records import Floats
-from asd_vam.maps.timeline import Timeline
+from asd_vam.gaze.timeline import Timeline
 from asd_vam.research.measures.looks import SHARE
 from asd_vam.research.measures.recorded import Quantity, Recorded
 

@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from asd_vam.core.records import Floats
-from asd_vam.maps.gaze import Gaze
-from asd_vam.maps.showings import PlacedShowing
+from asd_vam.gaze.gaze import Gaze
+from asd_vam.gaze.showings import PlacedShowing
 from asd_vam.scoring.rule import BLOCK_MS
 
 # With fewer, the halves would differ more in what was shown than by chance.

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from asd_vam.core.records import Floats
-from asd_vam.maps.events import SHORTEST_FIXATION_MS
-from asd_vam.maps.points import Points
+from asd_vam.gaze.events import SHORTEST_FIXATION_MS
+from asd_vam.gaze.points import Points
 from asd_vam.scoring.measures import AWAY_MS
 
 SHARE, FIRST_LOOK = "share", "first_look_ms"

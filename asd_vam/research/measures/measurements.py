@@ -8,7 +8,7 @@ import pandas as pd
 
 from asd_vam.core.errors import InputError
 from asd_vam.core.progress import track
-from asd_vam.maps.showings import PlacedShowing
+from asd_vam.gaze.showings import PlacedShowing
 from asd_vam.model.model import marks
 from asd_vam.research.measures.corrected import corrected_showings, gaze_table
 from asd_vam.research.measures.courses import TimeCourses

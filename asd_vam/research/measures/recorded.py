@@ -9,9 +9,9 @@ import numpy as np
 
 from asd_vam.core.language import Message
 from asd_vam.core.records import Floats
-from asd_vam.maps.gaze import Gaze, gaze_on
-from asd_vam.maps.maps import Maps
-from asd_vam.maps.showings import PlacedShowing
+from asd_vam.gaze.gaze import Gaze, gaze_on
+from asd_vam.gaze.maps import Maps
+from asd_vam.gaze.showings import PlacedShowing
 from asd_vam.research.measures.halves import STIMULI_TO_ALTERNATE, alternate_blocks, alternate_stimuli, on_stimuli
 from asd_vam.research.measures.looks import FIRST_LOOK, SHARE, Looking, looking, region_measures
 from asd_vam.research.measures.regions import StudyRegions

@@ -1,0 +1,1 @@
+"""The features that need only a frame's pixels."""

@@ -1,0 +1,1 @@
+"""Faces, bodies and hands, and the features drawn from them."""

@@ -1,0 +1,130 @@
+"""All segments of all stimuli under one index, so that a person's gaze is looked up in one step.
+
+A map over the whole atlas is a flat array of cells: stimulus by stimulus, each (segment, y, x).
+"""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+
+from asd_vam.core.records import Flags, Floats, Integers
+from asd_vam.gaze.timeline import Timeline
+
+GEOMETRIC = "geometric_scene"
+# Keeps one stimulus's times clear of the next one's on a common axis.
+_STIMULUS_STRIDE_MS = 1e8
+
+
+class Atlas:
+    def __init__(self, timelines: Sequence[Timeline], regions: Sequence[Mapping[str, Floats]] = ()) -> None:
+        """`regions` holds each stimulus's masks, as (segment, y, x)."""
+        self.timelines = tuple(timelines)
+        self.regions = tuple(regions) or ({},) * len(timelines)
+        self.has_two_scenes = np.array([GEOMETRIC in masks for masks in self.regions])
+        counts = [len(timeline.segments) for timeline in timelines]
+        segments = [segment for timeline in timelines for segment in timeline.segments]
+        self.first_segment = np.cumsum([0, *counts])
+        self.stimulus = np.repeat(np.arange(len(counts)), counts)
+        self.start_ms = np.array([segment.start_ms for segment in segments])
+        self.end_ms = np.array([segment.end_ms for segment in segments])
+        self.rows, self.columns = np.repeat([timeline.grid for timeline in timelines], counts, axis=0).T
+        self.first_cell = np.cumsum([0, *(self.rows * self.columns)])
+        self.is_moving = np.array([timeline.is_moving for timeline in timelines])
+        self.votes = np.array([timeline.votes for timeline in timelines])
+        self.voting_ms = sum(timeline.voting_ms() for timeline in timelines)
+        self._axis_ms = self.stimulus * _STIMULUS_STRIDE_MS + self.start_ms
+        self._target_edges_ms = np.sort(
+            [
+                index * _STIMULUS_STRIDE_MS + edge_ms
+                for index, timeline in enumerate(timelines)
+                for target in timeline.targets
+                for edge_ms in (target.start_ms, target.end_ms)
+            ]
+        )
+
+    def __len__(self) -> int:
+        return len(self.stimulus)
+
+    @cached_property
+    def geometric_cells(self) -> Flags:
+        """(cell,)"""
+        cells = np.zeros(self.first_cell[-1], np.float16)
+        for own, masks in zip(self.by_stimulus(cells), self.regions, strict=True):
+            own[:] = masks.get(GEOMETRIC, 0)
+        return cells > 0.5
+
+    def in_region(self, name: str, segment: Integers, x: Floats, y: Floats) -> Floats:
+        """How much of the cell under each point the region covers; NaN on a stimulus without that region."""
+        stimulus, inside = self.stimulus[segment], np.full(len(segment), np.nan)
+        cells = self.cell(segment, x, y) - self.first_cell[self.first_segment[stimulus]]
+        for index in np.unique(stimulus):
+            if name in self.regions[index]:
+                inside[stimulus == index] = self.regions[index][name].reshape(-1)[cells[stimulus == index]]
+        return inside
+
+    def nearest_segment(self, stimulus: Integers, time_ms: Floats) -> Integers:
+        """The stimulus's last segment to begin by each time, or its first."""
+        segment = np.searchsorted(self._axis_ms, stimulus * _STIMULUS_STRIDE_MS + time_ms, side="right") - 1
+        return np.asarray(np.maximum(segment, self.first_segment[stimulus]))
+
+    def covers(self, segment: Integers, time_ms: Floats) -> Flags:
+        return (time_ms >= self.start_ms[segment]) & (time_ms < self.end_ms[segment])
+
+    def can_vote(self, stimulus: Integers, time_ms: Floats) -> Flags:
+        edges_passed = np.searchsorted(self._target_edges_ms, stimulus * _STIMULUS_STRIDE_MS + time_ms, side="right")
+        return np.asarray(self.votes[stimulus] & (edges_passed % 2 == 0))
+
+    def cell(self, segment: Integers, x: Floats, y: Floats) -> Integers:
+        """The cell under each point; for one off the stimulus, the nearest."""
+        rows, columns = self.rows[segment], self.columns[segment]
+        row = np.clip((y * rows).astype(int), 0, rows - 1)
+        column = np.clip((x * columns).astype(int), 0, columns - 1)
+        return np.asarray(self.first_cell[segment] + row * columns + column)
+
+    def corners(self, segment: Integers, x: Floats, y: Floats) -> tuple[Integers, Floats]:
+        """The four cells around each point and their bilinear weights, each (4, ..., point)."""
+        rows, columns = self.rows[segment], self.columns[segment]
+        across, down = np.clip(x * columns - 0.5, 0, columns - 1), np.clip(y * rows - 0.5, 0, rows - 1)
+        left, top = across.astype(int), down.astype(int)
+        right, bottom = np.minimum(left + 1, columns - 1), np.minimum(top + 1, rows - 1)
+        across, down = across - left, down - top
+        cells = [row * columns + column for row in (top, bottom) for column in (left, right)]
+        weights = [vertical * horizontal for vertical in (1 - down, down) for horizontal in (1 - across, across)]
+        return self.first_cell[segment] + np.stack(cells), np.stack(weights)
+
+    def interpolate(self, cells: Floats, segment: Integers, x: Floats, y: Floats) -> Floats:
+        """Values at points, from flat maps shaped (..., cell)."""
+        corners, weights = self.corners(segment, x, y)
+        return np.asarray((cells[..., corners] * weights).sum(axis=-corners.ndim))
+
+    def with_slopes(self, cells: Floats, segment: Integers, x: Floats, y: Floats) -> tuple[Floats, Floats]:
+        """A flat map's values at points, and (xy, ...) how fast they rise over the whole width and height."""
+        rows, columns = self.rows[segment], self.columns[segment]
+        across, down = np.clip(x * columns - 0.5, 0, columns - 1), np.clip(y * rows - 0.5, 0, rows - 1)
+        left, top = across.astype(int), down.astype(int)
+        corner, right, below = (
+            self.first_cell[segment] + top * columns + left,
+            left < columns - 1,
+            (top < rows - 1) * columns,
+        )
+        first, second, third, fourth = (cells.take(corner + step) for step in (0, right, below, right + below))
+        upper, lower = first + (second - first) * (across - left), third + (fourth - third) * (across - left)
+        rise_x = (second - first + (fourth - third - second + first) * (down - top)) * columns * (across > 0)
+        return upper + (lower - upper) * (down - top), np.stack([rise_x, (lower - upper) * rows * (down > 0)])
+
+    def segments_of(self, stimulus: int) -> slice:
+        return slice(self.first_segment[stimulus], self.first_segment[stimulus + 1])
+
+    def picture(self, cells: Floats, segment: int) -> Floats:
+        """One segment of a flat map, as a (y, x) view."""
+        return cells[self.first_cell[segment] : self.first_cell[segment + 1]].reshape(self.rows[segment], -1)
+
+    def by_stimulus(self, cells: Floats) -> list[Floats]:
+        """Views shaped (..., segment, y, x) of flat maps shaped (..., cell)."""
+        bounds = pairwise(self.first_cell[self.first_segment])
+        return [
+            cells[..., start:end].reshape(*cells.shape[:-1], -1, *timeline.grid)
+            for timeline, (start, end) in zip(self.timelines, bounds, strict=True)
+        ]

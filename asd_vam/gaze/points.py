@@ -1,0 +1,73 @@
+"""Gaze points: where on which stimulus a person looked, and when."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields, replace
+from typing import Self
+
+import numpy as np
+
+from asd_vam.core.records import Flags, Floats, Integers
+from asd_vam.gaze.atlas import Atlas
+
+
+@dataclass(frozen=True, eq=False)
+class Points:
+    """One value per point in each array, in the order seen."""
+
+    stimulus: Integers
+    time_ms: Floats
+    """The point's middle in the stimulus's own time, less the reaction time."""
+    clock_ms: Floats
+    """Viewing time since the person's first stimulus began. No repair changes it."""
+    weight_ms: Floats
+    x: Floats
+    """0..1 across the maps; outside that, gaze is off the stimulus."""
+    y: Floats
+    width_deg: Floats
+    height_deg: Floats
+    fixation: Integers
+    """Points of one fixation, or of one smooth pursuit, share a number."""
+
+    def __len__(self) -> int:
+        return len(self.x)
+
+    def __getitem__(self, chosen: Flags | Integers) -> Self:
+        return type(self)(*(getattr(self, field.name)[chosen] for field in fields(self)))
+
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        return cls(*(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(cls)))
+
+    @property
+    def on_stimulus(self) -> Flags:
+        return (self.x >= 0) & (self.x <= 1) & (self.y >= 0) & (self.y <= 1)
+
+    @property
+    def position_deg(self) -> Floats:
+        """(point, xy), from the stimulus's centre."""
+        return np.stack([(self.x - 0.5) * self.width_deg, (self.y - 0.5) * self.height_deg], axis=1)
+
+    @property
+    def spread_deg(self) -> float:
+        """How far the gaze lies from its own median, on average."""
+        position_deg = self.evenly(200).position_deg if len(self) else np.zeros((1, 2))
+        return float(np.hypot(*(position_deg - np.median(position_deg, axis=0)).T).mean())
+
+    def placed(self, atlas: Atlas) -> tuple[Self, Integers]:
+        """The points that lie on a stimulus during a segment and outside every target, and that segment."""
+        segment = atlas.nearest_segment(self.stimulus, self.time_ms)
+        inside = self.on_stimulus & atlas.covers(segment, self.time_ms) & atlas.can_vote(self.stimulus, self.time_ms)
+        return self[inside], segment[inside]
+
+    def less(self, error_deg: Floats | tuple[float, float]) -> Self:
+        """With an error taken out: (xy) or (point, xy), rightwards and downwards."""
+        across, down = np.transpose(error_deg)
+        return replace(self, x=self.x - across / self.width_deg, y=self.y - down / self.height_deg)
+
+    def earlier(self, lag_ms: float, atlas: Atlas) -> Self:
+        return replace(self, time_ms=self.time_ms - lag_ms * atlas.is_moving[self.stimulus])
+
+    def evenly(self, count: int) -> Self:
+        """This many points at equal steps of gaze time, so that each weighs the same."""
+        elapsed_ms = self.weight_ms.cumsum()
+        return self[np.searchsorted(elapsed_ms, (np.arange(count) + 0.5) / count * elapsed_ms[-1])]

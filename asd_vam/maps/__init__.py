@@ -1,1 +1,0 @@
-"""Segments, the groups' maps, and one person's gaze on them."""

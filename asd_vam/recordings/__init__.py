@@ -1,0 +1,1 @@
+"""Eye-tracker exports: readers, the fixation filter and quality."""

@@ -1,0 +1,169 @@
+"""Any table, read through a study's `columns:` mapping."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+
+from asd_vam.core.errors import CodedError
+from asd_vam.core.geometry import Screen
+from asd_vam.core.records import Flags, Floats
+from asd_vam.core.text import folded
+from asd_vam.recordings.clock import MS_PER_UNIT, passes
+from asd_vam.recordings.coordinates import eye, to_pixels
+from asd_vam.recordings.options import ColumnMapping, ReadOptions
+from asd_vam.recordings.raw import RawGaze, RawRecording
+from asd_vam.recordings.readers.plain import check_filled, from_onset, recordings_from_onset, with_durations
+from asd_vam.recordings.recording import OnsetSource
+from asd_vam.recordings.rules import names_in
+from asd_vam.recordings.spans import marks_from_column, spans_from_column
+from asd_vam.recordings.tables.cells import column_key, parse_number
+from asd_vam.recordings.tables.columns import Columns, Labels
+from asd_vam.recordings.tables.rows import TRIAL_COLUMNS, load_rows
+from asd_vam.recordings.tables.table import Table, split_line
+
+
+def named_columns(mapping: ColumnMapping) -> list[str]:
+    single = (
+        mapping.time,
+        mapping.duration,
+        mapping.participant,
+        mapping.recording,
+        mapping.stimulus,
+        mapping.trial,
+        mapping.message,
+    )
+    return [*filter(None, single), *mapping.x, *mapping.y, *mapping.point, *mapping.validity]
+
+
+def fits(table: Table, mapping: ColumnMapping | None) -> bool:
+    return bool(mapping and mapping.time and all(map(table.has, (mapping.time, *mapping.x, *mapping.point))))
+
+
+def read(table: Table, options: ReadOptions) -> list[RawRecording]:
+    mapping = options.columns
+    assert mapping
+    table.require(*([name] for name in named_columns(mapping)))
+    columns = _load(table, mapping, options)
+
+    def eyes_of(rows: Columns) -> Floats:
+        return _eyes_px(rows, mapping, options.screen, table.file_name)
+
+    if mapping.time_from == "onset":
+        return recordings_from_onset(columns, table.file_name, lambda rows: from_onset(rows, eyes_of(rows)))
+    recordings = []
+    for person in columns.groups("participant", "recording"):
+        parts = list(passes(person, person.number("time"), _sample_rows(person), person.numbers.get("duration")))
+        for number, (rows, _) in enumerate(parts, 1):
+            name = f"{rows.label('recording')[0]} ({number})".strip() if parts[1:] else rows.label("recording")[0]
+            samples = rows.take(_sample_rows(rows))
+            samples = with_durations(samples, table.file_name) if mapping.duration else samples
+            fixations = len(samples) if mapping.duration else None
+            part = _raw_gaze(rows, samples, eyes_of(samples))
+            recordings.append(RawRecording((part,), rows.label("participant")[0], name, fixations))
+    return recordings
+
+
+def _load(table: Table, mapping: ColumnMapping, options: ReadOptions) -> Columns:
+    """With times in ms. The first eye's keys are `x`, `y`, `point` and `validity`; the second's end in 2."""
+
+    def per_eye(*keys: str) -> dict[str, list[str]]:
+        return {key + end: [name] for key in keys for end, name in zip(("", "2"), getattr(mapping, key), strict=False)}
+
+    def single(*keys: str) -> dict[str, list[str]]:
+        return {key: [getattr(mapping, key)] for key in keys if getattr(mapping, key)}
+
+    labels = single("participant", "recording", "stimulus", "message") | per_eye("point", "validity")
+    labels["trial"] = [mapping.trial] if mapping.trial else TRIAL_COLUMNS if mapping.time_from == "recording" else []
+    table = _with_own_message_rows(table, mapping)
+    columns = load_rows(table, options, single("time", "duration") | per_eye("x", "y"), labels, "x", lost=mapping.lost)
+    if "participant" in columns and not mapping.participant:
+        columns = replace(columns, labels=columns.labels | {"participant": columns.label("participant").carried()})
+    check_filled(columns.take(_sample_rows(columns)), table.file_name, "participant")
+    units = {"time": mapping.time_unit, "duration": mapping.duration_unit or mapping.time_unit}
+    in_ms = {key: columns.number(key) * MS_PER_UNIT[unit] for key, unit in units.items() if unit and key in columns}
+    names = {"stimulus": options.onset.stimulus} if options.onset and mapping.time_from == "onset" else {}
+    if mapping.file_name:
+        names |= names_in(table.file_name, mapping.file_name)
+    fixed = {key: Labels(np.ones(len(columns), np.int32), ("", name)) for key, name in names.items() if name}
+    return replace(columns, numbers=columns.numbers | in_ms, labels=fixed | columns.labels)
+
+
+def _with_own_message_rows(table: Table, mapping: ColumnMapping) -> Table:
+    """PyGaze writes samples and messages from two threads, so a message can land on the end of a sample's row.
+
+    It gets a row of its own, at that sample's time. The sample, whose last number is spoilt, is dropped.
+    """
+    if not (mapping.message and mapping.time):
+        return table
+    data, mark = table.document.data, table.delimiter.encode()
+    time_at, message_at = (table.keys.index(column_key(name)) for name in (mapping.time, mapping.message))
+    lines = data[table.start :].split(b"\n")
+    for number in [number for number, line in enumerate(lines) if line.count(mark) >= len(table.header)]:
+        cells = split_line(lines[number].decode(), table.delimiter)
+        if not (text := " ".join(cells[len(table.header) :]).strip()):
+            continue
+        if len(cells) > len(table.header) + 1 or parse_number(text) is not None or cells[message_at]:
+            raise CodedError("row_too_wide", file=table.file_name, row=table.header_line + number)
+        row = {time_at: cells[time_at], message_at: text}
+        quoted = ('"{}"'.format(row.get(at, "").replace('"', '""')) for at in range(len(table.header)))
+        lines[number] = table.delimiter.join(quoted).encode()
+    return replace(table, document=replace(table.document, data=data[: table.start] + b"\n".join(lines)))
+
+
+def _sample_rows(rows: Columns) -> Flags:
+    """All but the rows that hold only a message."""
+    has_gaze = ~np.isnan(rows.number("x")) | rows.label("point").filled | rows.label("validity").filled
+    return has_gaze | ~rows.label("message").filled
+
+
+def _raw_gaze(rows: Columns, samples: Columns, eyes: Floats) -> RawGaze:
+    time_ms, duration_ms = samples.number("time"), samples.numbers.get("duration")
+    opens = np.diff(samples.label("trial").carried().codes, prepend=-1) != 0
+    onset_from: OnsetSource = "trial" if duration_ms is None else "first_look"
+    spans = spans_from_column(time_ms, samples.label("stimulus"), opens, onset_from) if "stimulus" in samples else ()
+    if duration_ms is not None:
+        lasts = np.searchsorted(time_ms, [span.end_ms for span in spans]).clip(min=1) - 1
+        ends_ms = (time_ms + duration_ms)[lasts]
+        spans = tuple(replace(span, end_ms=float(end_ms)) for span, end_ms in zip(spans, ends_ms, strict=True))
+    marks = marks_from_column(rows.number("time"), rows.label("message"))
+    return RawGaze(time_ms, eyes, spans, marks, duration_ms=duration_ms)
+
+
+def _eyes_px(rows: Columns, mapping: ColumnMapping, screen: Screen | None, file_name: str) -> Floats:
+    assert mapping.unit
+    assert mapping.origin
+    good = {_meaning(value) for value in mapping.valid}
+    eyes = []
+    for end in ("", "2")[: mapping.eyes]:
+        x, y = (
+            _pairs(rows, end, mapping, file_name) if mapping.point else (rows.number(f"x{end}"), rows.number(f"y{end}"))
+        )
+        validity = rows.label(f"validity{end}" if len(mapping.validity) > 1 else "validity")
+        is_valid = validity.where(lambda cell: not good or _meaning(cell) in good)
+        for mark in filter(lambda mark: isinstance(mark, float), map(_meaning, mapping.lost)):
+            # A lone 0 is a place on the screen.
+            is_valid &= ~((x == mark) & (y == mark) if mark == 0 else (x == mark) | (y == mark))
+        eyes.append(to_pixels(eye(x, y, is_valid), mapping.unit, mapping.origin, screen))
+    return np.stack(eyes)
+
+
+def _meaning(cell: str) -> float | str:
+    """So that `1.0` is `1`, and `TRUE` is `true`."""
+    number = parse_number(cell)
+    return folded(cell) if number is None or np.isnan(number) else number
+
+
+def _pairs(rows: Columns, end: str, mapping: ColumnMapping, file_name: str) -> tuple[Floats, Floats]:
+    """x and y from text such as `(0.13, 0.63)`."""
+    cells = rows.label(f"point{end}")
+    points = np.full((len(cells.names), 2), np.nan)
+    for code in np.unique(cells.codes):
+        text = cells.names[code]
+        values = [parse_number(part) for part in re.split(r"\s*[,;]\s*|\s+", text.strip("()[] "))]
+        if len(values) == 2 and None not in values:
+            points[code] = values
+        elif text and text not in mapping.lost and isinstance(_meaning(text), str) and None in values:
+            row = int(rows.lines[(cells.codes == code).argmax()])
+            raise CodedError("not_a_number", file=file_name, row=row, column=mapping.point[bool(end)], value=text[:40])
+    return points[cells.codes, 0], points[cells.codes, 1]

@@ -1,0 +1,96 @@
+"""The PDF of `evaluate`."""
+
+from datetime import date
+from pathlib import Path
+
+from reportlab.platypus import Flowable, KeepTogether
+
+from asd_vam import __version__
+from asd_vam.core.language import Language
+from asd_vam.model.validation import Retest, Severity, Validation
+from asd_vam.reports import sections
+from asd_vam.reports.card import validation_plots
+from asd_vam.reports.card.fault_plot import fault_plot
+from asd_vam.reports.card.validation_sections import section, validation_sections
+from asd_vam.reports.cautions import baseline_verdict, cautions
+from asd_vam.reports.methods import how_validated, methods
+from asd_vam.reports.pdf import blocks
+from asd_vam.reports.pdf.blocks import Cell, Story, paragraph
+from asd_vam.reports.pdf.page import Paper, write_pdf
+from asd_vam.reports.pdf.style import CASE_COLOUR, CASE_TINT
+from asd_vam.reports.wording import Wording
+from asd_vam.scoring.defaults import repair_of, vote_of
+from asd_vam.scoring.limits import Limits
+from asd_vam.scoring.rule import Rule
+from asd_vam.training.evaluation import Evaluation
+
+_PLOTTED_COLUMNS = 3
+
+
+def write_evaluation_report(path: Path, evaluation: Evaluation, language: Language = "en", paper: Paper = "A4") -> None:
+    validation, rule = evaluation.validation, _rule(evaluation)
+    words = Wording.of(language, evaluation.groups, evaluation.cohort)
+    leaks = validation.split == "segments"
+    title = words("card_evaluation_title", name=evaluation.name)
+    story = [
+        *blocks.title(title, f"{words.day(date.today())} · asd-vam {__version__}"),
+        _design(words, validation, rule, leaks),
+        sections.headline_accuracy(words, validation),
+        blocks.caption(words("card_accuracy_caption")),
+        *validation_sections(words, evaluation.cohort, validation, rule, None),
+    ]
+    if evaluation.learning_curve:
+        curve = validation_plots.auc_curve(words, evaluation.learning_curve, words("card_people_trained_on"))
+        story.append(section(words, "card_learning_curve", curve))
+    if aucs := evaluation.permutation_aucs:
+        verdict = paragraph(
+            words("card_permutation_result", count=len(aucs), p=words.p_value(evaluation.permutation_p))
+        )
+        shuffles = validation_plots.shuffled_aucs(words, aucs, validation.auc)
+        story.append(section(words, "card_permutation", verdict, shuffles))
+    if evaluation.severities:
+        story += _severities(words, evaluation.severities)
+    if evaluation.retest:
+        story.append(_retest(words, evaluation.retest))
+    if evaluation.faults is not None:
+        story.append(section(words, "card_faults", fault_plot(words, evaluation.faults)))
+    story.append(KeepTogether(methods(words, evaluation.settings, rule, validation)))
+    # A reader who opens at any page must learn that these figures are no accuracy on new people.
+    footer = f"{words('card_both_sides_footer')} · {title}" if leaks else title
+    write_pdf(path, story, title=footer, marks=evaluation.marks, language=language, paper=paper)
+
+
+def _rule(evaluation: Evaluation) -> Rule:
+    """The folds' rules differ only in what they learned, so one stands for all."""
+    settings, folds = evaluation.settings, evaluation.held_out.folds.values() if evaluation.held_out else ()
+    unfitted = Rule(
+        repair=repair_of(settings), limits=Limits(kind=settings.gate), vote=vote_of(settings, 0), scale=None
+    )
+    return next((fitted.rule for fitted in folds if fitted.rule.scale), unfitted)
+
+
+def _design(words: Wording, validation: Validation, rule: Rule, leaks: bool) -> Flowable:
+    content: Story = [paragraph(how_validated(words, validation))]
+    if leaks:
+        return blocks.callout([paragraph(words("card_both_sides"), "lead"), *content], CASE_COLOUR, CASE_TINT)
+    content += blocks.bullets(cautions(words, validation, rule), "strong")
+    return blocks.callout([*content, paragraph(baseline_verdict(words, validation, with_worse=False))])
+
+
+def _severities(words: Wording, severities: tuple[Severity, ...]) -> Story:
+    header = [words(f"card_column_{name}") for name in ("table_column", "people", "rho")]
+    rows: list[list[Cell]] = [
+        [one.column, one.people, words.number(one.rho, signed=True), words.p_value(one.p_value)] for one in severities
+    ]
+    plots = validation_plots.against_columns(words, severities[:_PLOTTED_COLUMNS])
+    return [section(words, "card_severity", plots), blocks.table([*header, "p"], rows)]
+
+
+def _retest(words: Wording, retest: Retest) -> Flowable:
+    figures = [
+        (words("card_column_people"), str(retest.people)),
+        (words("card_retest_icc"), words.estimate(retest.icc, retest.icc_ci)),
+        (words("card_retest_same"), words.percent(retest.same_label)),
+    ]
+    beside: Story = [blocks.tiles([figure]) for figure in figures]
+    return section(words, "card_retest", blocks.side_by_side(validation_plots.two_visits(words, retest), beside))

@@ -1,0 +1,78 @@
+"""The model card: who a model was trained on, how well it did, and how to record for it."""
+
+from pathlib import Path
+
+from reportlab.platypus import Flowable, KeepTogether, PageBreak
+
+from asd_vam.core.language import Language
+from asd_vam.model.anonymity import anonymised
+from asd_vam.model.model import Model, ModelInfo
+from asd_vam.model.small_cells import SUMMARISED_PEOPLE
+from asd_vam.reports import sections
+from asd_vam.reports.card.recording_guide import recording_guide, stimulus_appendix
+from asd_vam.reports.card.validation_sections import validation_sections
+from asd_vam.reports.cautions import baseline_verdict, cautions
+from asd_vam.reports.methods import methods
+from asd_vam.reports.pdf import blocks
+from asd_vam.reports.pdf.blocks import Cell, Story, heading, paragraph
+from asd_vam.reports.pdf.page import Paper, write_pdf
+from asd_vam.reports.pdf.style import CASE_COLOUR, CASE_TINT
+from asd_vam.reports.wording import Wording
+
+
+def write_model_card(model: Model, path: Path, language: Language = "en", paper: Paper = "A4") -> None:
+    info = anonymised(model.info)
+    words = Wording.of(language, info.groups, info.cohort)
+    title = words("card_title", name=info.name)
+    story = [
+        *blocks.title(
+            title, f"{words('report_subtitle')} · {words('card_trained_on', day=words.day(info.trained_on))}"
+        ),
+        _verdict(words, info),
+        sections.headline_accuracy(words, info.validation),
+        blocks.caption(words("card_accuracy_caption")),
+        *_intended_use(words, info),
+        *validation_sections(words, info.cohort, info.validation, info.rule, info.cutoff),
+        *stimulus_appendix(words, info),
+        # The guide needs a page of its own. These close the page before it as one, so that it is never nearly empty.
+        KeepTogether(_closing(words, info, model)),
+        PageBreak(),
+        blocks.OnePage(lambda: recording_guide(words, info)),
+    ]
+    write_pdf(path, story, title=title, marks=info.marks, language=language, paper=paper)
+
+
+def _closing(words: Wording, info: ModelInfo, model: Model) -> Story:
+    provenance: list[tuple[str, Cell]] = [
+        (words("card_model"), sections.model_with_hash(words, model)),
+        (words("card_cutoff"), words.number(info.cutoff, 3)),
+        (words("card_software"), sections.versions(info)),
+    ]
+    return [
+        heading(words("card_privacy")),
+        paragraph(words("card_privacy_text", least=SUMMARISED_PEOPLE), "prose"),
+        *methods(words, info.settings, info.rule, info.validation),
+        heading(words("card_provenance")),
+        blocks.facts(provenance, 0.16),
+    ]
+
+
+def _verdict(words: Wording, info: ModelInfo) -> Flowable:
+    warnings = [reason.text(words.language) for reason in info.reasons_against]
+    warnings += cautions(words, info.validation, info.rule)
+    standing = "gives_labels_but" if warnings else "gives_labels"
+    standing = "simulated" if info.simulated else "research_only" if info.research_only else standing
+    content = [
+        paragraph(words("card_gives_no_labels" if info.reasons_against else f"card_{standing}"), "lead"),
+        *blocks.bullets(warnings),
+        paragraph(baseline_verdict(words, info.validation, with_worse=False)),
+    ]
+    return blocks.callout(content, CASE_COLOUR, CASE_TINT) if warnings else blocks.callout(content)
+
+
+def _intended_use(words: Wording, info: ModelInfo) -> Story:
+    return [
+        heading(words("card_use")),
+        paragraph(f"{words('card_use_text')} {sections.for_whom(words, info.cohort)}"),
+        *blocks.bullets(sections.limits(words), "cell"),
+    ]

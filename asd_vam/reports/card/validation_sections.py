@@ -1,0 +1,151 @@
+"""A validation in full, as TRIPOD+AI and STARD ask in brief: for the model card and the evaluation report."""
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import partial
+
+from reportlab.platypus import Flowable, KeepTogether, Spacer
+
+from asd_vam.model.anonymity import OTHER_REASONS
+from asd_vam.model.validation import NO_GROUP, Cohort, Subgroup, Validation
+from asd_vam.reports import sections
+from asd_vam.reports.card import validation_plots
+from asd_vam.reports.methods import is_share_of_votes
+from asd_vam.reports.pdf import blocks
+from asd_vam.reports.pdf.blocks import Cell, Story, caption, heading, paragraph
+from asd_vam.reports.pdf.sketch import SketchBlock
+from asd_vam.reports.score_chart import score_chart
+from asd_vam.reports.wording import Wording
+from asd_vam.scoring.rule import Rule
+
+_BEST_MOMENTS = 5
+
+
+def validation_sections(
+    words: Wording, cohort: Cohort, validation: Validation, rule: Rule, cutoff: float | None
+) -> Story:
+    return [
+        *_flow(words, cohort, validation),
+        KeepTogether(sections.cohort_table(words, cohort, validation, words.groups.labels)),
+        KeepTogether(sections.baselines(words, validation)),
+        *_accuracy(words, validation, rule, cutoff),
+        *_subgroups(words, validation),
+        *_separation(words, validation),
+        *_viewing_time(words, validation),
+    ]
+
+
+def section(words: Wording, code: str, *content: Flowable, more: str = "") -> Flowable:
+    """A heading, its content and the caption `<code>_caption`, on one page."""
+    return KeepTogether([heading(words(code)), *content, caption(f"{words(f'{code}_caption')} {more}")])
+
+
+def _flow(words: Wording, cohort: Cohort, validation: Validation) -> Story:
+    labels = [*words.groups.labels, *([NO_GROUP] if cohort.listed.get(NO_GROUP) else [])]
+    pooled = [label for label, reasons in validation.inconclusive_reasons.items() if OTHER_REASONS in reasons]
+
+    def row(text: str, people: dict[str, int], *, step: bool = False, unknown: Sequence[str] = ()) -> list[Cell]:
+        name = paragraph("", "cell", lead_in=text) if step else paragraph(f"\u00a0\u00a0\u00a0{text}", "cell")
+        return [name, *(people.get(label, None if label in unknown else 0) for label in labels)]
+
+    left_out: dict[str, Counter[str]] = {}
+    for exclusion in cohort.exclusions:
+        why = exclusion.reason or (cohort.where if exclusion.stage == "filtered" else None)
+        text = words.term("card_left_out", exclusion.stage) + (f": {why}" if why else "")
+        left_out.setdefault(text, Counter()).update(exclusion.people)
+    for_reason: dict[str, Counter[str]] = {}
+    for label, reasons in validation.inconclusive_reasons.items():
+        for code, people in reasons.items():
+            for_reason.setdefault(words.term("card_reason", code), Counter())[label] += people
+    other = words.term("card_reason", OTHER_REASONS)
+    scored = {label: len(validation.scores.get(label, ())) for label in labels}
+    rows = [
+        row(words("card_flow_listed"), cohort.listed, step=True),
+        *(row(text, people) for text, people in left_out.items()),
+        row(words("card_flow_recorded"), validation.participants, step=True),
+        *(
+            row(words("card_flow_inconclusive", reason=why), for_reason[why], unknown=() if why == other else pooled)
+            for why in sorted(for_reason, key=lambda why: why == other)
+        ),
+        row(words("card_flow_scored"), scored, step=True),
+    ]
+    if called_case := validation.called_case:
+        called_reference = {label: scored[label] - called_case.get(label, 0) for label in labels}
+        rows.append(row(words("card_flow_called", label=words.groups.case), called_case))
+        rows.append(row(words("card_flow_called", label=words.groups.reference), called_reference))
+    table = blocks.table(["", *map(words.group, labels)], rows, [2.6, *[1] * len(labels)])
+    return blocks.headed_table(words("card_flow"), len(rows), table)
+
+
+def _accuracy(words: Wording, validation: Validation, rule: Rule, cutoff: float | None) -> Story:
+    if validation.auc is None:
+        return [heading(words("card_accuracy")), paragraph(words("card_no_accuracy"))]
+    counts, (reference, case) = validation.counts, words.groups.trained
+    two_by_two = blocks.table(
+        ["", *(words("card_flow_called", label=label) for label in (case, reference))],
+        [
+            [words.group(case), counts.true_positive, counts.false_negative],
+            [words.group(reference), counts.false_positive, counts.true_negative],
+        ],
+        [1.5, 1, 1],
+    )
+    shares = ("accuracy", "balanced_accuracy", "precision", "equal_error_rate")
+    metrics = [(words(f"card_metric_{name}"), words.percent(getattr(validation, name))) for name in shares]
+    metrics += [("F1", words.number(validation.f1)), (words("card_metric_kappa"), words.number(validation.kappa))]
+    metric_rows: Story = [blocks.tiles(metrics[:3]), blocks.tiles(metrics[3:])]
+    chart = SketchBlock(partial(score_chart, words, validation, cutoff, None))
+    meaning = words("report_score_is_share" if is_share_of_votes(rule) else "report_score_is_sum")
+    has_ratios = all(validation.ratios.get(label) for label in words.groups.trained)
+    plots = validation_plots.roc_and_calibration(words, validation, has_ratios)
+    return [
+        section(
+            words, "card_counts", blocks.side_by_side(two_by_two, [], metric_rows, widths=[12, 1, 13]), Spacer(0, 5)
+        ),
+        section(words, "card_scores", chart, more=meaning),
+        section(words, "card_roc" if has_ratios else "card_roc_alone", plots),
+    ]
+
+
+def _subgroups(words: Wording, validation: Validation) -> Story:
+    if not validation.subgroups:
+        return [heading(words("card_subgroups")), paragraph(words("card_no_subgroups"))]
+
+    has_inconclusive = any(subgroup.inconclusive for subgroup in validation.subgroups)
+
+    def row(subgroup: Subgroup) -> list[Cell]:
+        value = words.sex(subgroup.value) if subgroup.by == "sex" else subgroup.value
+        counts = [subgroup.scored, subgroup.inconclusive][: 1 + has_inconclusive]
+        return [
+            f"{words.term('card_baseline', subgroup.by)}: {value}",
+            *(" / ".join(str(people.get(label, 0)) for label in words.groups.trained) for people in counts),
+            words.estimate(subgroup.auc, subgroup.auc_ci),
+            words.percent(subgroup.sensitivity),
+            words.percent(subgroup.specificity),
+        ]
+
+    both = "\n" + " / ".join(words.groups.trained)
+    counted = [words("card_scored") + both, words("card_column_inconclusive") + both][: 1 + has_inconclusive]
+    header = ["", *counted, words("card_column_auc"), words("card_sensitivity"), words("card_specificity")]
+    table = blocks.table(header, map(row, validation.subgroups), [4, *[2.6] * len(counted), 3.8, 2.4, 2.4])
+    note = f"{words('card_subgroups_caption')} {'' if has_inconclusive else words('card_subgroups_blurred')}"
+    return blocks.headed_table(words("card_subgroups"), len(validation.subgroups), table, caption(note))
+
+
+def _separation(words: Wording, validation: Validation) -> Story:
+    if not validation.separation:
+        return []
+    parts = Counter(part.stimulus for part in validation.separation)
+    rows: list[list[Cell]] = []
+    for part in sorted(validation.separation, key=lambda part: -part.auc)[:_BEST_MOMENTS]:
+        times = words.span(words.brief(part.start_ms / 1000), words.brief(part.end_ms / 1000))
+        name = f"{part.stimulus} · {times} s" if parts[part.stimulus] > 1 or part.start_ms else part.stimulus
+        rows.append([name, part.people, words.number(part.auc)])
+    best = blocks.table([words("card_best_parts"), words("card_column_people"), "AUC"], rows, [6, 1, 1])
+    return [section(words, "card_separation", validation_plots.separation(words, validation.separation), best)]
+
+
+def _viewing_time(words: Wording, validation: Validation) -> Story:
+    if not validation.viewing_time:
+        return []
+    plot = validation_plots.auc_curve(words, validation.viewing_time, words("card_viewing_seconds"))
+    return [section(words, "card_viewing_time", plot)]

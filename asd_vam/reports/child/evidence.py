@@ -1,0 +1,142 @@
+"""The report's evidence: the score's parts, the votes, the most telling moments, and what was measured."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from PIL import Image, ImageDraw
+from reportlab.platypus import Flowable
+
+from asd_vam.gaze.timeline import Timeline
+from asd_vam.model.model import Model, ModelInfo
+from asd_vam.reports.child.calibration_check import calibration_check
+from asd_vam.reports.child.evidence_charts import part_chart, region_chart, vote_chart
+from asd_vam.reports.child.map_pictures import as_jpeg, segment_pictures
+from asd_vam.reports.methods import is_share_of_votes
+from asd_vam.reports.pdf import blocks
+from asd_vam.reports.pdf.blocks import Story, caption, heading, paragraph
+from asd_vam.reports.pdf.sketch import SketchBlock
+from asd_vam.reports.pdf.style import INK, WHITE, WIDTH
+from asd_vam.reports.wording import Wording
+from asd_vam.screening.result import Result, SegmentVote
+
+MOMENTS = 3
+# Segments closer than this mostly show the same look at the same thing.
+_APART_MS = 1500
+_PICTURE_HEIGHT = 96
+
+
+def evidence_pages(words: Wording, result: Result, model: Model) -> list[Callable[[], Story]]:
+    """What was measured gets a page of its own where it would crowd the score's."""
+    of_score, measured = partial(_of_score, words, result, model), partial(_measured, words, result, model.info)
+    has_shares = result.regions or result.regions_withheld
+    if result.score is not None and (result.targets or (has_shares and _has_parts(result, model.info))):
+        return [of_score, lambda: [paragraph(words("report_measured"), "lead"), *measured()]]
+    return [lambda: [*of_score(), *measured()]]
+
+
+def _has_parts(result: Result, info: ModelInfo) -> bool:
+    return bool(result.parts) and not is_share_of_votes(info.rule)
+
+
+def _of_score(words: Wording, result: Result, model: Model) -> Story:
+    """An inconclusive report shows where there was gaze, but no vote: a reader would count them into a label."""
+    kind = "usable" if result.score is None else "votes"
+    moments = telling_moments(result)
+    story: Story = [paragraph(words(f"report_evidence_{kind}"), "lead")]
+    if _has_parts(result, model.info):
+        chart = SketchBlock(partial(part_chart, words, result.parts, model.info.cohort))
+        sums = {"total": words.number(sum(result.parts.values()), signed=True), "score": words.number(result.score)}
+        story += [heading(words("report_parts")), chart, caption(words("report_parts_caption", **sums))]
+    if result.votes:
+        chart = SketchBlock(partial(vote_chart, words, result, model.info.timelines, moments))
+        note = _timeline_caption(words, result, model.info, kind)
+        story += [heading(words(f"report_timeline_{kind}")), chart, caption(note)]
+    if moments:
+        note = words(f"report_moments_{kind}_caption")
+        note += " " + words("report_moments_fitted") if result.quality.corrected_by == "maps" else ""
+        if not all(model.stimuli[vote.stimulus].frames_jpeg for vote in moments):
+            note += " " + words("report_no_frames")
+        pictures = _moments(words, result, model, moments)
+        story += [heading(words(f"report_moments_{kind}")), pictures, caption(note)]
+    return story
+
+
+def _measured(words: Wording, result: Result, info: ModelInfo) -> Story:
+    story = calibration_check(words, result.targets, result.quality) if result.targets else []
+    if result.regions or result.regions_withheld:
+        story.append(heading(words("report_regions")))
+    if result.regions:
+        # A model made in format 1 took its groups' ranges from gaze that was fitted to the maps.
+        cohort = info.cohort if info.moments else None
+        chart = SketchBlock(partial(region_chart, words, result.regions, cohort))
+        ranges = words("report_regions_ranges" if cohort else "report_regions_no_ranges")
+        story += [chart, caption(f"{words('report_regions_caption')} {ranges}")]
+    withheld = dict.fromkeys(why.text(words.language) for why in result.regions_withheld.values())
+    return [*story, *blocks.bullets(withheld, "cell")]
+
+
+def telling_moments(result: Result) -> list[SegmentVote]:
+    """The strongest votes for the result and the strongest against it, in order of time.
+
+    For an inconclusive result, the segments with the most gaze.
+    """
+    seen = [vote for vote in result.votes if vote.gaze]
+    if result.score is None:
+        ranked = sorted(seen, key=lambda vote: (vote.vote is None, -len(vote.gaze)))
+    else:
+        voting = sorted((vote for vote in seen if vote.vote), key=lambda vote: -abs(vote.margin or 0))
+        against = [vote for vote in voting if vote.vote != result.outcome][:1]
+        ranked = against + [vote for vote in voting if vote.vote == result.outcome]
+    chosen: list[SegmentVote] = []
+    for vote in ranked:
+        if len(chosen) < MOMENTS and not any(_are_close(vote, other) for other in chosen):
+            chosen.append(vote)
+    return sorted(chosen, key=result.votes.index)
+
+
+def picture_titles(words: Wording) -> list[str]:
+    maps = (words("report_map_of", group=words.group(label)) for label in words.groups.trained)
+    return [words("report_persons_gaze"), *maps]
+
+
+def segment_title(words: Wording, result: Result, vote: SegmentVote, timelines: Sequence[Timeline]) -> str:
+    timeline = timelines[vote.stimulus]
+    times = words.span(words.number(vote.start_ms / 1000, 1), words.number(vote.end_ms / 1000, 1))
+    cast = "" if result.score is None else words(f"report_vote_{vote.vote or 'none'}")
+    return " · ".join(filter(None, (timeline.name, f"{times} s" if timeline.is_moving else "", cast)))
+
+
+def _are_close(one: SegmentVote, other: SegmentVote) -> bool:
+    return one.stimulus == other.stimulus and one.vote == other.vote and abs(one.start_ms - other.start_ms) < _APART_MS
+
+
+def _timeline_caption(words: Wording, result: Result, info: ModelInfo, kind: str) -> str:
+    cast = [vote.vote for vote in result.votes]
+    counts = {"case_votes": cast.count("case"), "reference_votes": cast.count("reference"), "none": cast.count(None)}
+    stimuli = len({vote.stimulus for vote in result.votes})
+    more = [words("report_timeline_targets")] if result.targets and kind == "votes" else []
+    more += [words("report_timeline_joined", count=stimuli)] if stimuli > 1 else []
+    counting = words("report_votes_soft" if info.rule.vote.softness else "report_votes_equal")
+    return " ".join([words(f"report_timeline_{kind}_caption", counting=counting, **counts), *more])
+
+
+def _moments(words: Wording, result: Result, model: Model, moments: Sequence[SegmentVote]) -> Flowable:
+    rows: list[list[Flowable | str]] = [[paragraph(title, "label") for title in picture_titles(words)]]
+    commands: list[object] = [("BOTTOMPADDING", (0, 0), (-1, -1), 3), ("RIGHTPADDING", (0, 0), (-1, -1), 3)]
+    for number, vote in enumerate(moments, 1):
+        title = segment_title(words, result, vote, model.info.timelines)
+        rows.append([paragraph(title, "cell", lead_in=f"{number}."), "", ""])
+        commands.append(("SPAN", (0, len(rows) - 1), (-1, len(rows) - 1)))
+        pictures = segment_pictures(model.stimuli[vote.stimulus], vote.segment)
+        rows.append([blocks.picture(_with_gaze(one, vote), WIDTH / 3 - 3, _PICTURE_HEIGHT) for one in pictures])
+    return blocks.grid(rows, [1, 1, 1], commands, spaceAfter=2)
+
+
+def _with_gaze(picture: Image.Image, vote: SegmentVote) -> bytes:
+    # Drawn at twice the size, since Pillow does not smooth the edges of shapes.
+    large = picture.resize((picture.width * 2, picture.height * 2), Image.Resampling.BILINEAR)
+    pen = ImageDraw.Draw(large)
+    for radius, colour in ((20, INK), (18, WHITE), (11, INK)):
+        for _, x, y in vote.gaze:
+            pen.circle((x * large.width, y * large.height), radius, fill=colour)
+    return as_jpeg(large.reduce(2))

@@ -1,0 +1,125 @@
+"""The report's first page, which stands alone."""
+
+from functools import partial
+
+from reportlab.platypus import Flowable, HRFlowable, Spacer
+
+from asd_vam.reports.child.meaning import Meaning, hundred_people
+from asd_vam.reports.child.summary import Summary
+from asd_vam.reports.clinic import Clinic
+from asd_vam.reports.pdf import blocks
+from asd_vam.reports.pdf.blocks import Story, caption, heading, paragraph
+from asd_vam.reports.pdf.sketch import SketchBlock
+from asd_vam.reports.pdf.style import (
+    BOLD,
+    CASE_COLOUR,
+    CASE_TINT,
+    INK,
+    MUTED,
+    PANEL,
+    REFERENCE_COLOUR,
+    REFERENCE_TINT,
+    WHITE,
+    WIDTH,
+    text_width,
+)
+from asd_vam.reports.score_chart import score_chart
+from asd_vam.reports.wording import Wording
+from asd_vam.screening.result import Result
+
+OUTCOME_COLOURS = {
+    "case": (CASE_COLOUR, CASE_TINT),
+    "reference": (REFERENCE_COLOUR, REFERENCE_TINT),
+    "inconclusive": (MUTED, PANEL),
+}
+_TITLE_WIDTH, _CLINIC_WIDTH, _LOGO_WIDTH, _LOGO_HEIGHT = 280, 225, 70, 38
+_SHORT_FIELD_WIDTH = 100
+_MONTHS_UNDER_YEARS = 2
+
+
+def first_page(summary: Summary, result: Result, clinic: Clinic) -> Story:
+    words = summary.words
+    subtitle = f"{words('report_subtitle')}\n{summary.source}"
+    story = [*letterhead(clinic, words("report_title"), subtitle), identity(words, result), _verdict(summary)]
+    if summary.notes:
+        story += [heading(words("report_notes_heading")), *blocks.bullets(summary.notes)]
+    if summary.score:
+        chart = SketchBlock(partial(score_chart, words, summary.info.validation, result.cutoff, result))
+        story += [heading(words("report_score_heading")), chart, caption(summary.score)]
+    if summary.ratio:
+        settings = blocks.side_by_side(*map(_setting, summary.meanings))
+        story += [heading(words("report_meaning_heading")), paragraph(summary.ratio), Spacer(0, 2), settings]
+        story += [Spacer(0, 6), caption(summary.accuracy)]
+    story += [heading(words("report_quality_heading")), blocks.tiles(summary.quality, [4, 5, 4.6, 4.6, 4.8, 3.6])]
+    if summary.correction:
+        story.append(caption(summary.correction))
+    story += [heading(words("report_limits_heading")), *blocks.bullets(summary.limits)]
+    return story
+
+
+def letterhead(clinic: Clinic, title: str, subtitle: str) -> Story:
+    address: Story = [
+        paragraph(line, "label_right" if at else "strong_right") for at, line in enumerate(clinic.letterhead)
+    ]
+    columns: list[Flowable | Story] = [[paragraph(title, "title"), paragraph(subtitle, "label")], address]
+    widths: list[float] = [_TITLE_WIDTH, _CLINIC_WIDTH]
+    if clinic.logo_png:
+        logo = blocks.picture(clinic.logo_png, _LOGO_WIDTH, _LOGO_HEIGHT)
+        columns.append(logo)
+        widths[1:] = _CLINIC_WIDTH - logo.drawWidth - 7, logo.drawWidth + 7
+    head = blocks.side_by_side(*columns, widths=widths)
+    return [head, HRFlowable(width="100%", thickness=0.7, color=INK, spaceBefore=6, spaceAfter=8)]
+
+
+def identity(words: Wording, result: Result) -> Flowable:
+    fields = identity_fields(words, result)
+    # Dates and the age get the room that they need, and the name and the id share the rest.
+    wanted = [min(max(text_width(value, 9, BOLD), 45), WIDTH / 2) + 10 for _, value in fields]
+    long = [width for width in wanted if width > _SHORT_FIELD_WIDTH]
+    spare = WIDTH - sum(wanted)
+    if spare >= 0 or not long:
+        return blocks.tiles(fields, [width + spare / len(wanted) for width in wanted])
+    return blocks.tiles(fields, [width + spare * width / sum(long) * (width in long) for width in wanted])
+
+
+def identity_fields(words: Wording, result: Result) -> list[tuple[str, str]]:
+    """Who and when, as far as known."""
+    child, recorded_on = result.child, result.recording.recorded_on
+    fields = {
+        "name": child.name,
+        "participant": result.participant,
+        "age": _age(words, child.age_years),
+        "sex": child.sex and words.sex(child.sex),
+        "recorded": words.day(recorded_on) if recorded_on else None,
+        "reported": words.day(result.screened_on),
+    }
+    return [(words(f"report_field_{name}"), value) for name, value in fields.items() if value]
+
+
+def _age(words: Wording, years: float | None) -> str:
+    if years is None:
+        return words("report_not_given")
+    if years < _MONTHS_UNDER_YEARS:
+        return words("report_months", months=round(12 * years))
+    return words("report_years", years=round(years, 1))
+
+
+def _verdict(summary: Summary) -> Flowable:
+    content: Story = [paragraph(summary.headline, "lead")]
+    if summary.borderline:
+        warning = paragraph(summary.borderline, "cell", lead_in=f"▲ {summary.words('report_borderline_mark')}")
+        frame = [("BOX", (0, 0), (-1, -1), 0.9, INK), ("BACKGROUND", (0, 0), (-1, -1), WHITE), *blocks.padding(6, 3)]
+        content.append(blocks.grid([[warning]], [1], frame, spaceAfter=5))
+    if summary.reasons:
+        content += [*blocks.bullets(summary.reasons), Spacer(0, 3)]
+    content.append(paragraph(summary.advice, lead_in=summary.grade))
+    return blocks.callout(content, *OUTCOME_COLOURS[summary.tone])
+
+
+def _setting(meaning: Meaning) -> Story:
+    return [
+        paragraph(f"({meaning.prevalence})", "label", lead_in=meaning.setting),
+        SketchBlock(partial(hundred_people, meaning)),
+        paragraph(meaning.statement, "strong"),
+        paragraph(meaning.detail, "label"),
+    ]

@@ -1,0 +1,1 @@
+"""Building a preferential-looking video from clips."""
