@@ -114,6 +114,8 @@ class Result(Record):
     """Why the result is inconclusive, each with what to do."""
     notes: tuple[Message, ...]
     """What a reader must know beside the result."""
+    cautions: tuple[Message, ...] = ()
+    """Why the model may not hold for this child, such as an age or a sex that it hardly saw."""
     tracking_ratio: float | None
     simulated: bool
     research_only: bool
