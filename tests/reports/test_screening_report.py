@@ -164,7 +164,7 @@ def test_other_labels_get_no_word_of_autism(language, share):
 
 def test_portuguese_has_decimal_commas():
     first = pages_of(MODEL, 0.9, clinic=Clinic(language="pt-BR"), child=Child(age_years=2.5))[0]
-    assert "2,5 anos" in first and "ponto de corte 0,45" in first and not re.search(r"0\.\d\d", first)
+    assert "2 anos e 6 meses" in first and "ponto de corte 0,45" in first and not re.search(r"0\.\d\d", first)
 
 
 def test_names_stay_as_typed():

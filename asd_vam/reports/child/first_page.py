@@ -34,7 +34,6 @@ OUTCOME_COLOURS = {
 }
 _TITLE_WIDTH, _CLINIC_WIDTH, _LOGO_WIDTH, _LOGO_HEIGHT = 280, 225, 70, 38
 _SHORT_FIELD_WIDTH = 100
-_MONTHS_UNDER_YEARS = 2
 
 
 def first_page(summary: Summary, result: Result, clinic: Clinic) -> Story:
@@ -88,20 +87,12 @@ def identity_fields(words: Wording, result: Result) -> list[tuple[str, str]]:
     fields = {
         "name": child.name,
         "participant": result.participant,
-        "age": _age(words, child.age_years),
+        "age": words.age(child.age_years) if child.age_years else words("report_not_given"),
         "sex": child.sex and words.sex(child.sex),
         "recorded": words.day(recorded_on) if recorded_on else None,
         "reported": words.day(result.screened_on),
     }
     return [(words(f"report_field_{name}"), value) for name, value in fields.items() if value]
-
-
-def _age(words: Wording, years: float | None) -> str:
-    if years is None:
-        return words("report_not_given")
-    if years < _MONTHS_UNDER_YEARS:
-        return words("report_months", months=round(12 * years))
-    return words("report_years", years=round(years, 1))
 
 
 def _verdict(summary: Summary) -> Flowable:
