@@ -99,7 +99,7 @@ def test_from_upload_to_pdf_by_keyboard(page, tmp_path):
     with page.expect_download() as download:
         page.keyboard.press("Enter")
     assert download.value.suggested_filename == "P01.pdf"
-    assert "Sample <i>Name P01 3.5 years" in page_texts(download.value.path())[0]
+    assert "Sample <i>Name P01 3 years 6 months" in page_texts(download.value.path())[0]
     expect(card(page, "P01")).to_contain_text("✓ Downloaded")
 
 
@@ -116,7 +116,7 @@ def test_a_comma_the_wheel_and_a_drag_change_nothing(page, tmp_path):
     first.locator("summary").click()
     first.locator(".chart").drag_to(first.locator(".chart"), target_position={"x": 20, "y": 20}, steps=5)
     page.get_by_label("Idioma").select_option("en")
-    expect(first.get_by_role("article")).to_contain_text("3.5 years")
+    expect(first.get_by_role("article")).to_contain_text("3 years 6 months")
     expect(first.get_by_label("Age: years")).to_have_value("3,5")
     expect(page.locator("#file-problems p")).to_have_text([re.compile("pasta is a folder")])
     expect(page.get_by_role("article")).to_have_count(2)
