@@ -64,6 +64,7 @@ def assemble(raw: RawRecording, source: Provenance, options: ReadOptions) -> Rec
         recorded_on=raw.recorded_on,
         screen_cm=raw.screen_cm,
         distance_cm=raw.distance_cm,
+        mapped_keys=raw.mapped_keys,
     )
 
 

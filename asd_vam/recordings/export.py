@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from dataclasses import replace
 from pathlib import Path
 
 from asd_vam.core.errors import CodedError
@@ -69,6 +70,7 @@ def _ruled(
     if pattern and (not mapping.time or re.search(pattern, file_name, re.IGNORECASE)):
         names = names_in(file_name, pattern)
         raws = named_by_file(file_name, raws, names)
+        raws = [replace(raw, mapped_keys=raw.mapped_keys | {"file_name"}) for raw in raws]
         if all(span.is_unnamed for raw in raws for part in raw.parts for span in part.spans):
             rule = rule.model_copy(update={"stimulus": names.get("stimulus", rule.stimulus)})
     return raws, options.model_copy(update={"onset": rule})

@@ -9,7 +9,7 @@ from asd_vam.core.geometry import Screen
 from asd_vam.core.records import Record
 
 TimeUnit = Literal["s", "ms", "us"]
-GazeUnit = Literal["px", "normalised", "norm", "height", "cm", "mm", "deg"]
+GazeUnit = Literal["px", "normalised", "norm", "height", "cm", "mm", "deg", "deg_linear", "degFlat"]
 Origin = Literal["top_left", "bottom_left", "centre_y_up", "centre_y_down"]
 
 
@@ -60,6 +60,10 @@ class ColumnMapping(Record):
     @property
     def eyes(self) -> int:
         return len(self.x) + len(self.point)
+
+    @property
+    def given_keys(self) -> frozenset[str]:
+        return frozenset(self.model_dump(exclude_defaults=True))
 
     @model_validator(mode="after")
     def _complete(self) -> Self:

@@ -88,3 +88,4 @@ class RawRecording:
     recorded_on: date | None = None
     screen_cm: tuple[float, float] | None = None
     distance_cm: float | None = None
+    mapped_keys: frozenset[str] = frozenset()

@@ -74,6 +74,8 @@ class Recording:
     screen_cm: tuple[float, float] | None = None
     """The size that the export states, as is the distance."""
     distance_cm: float | None = None
+    mapped_keys: frozenset[str] = frozenset()
+    """The keys of the study's `columns:` that were used to read it."""
 
     @property
     def place(self) -> str:

@@ -1,7 +1,7 @@
 """The formats that can be read. A new one is a module with `recognises` and `read`, and a line here."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Generic, TypeVar
 
 from asd_vam.core.errors import CodedError, listing
@@ -13,6 +13,7 @@ from asd_vam.recordings.readers import (
     eprime,
     eyelink_asc,
     gazepoint,
+    imotions,
     mapped,
     plain,
     psychopy_tobii,
@@ -23,7 +24,7 @@ from asd_vam.recordings.readers import (
     tobii_studio,
 )
 from asd_vam.recordings.tables.document import Document
-from asd_vam.recordings.tables.rows import named_only
+from asd_vam.recordings.tables.rows import mapped_labels, named_only
 from asd_vam.recordings.tables.table import Table, candidate_tables
 
 GAZE_TABLE, MAPPED_TABLE = "gaze table", "mapped table"
@@ -48,6 +49,7 @@ TABLE_READERS: tuple[Reader[Table], ...] = (
     Reader("EyeLink fixation report", "EyeLink", data_viewer.recognises_fixations, data_viewer.read_fixations),
     Reader("EyeLink sample report", "EyeLink", data_viewer.recognises_samples, data_viewer.read_samples),
     Reader("E-Prime gazedata", "Tobii", eprime.recognises, eprime.read),
+    Reader("iMotions", None, imotions.recognises, imotions.read),
     Reader("Tobii Studio", "Tobii", tobii_studio.recognises, tobii_studio.read),
     Reader("Tobii Pro Lab", "Tobii", tobii_pro_lab.recognises, tobii_pro_lab.read),
     Reader("SMI raw table", "SMI", smi_raw.recognises, smi_raw.read),
@@ -67,11 +69,15 @@ def read_document(
             if name := named_only(options).participant:
                 raise CodedError("column_unusable", file=document.file_name, key="participant", column=name)
             return document_reader, document_reader.read(document, options)
-    own = Reader(MAPPED_TABLE, None, lambda table: mapped.fits(table, options.columns), mapped.read)
+    mapping_reader = Reader(MAPPED_TABLE, None, lambda table: mapped.fits(table, options.columns), mapped.read)
     for table in candidate_tables(document):
-        for reader in (_PSYCHOPY_TOBII, own, *TABLE_READERS):
+        for reader in (_PSYCHOPY_TOBII, mapping_reader):
             if reader.recognises(table):
                 return reader, reader.read(table, options)
+        for reader in TABLE_READERS:
+            if reader.recognises(table):
+                keys = mapped_labels(table, options)
+                return reader, [replace(raw, mapped_keys=keys) for raw in reader.read(table, options)]
     return None
 
 

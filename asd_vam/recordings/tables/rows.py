@@ -21,6 +21,7 @@ _PERSON_COLUMNS = [
 ]
 _BARE_IDS = ["id", "pid", "sid"]
 TRIAL_COLUMNS = ["TRIAL_INDEX", "TRIAL_LABEL", "trial", "TrialId", "trial number", "trial nr", "trial no", "trial num"]
+_LABEL_KEYS = ("participant", "recording", "stimulus", "trial", "message")
 _SCIENTIFIC = re.compile(r"\d([.,]\d{1,5})?e\+\d+", re.IGNORECASE)
 # Of the rows that fall on the time of the row before.
 _ROUNDED_SHARE = 0.05
@@ -31,12 +32,18 @@ def named_only(options: ReadOptions) -> ColumnMapping:
     return options.columns if options.columns and not options.columns.time else ColumnMapping()
 
 
+def mapped_labels(table: Table, options: ReadOptions) -> frozenset[str]:
+    """The keys of such a mapping for which `load_rows` finds a column."""
+    mapping = named_only(options)
+    return frozenset(key for key in _LABEL_KEYS if (name := getattr(mapping, key)) and table.has(name))
+
+
 def load_rows(
     table: Table, options: ReadOptions, numbers: Wanted, labels: Wanted, *gaze_keys: str, lost: Sequence[str] = ()
 ) -> Columns:
     """The rows that have a time. They have a `participant` wherever the table tells its people apart."""
     mapping, labels = named_only(options), dict(labels)
-    for key in ("participant", "recording", "stimulus", "trial", "message"):
+    for key in _LABEL_KEYS:
         # A model's mapping may be for another tracker's export, so a reader's own column can stand in.
         if (name := getattr(mapping, key)) and (table.has(name) or not table.has(*labels.get(key, ()))):
             table.require([name])
