@@ -12,9 +12,13 @@ from asd_vam.stimuli.opencv import Array, cv2
 
 Side = Literal["left", "right", "top", "bottom"]
 OPPOSITE: dict[Side, Side] = {"left": "right", "right": "left", "top": "bottom", "bottom": "top"}
-LIT, PLAIN, SEAM = range(3)
-# Black stays under this level after compression.
+LIT, PLAIN, SEAM, LEVEL = range(4)
+# Black stays under this level after compression, except beside a picture.
 _BLACK = 12
+# There, a codec smears light as far as the end of its block. The smear has under this share of the picture's level.
+CODEC_BLOCK_PX, _SMEAR_SHARE = 16, 0.3
+# A straight edge that scaling has blurred is no wider than this.
+_EDGE_PX = 4
 # Shares of a line's length: natural pictures break along about a tenth, two unrelated ones along most.
 CLEAR_SEAM, FAINT_SEAM = 0.45, 0.25
 # A line between two scenes lies this close to the middle; a gutter, being plainer to see, may lie further off.
@@ -44,48 +48,56 @@ def line_profiles(frame: Array) -> tuple[Floats, Floats]:
 
 
 def _column_profiles(channels: Sequence[Array]) -> Floats:
-    """(3, x): the share of each column that is LIT, that is PLAIN, and across whose left side runs a SEAM."""
+    """(4, x): the share of each column that is LIT, is PLAIN or has a SEAM on its left, and its mean LEVEL."""
     padded = [cv2.copyMakeBorder(channel, 0, 1, 5, 4, cv2.BORDER_REPLICATE) for channel in channels]
-    lit = _strongest(channels) > _BLACK
+    level = _strongest(channels)
     plain = _strongest(cv2.absdiff(channel[1:, 5:-4], channel[:-1, 5:-4]) for channel in padded) <= 3
     # Three pixels span a border that scaling has blurred.
     step = _strongest(cv2.absdiff(channel[:-1, 3:], channel[:-1, :-3]) for channel in padded).astype(np.int16)
     seam = 2 * step[:, 3:-3] > 3 * np.maximum(step[:, :-6], step[:, 6:]) + 8
-    return np.array([flags.sum(axis=0, dtype=np.uint16) / len(lit) for flags in (lit, plain, seam)], np.float16)
+    shares = [flags.sum(axis=0, dtype=np.uint16) / len(level) for flags in (level > _BLACK, plain, seam)]
+    return np.array([*shares, cv2.reduce(level, 0, cv2.REDUCE_AVG, dtype=cv2.CV_32F)[0]], np.float16)
 
 
 def _strongest(channels: Iterable[Array]) -> Array:
     return reduce(cv2.max, channels)
 
 
-def inside_bars(lit_columns: Floats, lit_rows: Floats) -> tuple[int, int, int, int]:
-    """The picture's left, top, right and bottom, from each frame's LIT profiles.
+def inside_bars(columns: Floats, rows: Floats, block_px: int) -> tuple[int, int, int, int]:
+    """The picture's left, top, right and bottom, from each frame's profiles. `block_px` is at their scale.
 
     A bar is black in every frame and ends in a straight edge, which a dark part of a scene does not.
     """
-    width, height = lit_columns.shape[1], lit_rows.shape[1]
-    (left, right), (top, bottom) = _between_bars(lit_columns, lit_rows), _between_bars(lit_rows, lit_columns)
+    width, height = columns.shape[2], rows.shape[2]
+    (left, right), (top, bottom) = _between_bars(columns, rows, block_px), _between_bars(rows, columns, block_px)
     spans = (right - left) / width, (bottom - top) / height
-    filled = lit_columns.mean(axis=1, dtype=float).max() / (spans[0] * spans[1])
+    filled = columns[:, LIT].mean(axis=1, dtype=float).max() / (spans[0] * spans[1])
     # Otherwise it is an object on a black ground, and the ground is part of the picture.
     is_picture = max(spans) >= 0.45 and min(spans) >= 0.2 and filled >= 0.35
     return (left, top, right, bottom) if is_picture else (0, 0, width, height)
 
 
-def _between_bars(lit: Floats, lit_across: Floats) -> tuple[int, int]:
-    # As a share of what the bars of the other direction leave.
-    most_lit = lit.max(axis=0).astype(float) / max(float((lit_across.max(axis=0) > 0.02).mean()), 0.2)
-    widths = []
-    for profile in (most_lit, most_lit[::-1]):
-        first_lit = int(np.argmax(profile > 0.02))
-        # Compression smears some light over the few columns next to the picture.
-        edge = profile[first_lit : first_lit + 4]
-        widths.append(first_lit + int(np.argmax(edge >= 0.8 * edge.max())) if first_lit and edge.max() > 0.4 else 0)
+def _between_bars(lines: Floats, lines_across: Floats, block_px: int) -> tuple[int, int]:
+    # As shares of what the bars of the other direction leave.
+    across = max(float((lines_across[:, LIT].max(axis=0) > 0.02).mean()), 0.2)
+    most_lit, brightest = lines[:, [LIT, LEVEL]].max(axis=0).astype(float) / across
+    widths = [_bar_width(most_lit[::way], brightest[::way], block_px) for way in (1, -1)]
     lopsided = abs(widths[0] - widths[1]) > 0.02 * len(most_lit)
     # One picture is too little to tell a single bar from a black wall or a night sky.
-    if (len(lit) == 1 and lopsided) or sum(widths) >= len(most_lit):
+    if (len(lines) == 1 and lopsided) or sum(widths) >= len(most_lit):
         return 0, len(most_lit)
     return widths[0], len(most_lit) - widths[1]
+
+
+def _bar_width(lit: Floats, level: Floats, block_px: int) -> int:
+    """From the frame's edge inwards. How many pixels a smear lights is chance, so it is known by being dim."""
+    if not (first_lit := int(np.argmax(lit > 0.02))):
+        return 0
+    near = level[first_lit : first_lit + block_px + _EDGE_PX]
+    edge = first_lit + int(np.argmax(near >= min(_SMEAR_SHARE * near.max(), 3 * _BLACK)))
+    before, after = level[max(0, edge - _EDGE_PX)], level[edge : edge + _EDGE_PX].max()
+    is_straight = lit[edge : edge + _EDGE_PX].max() > 0.4 and before < _SMEAR_SHARE * after
+    return edge if is_straight else 0
 
 
 def find_split(profiles: Floats, across_share: float, side_by_side: bool) -> Split:

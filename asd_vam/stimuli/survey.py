@@ -7,7 +7,7 @@ import numpy as np
 from asd_vam.core.geometry import Rect
 from asd_vam.core.progress import track
 from asd_vam.core.records import Floats
-from asd_vam.stimuli.layout import LIT, Split, find_split, inside_bars, line_profiles
+from asd_vam.stimuli.layout import CODEC_BLOCK_PX, Split, find_split, inside_bars, line_profiles
 from asd_vam.stimuli.media import Source, cropped, fitted, resized
 from asd_vam.stimuli.picture import Pixels
 from asd_vam.stimuli.shots import find_shots
@@ -47,7 +47,8 @@ def survey(source: Source, jobs: int, targets: Spans = ()) -> Survey:
     # Transitions may cover the bars, and bars may hide that a frame is blank: so shots are found before and after.
     shots = find_shots(thumbnails, edges_ms[:-1], skipped)
     shown = np.concatenate([np.array(shot[len(shot) // 10 : len(shot) - len(shot) // 10]) for shot in shots])
-    left, top, right, bottom = inside_bars(columns[shown, LIT], rows[shown, LIT])
+    block_px = round(CODEC_BLOCK_PX * size[0] / whole.width)
+    left, top, right, bottom = inside_bars(columns[shown], rows[shown], block_px)
     corners = np.array([[left, top], [right, bottom]]) / size * whole[2:]
     x, y, x_end, y_end = corners.round().ravel().tolist()
     area = Rect(x, y, max(1.0, x_end - x), max(1.0, y_end - y))

@@ -1,3 +1,4 @@
+import av
 import numpy as np
 import pytest
 
@@ -71,6 +72,24 @@ def test_bars_are_cropped_even_when_a_transition_covers_them(surveyed):
 def test_a_blank_frame_inside_bars_is_a_transition(surveyed):
     frames = FIRST + [np.full_like(FIRST[0], 200)] * 3 + SECOND
     assert surveyed([np.pad(frame, ((20, 20), (0, 0), (0, 0))) for frame in frames]).shots == [range(30), range(33, 63)]
+
+
+@pytest.mark.parametrize("bar_px", [13, 20, 27])
+def test_bars_are_found_through_far_more_noise_than_our_own_videos_have(tmp_path, bar_px):
+    with av.open(str(tmp_path / "coarse.mp4"), "w") as video:
+        stream = video.add_stream("libx264", 20, {"crf": "32"}, width=160, height=90 + 2 * bar_px)
+        for frame in FIRST[:10] + [np.full_like(FIRST[0], 200)] * 3 + SECOND[:10]:
+            barred = np.pad(frame, ((bar_px, bar_px), (0, 0), (0, 0)))
+            video.mux(stream.encode(av.VideoFrame.from_ndarray(barred, "rgb24")))
+        video.mux(stream.encode())
+    found = survey(opened(tmp_path / "coarse.mp4"), 1)
+    assert found.picture_area == pytest.approx((0, bar_px, 160, 90), abs=2)
+    assert found.shots == [range(10), range(13, 23)]
+
+
+def test_a_picture_that_darkens_towards_its_edges_has_no_bars(surveyed):
+    light = np.interp(np.arange(90), [8, 40, 50, 82], [0, 1, 1, 0])[:, None, None]
+    assert surveyed([frame * light for frame in FIRST]).picture_area == (0, 0, 160, 90)
 
 
 def test_a_night_sky_is_no_bar(tmp_path):
