@@ -47,23 +47,34 @@ def keeping_earlier() -> Iterator[None]:
     finally:
         _current.reset(token)
         for shelf in made.shelves.values():
-            names = sorted(file.name for file in shelf.iterdir())
-            _log.warning("What was there before is kept in %s: %s", shelf, listing(names, 5))
+            if names := sorted(file.name for file in shelf.iterdir()):
+                _log.warning("What was there before is kept in %s: %s", shelf, listing(names, 5))
+            else:
+                with suppress(OSError):
+                    shelf.rmdir()
+                    shelf.parent.rmdir()
 
 
 def keep_if_wanted(path: Path, successor: Path) -> None:
     """No copy is made of a file that does not change, or that this command wrote itself."""
     if (made := _current.get()) is None or path in made.written:
         return
-    made.written.add(path)
     if path.is_file() and not filecmp.cmp(path, successor, shallow=False):
-        shutil.copy2(path, made.shelf_for(path))
+        copy = made.shelf_for(path) / path.name
+        # Part of a file, as a full disk or a kill leaves it, must not pass for the earlier file.
+        draft = copy.with_name(".unfinished")
+        try:
+            shutil.copy2(path, draft)
+            draft.replace(copy)
+        finally:
+            draft.unlink(missing_ok=True)
+    made.written.add(path)
 
 
 def set_aside(path: Path) -> None:
     """For a result of an earlier run that this run does not make: left there, it would pass for one of this run's."""
     if (made := _current.get()) and path.is_file():
-        shutil.move(path, made.shelf_for(path))
+        path.rename(made.shelf_for(path) / path.name)
 
 
 def is_earlier(path: PurePath) -> bool:

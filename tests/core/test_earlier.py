@@ -1,4 +1,6 @@
+import errno
 import inspect
+import shutil
 
 import pytest
 
@@ -29,6 +31,26 @@ def test_a_file_that_cannot_be_kept_is_not_replaced(tmp_path):
     with pytest.raises(FileExistsError), keeping_earlier():
         write_text(tmp_path / "mine.txt", "new")
     assert (tmp_path / "mine.txt").read_text() == "mine"
+
+
+def test_a_copy_that_fails_is_not_announced_and_a_second_try_still_keeps_the_file(tmp_path, monkeypatch, caplog):
+    def filling_the_disk(source, target):
+        target.write_text("mi")
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    def fail_to_replace():
+        with monkeypatch.context() as patch, pytest.raises(OSError, match="No space"):
+            patch.setattr(shutil, "copy2", filling_the_disk)
+            write_text(tmp_path / "mine.txt", "new")
+
+    write_text(tmp_path / "mine.txt", "mine")
+    with keeping_earlier():
+        fail_to_replace()
+    assert not caplog.messages and [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
+    with keeping_earlier():
+        fail_to_replace()
+        write_text(tmp_path / "mine.txt", "new")
+    assert kept(tmp_path) == [("mine.txt", b"mine")]
 
 
 def test_every_command_that_writes_keeps_what_was_there():
