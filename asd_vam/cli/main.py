@@ -3,13 +3,41 @@
 import logging
 import sys
 import warnings
+from copy import copy
+from typing import Any
 
 import typer
+from typer.core import TyperGroup, TyperOption
 
 from asd_vam.cli import clinic, kit, media, modelling, planning, research, studies
 from asd_vam.cli.display import show_progress
 
+
+class _Commands(TyperGroup):
+    def resolve_command(self, ctx: Any, args: list[str]) -> Any:
+        name, command, arguments = super().resolve_command(ctx, args)
+        if command:
+            _refuse_second_values(command, arguments)
+        return name, command, arguments
+
+
+def _refuse_second_values(command: Any, arguments: list[str]) -> None:
+    """The parser would keep an option's last value without a word. So a copy of it first collects them all."""
+    collector = copy(command)
+    collector.params = [copy(parameter) for parameter in command.params]
+    options = [parameter for parameter in collector.params if isinstance(parameter, TyperOption)]
+    single = [option for option in options if not (option.multiple or option.is_flag)]
+    for option in single:
+        option.multiple = True
+    given = collector.make_parser(typer.Context(collector, resilient_parsing=True)).parse_args(list(arguments))[0]
+    for option in single:
+        if len(values := list(dict.fromkeys(given.get(option.name, ())))) > 1:
+            problem = f"it takes one value, and was given {' and '.join(map(repr, values))}. Keep one of them."
+            raise typer.BadParameter(problem, param_hint=option.opts[0])
+
+
 app = typer.Typer(
+    cls=_Commands,
     help="Autism screening from one short eye-tracking recording. A research aid, not a diagnosis.",
     no_args_is_help=True,
     add_completion=False,

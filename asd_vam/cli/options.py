@@ -29,13 +29,34 @@ def choices(assignments: list[str] | None, **options: Any) -> dict[str, Any]:
     from asd_vam.core.settings import Settings
 
     chosen = {name: value for name, value in options.items() if value is not None}
+    # A command hands over its default seed too.
+    given = {name: value for name, value in chosen.items() if (name, value) != ("seed", 0)}
     for assignment in assignments or ():
-        name, equals, value = assignment.partition("=")
-        if not equals or name.strip() not in Settings.model_fields:
+        name, equals, text = map(str.strip, assignment.partition("="))
+        if not equals or name not in Settings.model_fields:
             names = ", ".join(Settings.model_fields)
             raise BadParameter(f"'{assignment}' is not NAME=VALUE with one of {names}.", param_hint="--set")
         try:
-            chosen[name.strip()] = yaml.safe_load(value)
+            chosen[name] = yaml.safe_load(text)
         except (yaml.YAMLError, RecursionError) as error:
             raise BadParameter(f"the value in '{assignment}' cannot be read as YAML.", param_hint="--set") from error
+        if given.setdefault(name, chosen[name]) != chosen[name]:
+            raise BadParameter(f"{name} was given as {given[name]} and as {text}. Keep one.", param_hint="--set")
     return chosen
+
+
+def refuse_idle(chosen: dict[str, Any], *never_used: str) -> None:
+    """Refuse a setting that the command never uses, or that the other choices leave without effect."""
+    from asd_vam.core.settings import THESIS
+
+    settings = (THESIS if chosen.get("protocol") == "thesis" else {}) | chosen
+    idle = dict.fromkeys(never_used, "in this command")
+    if settings.get("learner", "forest") != "forest":
+        forest = ("trees", "features_per_split", "leaf_samples", "tree_share")
+        idle |= dict.fromkeys(forest, f"on the learner {settings['learner']}")
+    if settings.get("selector") != "fixed":
+        idle["fixed_features"] = "without --selector fixed"
+    if settings.get("motion_threshold") is not None:
+        idle["segment_ms"] = "beside a motion_threshold, which the thesis protocol has too"
+    if name := next((name for name in chosen if name in idle), None):
+        raise BadParameter(f"{name} has no effect {idle[name]}. Leave it out.", param_hint="--set")

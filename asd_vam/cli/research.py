@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 app = typer.Typer()
+_CUTOFF_SETTINGS = ("target_sensitivity", "target_specificity")
 
 
 def _show(table: "pd.DataFrame", marks: tuple[str, ...], out: Path) -> None:
@@ -60,6 +61,7 @@ def importance(
     chosen = options.choices(
         settings, features=features, learner=learner, selector=selector, protocol=protocol, seed=seed
     )
+    options.refuse_idle(chosen, *_CUTOFF_SETTINGS)
     ranked = importance(study, out, where=where, jobs=jobs, **chosen)
     families = ranked.table[(ranked.table["kind"] == "family") & ranked.table["note"].isna()]
     _show(families[["group", "family", "importance", "ci_low", "ci_high", "alone"]], ranked.marks, out)
@@ -86,6 +88,7 @@ def saliency(
     chosen = options.choices(
         settings, features=features, learner=learner, selector=selector, protocol=protocol, seed=seed
     )
+    options.refuse_idle(chosen, *_CUTOFF_SETTINGS)
     quality = saliency(study, out, where=where, jobs=jobs, **chosen)
     _show(quality.table, quality.marks, out)
 
