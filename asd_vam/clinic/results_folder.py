@@ -9,10 +9,10 @@ from pathlib import Path
 from filelock import FileLock
 
 from asd_vam.clinic.file_names import file_stem, numbered
-from asd_vam.clinic.results_table import COLUMNS, TABLE, Cells, read_table, row_of, table_bytes
+from asd_vam.clinic.results_table import COLUMNS, TABLE, Cells, is_our_row, read_table, row_of, table_bytes
 from asd_vam.core.earlier import keep_if_wanted
 from asd_vam.core.errors import CodedError
-from asd_vam.core.files import write_bytes, write_json, write_text
+from asd_vam.core.files import check_writable, write_bytes, write_json, write_text
 from asd_vam.core.language import Language, Message, message
 from asd_vam.core.text import folded
 from asd_vam.screening.result import Result
@@ -24,6 +24,14 @@ _UNFINISHED = ".unfinished"
 class ResultsFolder:
     def __init__(self, path: Path, language: Language, *, overwrite: bool) -> None:
         self._path, self._language, self._overwrite = path, language, overwrite
+
+    def check_writable(self) -> None:
+        try:
+            check_writable(self._path)
+            with self._turn():
+                pass
+        except OSError as error:
+            raise CodedError("clinic_cannot_write", folder=str(self._path), problem=error.strerror or "") from error
 
     def report_path(self, participant: str) -> Path:
         """Refuses one that is taken. Names that differ in letter case are one file, as on Windows and macOS."""
@@ -75,9 +83,10 @@ class ResultsFolder:
 
     def _stored_row(self, report: str) -> Cells | None:
         try:
-            return row_of(json.loads((self._path / report).with_suffix(".json").read_bytes()), report, self._language)
-        except (FileNotFoundError, ValueError, LookupError, TypeError):  # moved away, or no result's JSON
+            row = row_of(json.loads((self._path / report).with_suffix(".json").read_bytes()), report, self._language)
+        except (OSError, ValueError, LookupError, TypeError, RecursionError):  # moved away, or no result's JSON
             return None
+        return row if is_our_row(row) else None
 
     @contextmanager
     def _turn(self) -> Iterator[None]:

@@ -55,10 +55,10 @@ def read_table(path: Path) -> list[Cells] | None:
         rows = [dict(zip(header, line, strict=True)) for line in lines]
     except (csv.Error, ValueError):
         return None
-    return rows if header in (COLUMNS, _FIRST_COLUMNS) and all(map(_is_our_row, rows)) else None
+    return rows if header in (COLUMNS, _FIRST_COLUMNS) and all(map(is_our_row, rows)) else None
 
 
-def _is_our_row(row: Cells) -> bool:
+def is_our_row(row: Cells) -> bool:
     return row["report"].endswith(".pdf") and re.fullmatch(r"(\d(\.\d+)?(e-\d+)?)?", row["score"]) is not None
 
 

@@ -45,6 +45,8 @@ def kit(
     if loaded.info.research_only:
         raise InputError(f"{model} is for research only, so a clinic's page does not offer it. Give another model.")
     media = [timeline.media for timeline in loaded.info.timelines if timeline.media]
+    if stimuli and not media:
+        raise InputError(f"{model} was trained without stimulus files, so none can be packed. Leave out --stimuli.")
     found = find_stimuli(media, Path(stimuli or model.parent))
     check_writable(out)
     # Written aside, so that a run which fails leaves no half kit to hand over.

@@ -57,7 +57,7 @@ def screen(
         The results, their reports, and any failures and warnings.
 
     Raises:
-        InputError: The model, the table, the clinic file or an option is bad. Nothing has been written.
+        InputError: The model, the table, the clinic file, the folder or an option is bad. Nothing has been written.
 
     Example:
         >>> done = asd_vam.screen("model.vam", ["P01.tsv"], "reports", age_years=3.5)
@@ -68,6 +68,8 @@ def screen(
     choices = read_clinic(Path(clinic) if clinic else None, language=language, paper=paper, site=site)
     roster = Roster(Path(participants) if participants else None, name, age_years, sex)
     loaded = load_model(model)
+    if site and not any(setup.site for setup in loaded.info.setups):
+        raise CodedError("clinic_no_sites", site=site)
     setup = choose_setup(loaded, choices.site, choices.screen)
     done, spoken = Screenings(), choices.language
     found: list[Recording] = []
@@ -78,6 +80,8 @@ def screen(
     warn(done, roster.warnings({key: own[0].participant for key, own in children.items()}), spoken)
     warn(done, (mix_up.message for mix_up in mix_ups), spoken)
     folder = ResultsFolder(out, spoken, overwrite=overwrite)
+    if children or out.is_dir():
+        folder.check_writable()
     for key, own in track(children.items(), translate("clinic_screening", spoken), len(children)):
         done.failures += map(stray_error, strays(loaded, own))
         with noting_failure(done, out):
@@ -93,5 +97,6 @@ def screen(
         try:
             warn(done, folder.update_table(), spoken)
         except OSError as error:
-            done.failures.append(CodedError("clinic_table_busy", file=str(out / TABLE), problem=error.strerror or ""))
+            code = "clinic_table_busy" if done.reports else "clinic_cannot_use_file"
+            done.failures.append(CodedError(code, file=str(out / TABLE), problem=error.strerror or ""))
     return done

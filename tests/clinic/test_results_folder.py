@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import tempfile
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from itertools import count
@@ -11,6 +12,7 @@ import pytest
 
 from asd_vam.clinic.results_folder import LOCK
 from asd_vam.clinic.results_table import COLUMNS
+from asd_vam.core.errors import InputError
 from asd_vam.core.files import write_csv
 from asd_vam.model.file import save_model
 from asd_vam.workflows import screen as workflow
@@ -142,3 +144,21 @@ def test_the_first_versions_table_gains_columns_and_keeps_what_was_typed(folder)
     assert not screen(folder, export(folder, "a.csv", {"A": (0.1,)})).warnings
     found = [(row["participant"], row["reason"], "No age" in row["notes"]) for row in table(folder)]
     assert found == [("Z", "call back", True), ("Y", "call back", False), ("A", "", True)]
+
+
+def test_other_json_files_in_the_folder_are_passed_over(folder):
+    screen(folder, export(folder, "z.csv", {"Z": (0.9,)}))
+    write(folder, "out/deep.json", "[" * 100_000)
+    write(folder, "out/edited.json", json.dumps(json.loads((folder / "out/Z.json").read_bytes()) | {"score": "high"}))
+    (folder / "out/folder.json").mkdir()
+    assert not screen(folder, export(folder, "a.csv", {"A": (0.1,)})).failures
+    assert [row["participant"] for row in table(folder)] == ["Z", "A"]
+
+
+def test_a_read_only_folder_is_refused_before_anyone_is_screened(folder, monkeypatch):
+    def read_only(**_):
+        raise OSError(30, "Read-only file system")
+
+    monkeypatch.setattr(tempfile, "TemporaryFile", read_only)
+    with pytest.raises(InputError, match=r"out: no report can be saved in this folder \(Read-only"):
+        screen(folder, export(folder, "a.csv", {"A": (0.1,)}))

@@ -98,6 +98,9 @@ def test_what_would_make_a_wrong_kit_is_refused_and_leaves_nothing(kit, tmp_path
     next(model.parent.rglob("*.mp4")).write_bytes(b"encoded again")
     with pytest.raises(InputError, match=r"clip 0\.mp4 is another file than the one trained on.*--stimuli"):
         asd_vam.kit(model, tmp_path / "kit")
+    save_model(make_model(files=False), tmp_path / "bare.vam")
+    with pytest.raises(InputError, match="Leave out --stimuli"):
+        asd_vam.kit(tmp_path / "bare.vam", tmp_path / "kit", stimuli=tmp_path)
     assert not (tmp_path / "kit").exists()
     (tmp_path / "renamed.mp4").write_bytes(VIDEO)
     made = asd_vam.kit(model, tmp_path / "kit", stimuli=tmp_path / "renamed.mp4")

@@ -174,6 +174,7 @@ def test_the_terminal_gives_no_label_without_the_reports_doubt(ratio, interval, 
         ({"age_years": float("nan")}, "not possible"),
         ({"name": "Sample Name"}, "several people"),
         ({"language": "fr"}, "en, pt-BR"),
+        ({"site": "north"}, "no sites"),
         ({"paper": "A5"}, "A4 or Letter"),
     ],
 )
