@@ -104,12 +104,12 @@ def _speaking(clinic: Path | None, language: str | None) -> Iterator[Language]:
 def _in_brief(result: "Result", language: Language) -> str:
     """A label never stands here without the doubts that its report's first lines give."""
     from asd_vam.core.language import translate
-    from asd_vam.reports.child.weight import weighed
+    from asd_vam.reports.child.verdict import reading_of
 
     marks = "".join(f"[{mark}] " for mark in result.marks)
     if result.score is None:
         return f"{marks}{translate('clinic_inconclusive', language)}. {result.reason}"
-    _, kind = weighed(result)
+    kind = reading_of(result)
     codes = ["score", *["borderline"] * result.crosses_cutoff, *[kind] * (kind != result.outcome)]
     remarks = (translate(f"clinic_{code}", language, score=result.score) for code in codes)
     return f"{marks}{result.label} ({', '.join(remarks)})"

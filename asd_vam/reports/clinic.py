@@ -15,6 +15,6 @@ class Clinic:
     language: Language = "en"
     paper: Paper = "A4"
     prevalence: dict[str, float] = field(default_factory=dict)
-    """A setting's name (empty for "this clinic") -> the share of cases in it. None given: the report's own two."""
+    """A setting's name (empty for "this clinic") -> the share of cases in it. The first page shows the first."""
     screen: Screen | None = None
     site: str | None = None

@@ -1,4 +1,4 @@
-"""Both groups' held-out scores on one scale, with the cut-off and one person's score."""
+"""The groups' held-out scores on one scale, with the cut-off and one person's score."""
 
 import math
 from collections import Counter
@@ -26,8 +26,7 @@ def score_digits(result: Result) -> int:
 def score_chart(
     words: Wording, validation: Validation, cutoff: float | None, result: Result | None, width: float
 ) -> Sketch:
-    """Further groups get a row only where no person is shown."""
-    labels = words.groups.trained if result else [name for name in words.groups.labels if name in validation.scores]
+    labels = [label for label in words.groups.labels if label in validation.scores]
     top = _AXIS_HEIGHT + len(labels) * _ROW_HEIGHT + (_PERSON_HEIGHT if result else 0)
     sketch = Sketch(width, top + _TITLE_HEIGHT)
 

@@ -14,7 +14,8 @@ from asd_vam.reports.wording import Wording
 
 
 def limits(words: Wording) -> list[str]:
-    return [words(f"report_limit_{limit}") for limit in ("aid", "referral", "other_causes", "cohort")]
+    other_causes = "untried" if words.about_autism and not words.groups.others else "other_causes"
+    return [words(f"report_limit_{limit}") for limit in ("aid", "referral", other_causes, "cohort")]
 
 
 def for_whom(words: Wording, cohort: Cohort) -> str:

@@ -41,9 +41,9 @@ class Wording:
         """Other labels than TD and ASD get the sentence `<code>_groups`, where there is one."""
         if not self.about_autism and f"{code}_groups" in catalogue():
             code = f"{code}_groups"
-        one = "report_child" if self.is_child else "report_person"
-        many = "report_children" if self.cohort_is_children else "report_people"
-        nouns: dict[str, Value] = {"person": translate(one, self.language), "people": translate(many, self.language)}
+        person = "report_child" if self.is_child else "report_person"
+        people = "report_children" if self.cohort_is_children else "report_people"
+        nouns = {"person": translate(person, self.language), "people": translate(people, self.language)}
         labels: dict[str, Value] = {"case": self.groups.case, "reference": self.groups.reference}
         return translate(code, self.language, **(nouns | labels | values))
 

@@ -7,7 +7,7 @@ from flask import render_template
 from PIL import Image
 
 from asd_vam.model.model import Model, ModelStimulus
-from asd_vam.reports.child.evidence import picture_titles, segment_title
+from asd_vam.reports.child.evidence import picture_titles, segment_time
 from asd_vam.reports.child.first_page import identity_fields
 from asd_vam.reports.child.map_pictures import as_jpeg, segment_pictures
 from asd_vam.reports.child.meaning import hundred_people
@@ -16,37 +16,47 @@ from asd_vam.reports.clinic import Clinic
 from asd_vam.reports.pdf.page import mark_sentence
 from asd_vam.reports.pdf.sketch import Sketch
 from asd_vam.reports.score_chart import score_chart
-from asd_vam.screening.result import Result
+from asd_vam.reports.wording import Wording
+from asd_vam.screening.result import Result, SegmentVote
 
 _CHART_WIDTH, _DOTS_WIDTH = 500, 200
 
 
 def whole_result(screened: Result, model: Model, clinic: Clinic) -> dict[str, Any]:
     summary = summarise(screened, model.info, clinic)
-    words, timelines = summary.words, model.info.timelines
+    words, meaning = summary.words, summary.main_meaning
     marks = [mark_sentence(mark, clinic.language) for mark in screened.marks]
     html = render_template(
         "result.html",
         result=screened,
         summary=summary,
+        verdict=summary.verdict,
         words=words,
         marks=marks,
         identity=identity_fields(words, screened),
         score_chart=_address(score_chart(words, summary.info.validation, screened.cutoff, screened, _CHART_WIDTH)),
-        dots=[_address(hundred_people(meaning, _DOTS_WIDTH)) for meaning in summary.meanings],
+        dots=_address(hundred_people(meaning, _DOTS_WIDTH)) if meaning and meaning.figure else None,
     )
-    segments = [
-        vote.model_dump(include={"stimulus", "segment", "start_ms", "end_ms", "gaze"})
-        | {"title": segment_title(words, screened, vote, timelines), "vote": screened.score is not None and vote.vote}
-        for vote in screened.votes
-    ]
     replay = {
         "who": screened.child.name or screened.participant,
         "marks": " ".join(marks),
         "titles": picture_titles(words),
-        "segments": segments,
+        "segments": [_moment(words, screened, model, vote) for vote in screened.votes],
     }
     return {"html": html, "replay": replay}
+
+
+def _moment(words: Wording, screened: Result, model: Model, vote: SegmentVote) -> dict[str, Any]:
+    """A segment in words for parents. An inconclusive result shows no sides: they would be counted into a label."""
+    stimulus, side = model.stimuli[vote.stimulus], None if screened.score is None else vote.vote
+    title = segment_time(words, vote, model.info.timelines)
+    missing = [words("report_replay_no_frames")] * (not stimulus.frames_jpeg)
+    missing += [words("report_replay_no_maps")] * (not stimulus.maps.usable[vote.segment])
+    return vote.model_dump(include={"stimulus", "segment", "start_ms", "end_ms", "gaze"}) | {
+        "title": f"{title} · {words(f'report_replay_{side}')}" if side else title,
+        "side": side,
+        "missing": " ".join(missing),
+    }
 
 
 def picture_strip(stimulus: ModelStimulus, segment: int) -> bytes:

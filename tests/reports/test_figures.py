@@ -5,9 +5,9 @@ from sklearn.metrics import roc_auc_score
 from asd_vam.model.validation import Baseline
 from asd_vam.reports.card.validation_plots import ratio_bands, roc_points
 from asd_vam.reports.cautions import baseline_verdict, uneven_rates
+from asd_vam.reports.child.likelihood_ratio import LikelihoodRatio
 from asd_vam.reports.child.map_pictures import segment_pictures
 from asd_vam.reports.child.meaning import case_share, of_thousand
-from asd_vam.reports.child.weight import weight_of
 from asd_vam.reports.wording import Wording
 from asd_vam.scoring.strength import fit_strength
 from tests.reports.records import TD_AND_ASD, make_cohort, make_model, make_validation
@@ -18,8 +18,12 @@ WORDS = Wording.of("en", TD_AND_ASD, make_cohort())
 def test_frequencies_worked_by_hand():
     assert case_share(0.1, 3) == pytest.approx(0.25)
     # Of 100 cases, 5/45 get no result and 32/45 the case label. So do 10/40 of the other 900.
-    assert of_thousand(WORDS, make_validation(), 0.1, "case") == {"without": 11, "with_label": 296, "cases": 71}
-    assert of_thousand(WORDS, make_validation(), 0.1, "reference") == {"without": 11, "with_label": 693, "cases": 18}
+    assert of_thousand(make_validation(), "ASD", ["TD"], 0.1, "case") == {"without": 11, "with_label": 296, "cases": 71}
+    assert of_thousand(make_validation(), "ASD", ["TD"], 0.1, "reference") == {
+        "without": 11,
+        "with_label": 693,
+        "cases": 18,
+    }
 
 
 @pytest.mark.parametrize(
@@ -30,8 +34,8 @@ def test_frequencies_worked_by_hand():
     ],
 )  # fmt: skip
 def test_grades(ratio, interval, side, grade):
-    weight = weight_of(ratio, interval)
-    assert (weight.side, weight.grade) == (side, grade)
+    graded = LikelihoodRatio(ratio, interval)
+    assert (graded.side, graded.grade) == (side, grade)
 
 
 def test_a_more_telling_score_never_gets_a_lower_grade():
@@ -39,7 +43,7 @@ def test_a_more_telling_score_never_gets_a_lower_grade():
     strength = fit_strength(np.random.default_rng(0).normal(2 * is_case - 1), is_case)
     for side in (1, -1):
         ratios = [strength.ratio(side * total) for total in np.linspace(0.3, 9, 30)]
-        grades = [weight_of(one.value, one[1:]).grade for one in ratios]
+        grades = [LikelihoodRatio(ratio.value, ratio[1:]).grade for ratio in ratios]
         assert grades == sorted(grades, key=["little", "weak", "moderate", "strong"].index) and grades[-1] == "strong"
 
 

@@ -37,35 +37,34 @@ def pages_with(ratio, interval, share=0.9):
     return page_texts(render_report(make_result(MODEL, share).model_copy(update=changes), MODEL, ENGLISH))
 
 
-def overlap(one, other):
-    return all(min(one[side + 2], other[side + 2]) - max(one[side], other[side]) > 1 for side in (0, 1))
+def overlap(box, other):
+    return all(min(box[side + 2], other[side + 2]) - max(box[side], other[side]) > 1 for side in (0, 1))
 
 
 def test_the_first_page_stands_alone():
     result = make_result(MODEL, 0.9)
-    first, evidence, basis, family = page_texts(render_report(result, MODEL, ENGLISH))
+    first, evidence, figures, basis, family = page_texts(render_report(result, MODEL, ENGLISH))
     assert f"It is {result.score:.2f}, and the cut-off is 0.45" in first
     for part in (
-        "P01", "4 years", "Gaze differs from the typical range", "share of gaze on faces",
-        "Strong evidence", "The likelihood ratio is 13", "About 12 in 100 children with this score are autistic",
-        "About 93 in 100", "481 score above the cut-off, 356 of them autistic; 56 are inconclusive", "Not measured",
-        "12 of 12 s", "not a diagnosis and not an approved", "must not stop a referral", "poor vision", "case-control",
+        "P01", "4 years", "Gaze differs from the typical range", "Strong evidence", "Not measured",
+        "About 12 in 100 children with this score are autistic", "12 of 12 s (100%)",
+        "not a diagnosis and not an approved", "must not stop a referral", "poor vision", "case-control",
     ):  # fmt: skip
         assert part in first
     assert "Borderline" not in first
-    assert (
-        f"Differs: {round(24 * result.score)}. Within range: {round(24 * (1 - result.score))}" in evidence
-        and "Faces" in evidence
-    )
+    assert f"Differs: {round(24 * result.score)}. Within range: {round(24 * (1 - result.score))}" in evidence
+    for part in ("The likelihood ratio is 13", "about 255 score there, 7 of them autistic; 1 is inconclusive", "Faces"):
+        assert part in figures
+    assert "share of gaze on faces" in basis
     assert all(part in basis for part in ("0.84 (0.75 to 0.93)", "random forest", "ab" * 32, "cd" * 32, "ef" * 32))
-    assert "For the family" in family and "Signature" in family and "Page 4 of 4" in family
+    assert "For the family" in family and "Signature" in family and "Page 5 of 5" in family
 
 
 def test_what_a_result_means_follows_its_own_ratio():
-    first, *_, family = pages_with(0.25, (0.1, 0.5), share=0.1)
+    first, _, figures, _, family = pages_with(0.25, (0.1, 0.5), share=0.1)
     assert "Gaze is within the typical range" in first and "Weak evidence" in first and "only a weak sign" in family
-    assert "4 times as common in the typically" in first and "About 20 in 100" in first and "range: 9 to 33" in first
-    assert "(95% interval: 0.10 to 0.50)" in first and "too small" not in first and "range: up to 1." in first
+    assert "Under 1 in 100" in first and "4 times as common in the typically" in figures
+    assert "(95% interval: 0.10 to 0.50)" in figures and "too small" not in figures and "range: up to 1 in" in figures
 
 
 @pytest.mark.parametrize(("ratio", "interval"), [(1.3, (1.1, 1.6)), (4, (0.8, 20))])
@@ -83,14 +82,15 @@ def test_a_ratio_against_the_label_is_not_hidden():
 
 @pytest.mark.parametrize(
     ("share", "end", "interval", "plausible"),
-    [(0.9, 1, r"[\d.]+ to over 13\)", r"\d+ to over 12\."), (0.1, 0, r"under 0.07 to 0\.\d+\)", r"under 7 to \d+\.")],
+    [(0.9, 1, r"[\d.]+ to over 13\)", r"\d+ to over 93 "), (0.1, 0, r"under 0.07 to 0\.\d+\)", r"under 7 to \d+ ")],
 )
 def test_an_interval_that_reaches_the_cap_is_shown_as_open(share, end, interval, plausible):
     result = make_result(MODEL, share)
     assert result.likelihood_ratio_interval[end] == result.likelihood_ratio_caps[end] == (3 / 40, 40 / 3)[end]
-    first = page_texts(render_report(result, MODEL, ENGLISH))[0]
-    assert re.search(f"interval: {interval}", first) and re.search(f"Plausible range: {plausible}", first)
-    assert "too small to show where the interval ends" in first
+    model = make_model(Groups(reference="mild", case="severe"))
+    figures = page_texts(render_report(result, model, ENGLISH))[2]
+    assert re.search(f"interval: {interval}", figures) and re.search(f"Plausible range: {plausible}", figures)
+    assert "too small to show where the interval ends" in figures
 
 
 def test_the_parts_of_a_sum_and_the_calibration_check(clip_model, tmp_path):
@@ -115,20 +115,9 @@ def test_an_inconclusive_report_draws_the_calibration_check(by, sentence):
 
 
 def test_ranges_from_fitted_gaze_are_not_set_beside_a_share():
-    first, evidence, *_ = pages_of(MODEL, 0.9)
-    assert "ranges are not shown" in evidence and "middle 80%" not in evidence
+    first, _, figures, *_ = pages_of(MODEL, 0.9)
+    assert "ranges are not shown" in figures and "middle 80%" not in figures
     assert "not a measured calibration error" in first
-
-
-def test_an_interval_across_the_cutoff_is_marked_for_the_clinician_and_the_family():
-    pages = pages_of(MODEL, 0.47)
-    assert "Borderline" in pages[0] and "close to the dividing line" in pages[3]
-
-
-def test_a_clinics_prevalence_replaces_the_examples():
-    first = pages_of(MODEL, 0.9, clinic=Clinic(prevalence={"": 0.2}))[0]
-    assert "This clinic (autism in 20 of 100)" in first and "About 77 in 100" in first
-    assert "General population" not in first
 
 
 def test_an_inconclusive_report_says_why_and_hints_at_no_result():
@@ -148,7 +137,10 @@ def test_every_note_is_on_the_first_page():
 def test_marks_are_on_every_page_and_no_word_that_hurts_is_on_any(language, shares):
     model = make_model(simulated=True, settings=make_settings(recentre=False))
     pages = pages_of(model, *shares, clinic=Clinic(language=language))
-    assert len(pages) == 4 and all("SIMULATED" in page and "RESEARCH ONLY" in page for page in pages)
+    marks = {"en": ["SIMULATED", "RESEARCH ONLY"], "pt-BR": ["SIMULADO", "SOMENTE PESQUISA"]}[language]
+    assert len(pages) >= 4 and all(
+        re.findall("SIMULA.+?\\b|RESEARCH ONLY|SOMENTE PESQUISA", page) == marks for page in pages
+    )
     assert not re.search(r"normal|disease|suffer|risk|doença|sofre|risco|portador", " ".join(pages), re.IGNORECASE)
 
 
@@ -189,12 +181,12 @@ def test_nothing_leaves_the_page_however_long(language, paper, width):
         assert round(page.get_width()) == width
         assert min(box[0] for box in boxes) > (width - WIDTH) / 2 - 2 and min(box[1] for box in boxes) > 30
         assert max(box[2] for box in boxes) < (width + WIDTH) / 2 + 2
-        assert not any(overlap(one, other) for one, other in combinations(boxes, 2))
+        assert not any(overlap(box, other) for box, other in combinations(boxes, 2))
 
 
-def test_many_pictures_without_files_fit_the_same_four_pages():
+def test_many_pictures_without_files_fit_the_same_five_pages():
     pages = pages_of(make_model(stimuli=120, segments=1, files=False), 0.9)
-    assert len(pages) == 4 and "120 stimuli" in pages[1] and "no picture of the stimulus" in pages[1]
+    assert len(pages) == 5 and "120 stimuli" in pages[1] and "no picture of the stimulus" in pages[1]
 
 
 def test_the_basis_keeps_to_one_page_unless_it_lists_very_many_recordings():
@@ -204,8 +196,8 @@ def test_the_basis_keeps_to_one_page_unless_it_lists_very_many_recordings():
         page_texts(render_report(result.model_copy(update={"recordings": result.recordings * count}), model, clinic))
         for count in (8, 60)
     )
-    assert len(few) == 4 and few[2].count("cd" * 32) == 8
-    assert len(many) > 4 and " ".join(many).count("cd" * 32) == 60
+    assert len(few) == 5 and few[3].count("cd" * 32) == 8
+    assert len(many) > 5 and " ".join(many).count("cd" * 32) == 60
 
 
 def test_a_model_without_figures_still_gives_a_report():

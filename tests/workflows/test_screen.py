@@ -192,7 +192,7 @@ def test_the_clinic_file_shapes_the_report(folder):
     )
     done = screen(folder, export(folder, "a.csv", {"A": (0.9,)}), clinic=write(folder, "clinic.yaml", text))
     first = page_texts(done.reports[0])[0]
-    assert all(part in first for part in ("Clínica Exemplo Rua 1", "autismo em 20 de cada 100", "contra 45° na coorte"))
+    assert all(part in first for part in ("Clínica Exemplo Rua 1", "autismo em 20% antes", "contra 45° na coorte"))
     assert read_clinic(folder / "clinic.yaml", language="EN").language == "en"
 
 

@@ -1,4 +1,4 @@
-"""The report's evidence: the score's parts, the votes, the most telling moments, and what was measured."""
+"""The report's evidence: the score's parts, the votes, the most telling moments, and the figures."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -11,6 +11,7 @@ from asd_vam.model.model import Model, ModelInfo
 from asd_vam.reports.child.calibration_check import calibration_check
 from asd_vam.reports.child.evidence_charts import part_chart, region_chart, vote_chart
 from asd_vam.reports.child.map_pictures import as_jpeg, segment_pictures
+from asd_vam.reports.child.summary import Summary
 from asd_vam.reports.methods import is_share_of_votes
 from asd_vam.reports.pdf import blocks
 from asd_vam.reports.pdf.blocks import Story, caption, heading, paragraph
@@ -25,17 +26,23 @@ _APART_MS = 1500
 _PICTURE_HEIGHT = 96
 
 
-def evidence_pages(words: Wording, result: Result, model: Model) -> list[Callable[[], Story]]:
-    """What was measured gets a page of its own where it would crowd the score's."""
+def evidence_pages(summary: Summary, result: Result, model: Model) -> list[Callable[[], Story]]:
+    """An inconclusive result has so little to show that one page holds it."""
+    words = summary.words
     of_score, measured = partial(_of_score, words, result, model), partial(_measured, words, result, model.info)
-    has_shares = result.regions or result.regions_withheld
-    if result.score is not None and (result.targets or (has_shares and _has_parts(result, model.info))):
-        return [of_score, lambda: [paragraph(words("report_measured"), "lead"), *measured()]]
-    return [lambda: [*of_score(), *measured()]]
+    if result.score is None:
+        return [lambda: [*of_score(), *measured()]]
+    return [of_score, lambda: [paragraph(words("report_figures"), "lead"), *_statistics(summary), *measured()]]
 
 
-def _has_parts(result: Result, info: ModelInfo) -> bool:
-    return bool(result.parts) and not is_share_of_votes(info.rule)
+def _statistics(summary: Summary) -> Story:
+    settings: list[tuple[str, blocks.Cell]] = []
+    for meaning in summary.meanings:
+        figure = [paragraph(meaning.figure, "strong")] if meaning.figure else []
+        lines: Story = [*figure, *(paragraph(text, "prose") for text in (meaning.basis, *meaning.details))]
+        settings.append((meaning.setting, lines))
+    texts = [paragraph(text, "prose") for text in summary.statistics]
+    return [heading(summary.words("report_statistics")), *texts, blocks.facts(settings, 0.23)] if settings else []
 
 
 def _of_score(words: Wording, result: Result, model: Model) -> Story:
@@ -43,7 +50,7 @@ def _of_score(words: Wording, result: Result, model: Model) -> Story:
     kind = "usable" if result.score is None else "votes"
     moments = telling_moments(result)
     story: Story = [paragraph(words(f"report_evidence_{kind}"), "lead")]
-    if _has_parts(result, model.info):
+    if result.parts and not is_share_of_votes(model.info.rule):
         chart = SketchBlock(partial(part_chart, words, result.parts, model.info.cohort))
         sums = {"total": words.number(sum(result.parts.values()), signed=True), "score": words.number(result.score)}
         story += [heading(words("report_parts")), chart, caption(words("report_parts_caption", **sums))]
@@ -95,19 +102,19 @@ def telling_moments(result: Result) -> list[SegmentVote]:
 
 
 def picture_titles(words: Wording) -> list[str]:
-    maps = (words("report_map_of", group=words.group(label)) for label in words.groups.trained)
-    return [words("report_persons_gaze"), *maps]
+    return [words("report_persons_gaze"), words("report_map_reference"), words("report_map_case")]
 
 
-def segment_title(words: Wording, result: Result, vote: SegmentVote, timelines: Sequence[Timeline]) -> str:
+def segment_time(words: Wording, vote: SegmentVote, timelines: Sequence[Timeline]) -> str:
+    """The stimulus, and for a video the seconds."""
     timeline = timelines[vote.stimulus]
     times = words.span(words.number(vote.start_ms / 1000, 1), words.number(vote.end_ms / 1000, 1))
-    cast = "" if result.score is None else words(f"report_vote_{vote.vote or 'none'}")
-    return " · ".join(filter(None, (timeline.name, f"{times} s" if timeline.is_moving else "", cast)))
+    return f"{timeline.name} · {times} s" if timeline.is_moving else timeline.name
 
 
-def _are_close(one: SegmentVote, other: SegmentVote) -> bool:
-    return one.stimulus == other.stimulus and one.vote == other.vote and abs(one.start_ms - other.start_ms) < _APART_MS
+def _are_close(vote: SegmentVote, other: SegmentVote) -> bool:
+    is_alike = (vote.stimulus, vote.vote) == (other.stimulus, other.vote)
+    return is_alike and abs(vote.start_ms - other.start_ms) < _APART_MS
 
 
 def _timeline_caption(words: Wording, result: Result, info: ModelInfo, kind: str) -> str:
@@ -124,11 +131,13 @@ def _moments(words: Wording, result: Result, model: Model, moments: Sequence[Seg
     rows: list[list[Flowable | str]] = [[paragraph(title, "label") for title in picture_titles(words)]]
     commands: list[object] = [("BOTTOMPADDING", (0, 0), (-1, -1), 3), ("RIGHTPADDING", (0, 0), (-1, -1), 3)]
     for number, vote in enumerate(moments, 1):
-        title = segment_title(words, result, vote, model.info.timelines)
+        title = segment_time(words, vote, model.info.timelines)
+        if result.score is not None:
+            title += f" · {words(f'report_vote_{vote.vote}')}"
         rows.append([paragraph(title, "cell", lead_in=f"{number}."), "", ""])
         commands.append(("SPAN", (0, len(rows) - 1), (-1, len(rows) - 1)))
-        pictures = segment_pictures(model.stimuli[vote.stimulus], vote.segment)
-        rows.append([blocks.picture(_with_gaze(one, vote), WIDTH / 3 - 3, _PICTURE_HEIGHT) for one in pictures])
+        jpegs = [_with_gaze(picture, vote) for picture in segment_pictures(model.stimuli[vote.stimulus], vote.segment)]
+        rows.append([blocks.picture(jpeg, WIDTH / 3 - 3, _PICTURE_HEIGHT) for jpeg in jpegs])
     return blocks.grid(rows, [1, 1, 1], commands, spaceAfter=2)
 
 

@@ -76,7 +76,7 @@ def region_chart(words: Wording, shares: Mapping[str, float], cohort: Cohort | N
 def part_chart(words: Wording, parts: Mapping[str, float], cohort: Cohort, width: float) -> Sketch:
     """On one scale around 0, so that a part that weighs more looks larger."""
     ranges = {label: cohort.groups[label].parts for label in words.groups.trained}
-    ends = [end for own in ranges.values() for one in own.values() for end in (one.low, one.high)]
+    ends = [end for spreads in ranges.values() for spread in spreads.values() for end in (spread.low, spread.high)]
     reach = max(map(abs, (*parts.values(), *ends, 0.1)))
     step = next((step for step in (0.1, 0.2, 0.25, 0.5, 1, 2) if reach <= 4 * step), ceil(reach / 4))
     ticks = [step * tick for tick in range(-ceil(reach / step), ceil(reach / step) + 1)]

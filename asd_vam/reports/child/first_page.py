@@ -6,6 +6,7 @@ from reportlab.platypus import Flowable, HRFlowable, Spacer
 
 from asd_vam.reports.child.meaning import Meaning, hundred_people
 from asd_vam.reports.child.summary import Summary
+from asd_vam.reports.child.verdict import Verdict
 from asd_vam.reports.clinic import Clinic
 from asd_vam.reports.pdf import blocks
 from asd_vam.reports.pdf.blocks import Story, caption, heading, paragraph
@@ -39,17 +40,17 @@ _SHORT_FIELD_WIDTH = 100
 def first_page(summary: Summary, result: Result, clinic: Clinic) -> Story:
     words = summary.words
     subtitle = f"{words('report_subtitle')}\n{summary.source}"
-    story = [*letterhead(clinic, words("report_title"), subtitle), identity(words, result), _verdict(summary)]
+    story = [*letterhead(clinic, words("report_title"), subtitle), identity(words, result)]
+    story.append(verdict_box(words, summary.verdict))
     if summary.notes:
         story += [heading(words("report_notes_heading")), *blocks.bullets(summary.notes)]
+    if summary.main_meaning:
+        story += [heading(words("report_meaning_heading")), _meaning(summary.main_meaning)]
     if summary.score:
         chart = SketchBlock(partial(score_chart, words, summary.info.validation, result.cutoff, result))
         story += [heading(words("report_score_heading")), chart, caption(summary.score)]
-    if summary.ratio:
-        settings = blocks.side_by_side(*map(_setting, summary.meanings))
-        story += [heading(words("report_meaning_heading")), paragraph(summary.ratio), Spacer(0, 2), settings]
-        story += [Spacer(0, 6), caption(summary.accuracy)]
-    story += [heading(words("report_quality_heading")), blocks.tiles(summary.quality, [4, 5, 4.6, 4.6, 4.8, 3.6])]
+    widths = [max(text_width(label, 7.3), text_width(value, 9, BOLD)) + 20 for label, value in summary.quality]
+    story += [heading(words("report_quality_heading")), blocks.tiles(summary.quality, widths)]
     if summary.correction:
         story.append(caption(summary.correction))
     story += [heading(words("report_limits_heading")), *blocks.bullets(summary.limits)]
@@ -95,22 +96,21 @@ def identity_fields(words: Wording, result: Result) -> list[tuple[str, str]]:
     return [(words(f"report_field_{name}"), value) for name, value in fields.items() if value]
 
 
-def _verdict(summary: Summary) -> Flowable:
-    content: Story = [paragraph(summary.headline, "lead")]
-    if summary.borderline:
-        warning = paragraph(summary.borderline, "cell", lead_in=f"▲ {summary.words('report_borderline_mark')}")
-        frame = [("BOX", (0, 0), (-1, -1), 0.9, INK), ("BACKGROUND", (0, 0), (-1, -1), WHITE), *blocks.padding(6, 3)]
+def verdict_box(words: Wording, verdict: Verdict) -> Flowable:
+    content: Story = [paragraph(verdict.headline, "lead")]
+    frame = [("BOX", (0, 0), (-1, -1), 0.9, INK), ("BACKGROUND", (0, 0), (-1, -1), WHITE), *blocks.padding(6, 3)]
+    for caution in verdict.cautions:
+        warning = paragraph(caution, "cell", lead_in=f"▲ {words('report_caution_mark')}")
         content.append(blocks.grid([[warning]], [1], frame, spaceAfter=5))
-    if summary.reasons:
-        content += [*blocks.bullets(summary.reasons), Spacer(0, 3)]
-    content.append(paragraph(summary.advice, lead_in=summary.grade))
-    return blocks.callout(content, *OUTCOME_COLOURS[summary.tone])
+    if verdict.reasons:
+        content += [*blocks.bullets(verdict.reasons), Spacer(0, 3)]
+    content.append(paragraph(verdict.advice, lead_in=verdict.grade))
+    return blocks.callout(content, *OUTCOME_COLOURS[verdict.tone])
 
 
-def _setting(meaning: Meaning) -> Story:
-    return [
-        paragraph(f"({meaning.prevalence})", "label", lead_in=meaning.setting),
-        SketchBlock(partial(hundred_people, meaning)),
-        paragraph(meaning.statement, "strong"),
-        paragraph(meaning.detail, "label"),
-    ]
+def _meaning(meaning: Meaning) -> Flowable:
+    if not meaning.figure:
+        return paragraph(meaning.basis, lead_in=f"{meaning.setting}.")
+    text: Story = [paragraph(meaning.figure, "strong"), paragraph(meaning.basis, "cell")]
+    dots: Story = [paragraph(meaning.setting, "label"), SketchBlock(partial(hundred_people, meaning))]
+    return blocks.side_by_side(dots, text, widths=[2, 3])

@@ -39,7 +39,7 @@ def as_jpeg(picture: Image.Image) -> bytes:
 
 
 def _overlay(frame: Image.Image, density: Floats, colour: str) -> Image.Image:
-    strength = (density - density.min()) / (np.ptp(density) or 1)
+    height = (density - density.min()) / (np.ptp(density) or 1)
     # The power keeps a second, weaker place of interest visible beside the peak.
-    opacity = Image.fromarray((250 * strength**0.6).astype(np.uint8)).resize(frame.size, Image.Resampling.BICUBIC)
+    opacity = Image.fromarray((250 * height**0.6).astype(np.uint8)).resize(frame.size, Image.Resampling.BICUBIC)
     return Image.composite(Image.new("RGB", frame.size, ImageColor.getrgb(colour)), frame, opacity)

@@ -32,7 +32,7 @@ def render_report(result: Result, model: Model, clinic: Clinic) -> bytes:
     summary = summarise(result, model.info, clinic)
     words, model = summary.words, replace(model, info=summary.info)
     story: Story = [OnePage(partial(first_page, summary, result, clinic)), PageBreak()]
-    for page in evidence_pages(words, result, model):
+    for page in evidence_pages(summary, result, model):
         story += [OnePage(page), PageBreak()]
     basis = partial(_basis, words, result, model)
     story += [
@@ -46,8 +46,10 @@ def render_report(result: Result, model: Model, clinic: Clinic) -> bytes:
 
 def _basis(words: Wording, result: Result, model: Model) -> Story:
     info = model.info
-    sources = [(f"{place_of(one.file_name, one.name)} · {one.format}", one.file_sha256) for one in result.recordings]
-    files = [(words("report_recording"), sections.file_with_hash(*source)) for source in sources]
+    files = []
+    for recording in result.recordings:
+        source = f"{place_of(recording.file_name, recording.name)} · {recording.format}"
+        files.append((words("report_recording"), sections.file_with_hash(source, recording.file_sha256)))
     files.append((words("card_model"), sections.model_with_hash(words, model)))
     shown = [info.timelines[index] for index in dict.fromkeys(vote.stimulus for vote in result.votes)]
     if len(shown) <= _MOST_STIMULI:
@@ -58,7 +60,7 @@ def _basis(words: Wording, result: Result, model: Model) -> Story:
     files.append((words("card_software"), [paragraph(screened_with, "label")]))
     return [
         paragraph(words("report_basis"), "lead"),
-        *sections.cohort_table(words, info.cohort, info.validation, words.groups.trained),
+        *sections.cohort_table(words, info.cohort, info.validation, words.groups.labels),
         blocks.caption(words("card_cohort_caption")),
         heading(words("card_accuracy")),
         sections.headline_accuracy(words, info.validation),
@@ -73,17 +75,17 @@ def _basis(words: Wording, result: Result, model: Model) -> Story:
 
 def _for_the_family(summary: Summary, result: Result, clinic: Clinic) -> Story:
     words = summary.words
-    finding: Story = [paragraph(text, "large") for text in summary.family]
+    finding: Story = [paragraph(text, "large") for text in summary.verdict.family]
     return [
         *letterhead(clinic, words("report_family_title"), words("report_title")),
         identity(words, result),
         heading(words("report_family_test_heading")),
         paragraph(words("report_family_test"), "large"),
         heading(words("report_family_result_heading")),
-        blocks.callout(finding, *OUTCOME_COLOURS[summary.tone]),
+        blocks.callout(finding, *OUTCOME_COLOURS[summary.verdict.tone]),
         paragraph(words("report_family_limits"), "large"),
         heading(words("report_family_next_heading")),
-        paragraph(summary.family_next, "large"),
+        paragraph(summary.verdict.family_next, "large"),
     ]
 
 

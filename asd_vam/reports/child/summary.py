@@ -1,4 +1,4 @@
-"""The result in words, the same on the report's first page and on the web page."""
+"""The result in words, the same in the PDF and on the web page."""
 
 from dataclasses import dataclass
 from math import hypot
@@ -6,17 +6,18 @@ from math import hypot
 from asd_vam.core.errors import listing
 from asd_vam.model.anonymity import anonymised
 from asd_vam.model.model import ModelInfo
+from asd_vam.model.validation import Validation
 from asd_vam.recordings.recording import place_of
-from asd_vam.reports.cautions import baseline_verdict, uneven_rates
+from asd_vam.reports.child.likelihood_ratio import LikelihoodRatio, ratio_with_interval, times_as_common
 from asd_vam.reports.child.meaning import Meaning, meanings
-from asd_vam.reports.child.weight import Weight, ratio_in_words, weighed
+from asd_vam.reports.child.verdict import Verdict, verdict_on
 from asd_vam.reports.clinic import Clinic
 from asd_vam.reports.methods import is_share_of_votes
 from asd_vam.reports.pdf.blocks import MISSING
 from asd_vam.reports.score_chart import score_digits
 from asd_vam.reports.sections import limits
 from asd_vam.reports.wording import Wording
-from asd_vam.screening.result import INCONCLUSIVE, Result
+from asd_vam.screening.result import Result
 
 
 @dataclass(frozen=True)
@@ -26,20 +27,14 @@ class Summary:
     """As it may be printed."""
     source: str
     """Tells two recordings of one person apart."""
-    tone: str
-    """The outcome whose colour the verdict takes. A label that its ratio does not bear out gets neither group's."""
-    headline: str
-    grade: str
-    advice: str
-    family: list[str]
-    family_next: str
-    borderline: str | None
-    reasons: list[str]
+    verdict: Verdict
     notes: list[str]
     score: str | None
-    ratio: str | None
+    main_meaning: Meaning | None
+    """The first page's one figure. It would outweigh a caution or a borderline score, so those get none."""
+    statistics: list[str]
     meanings: list[Meaning]
-    accuracy: str
+    """This and `statistics` are for a later page."""
     quality: list[tuple[str, str]]
     correction: str | None
     limits: list[str]
@@ -48,36 +43,21 @@ class Summary:
 def summarise(result: Result, info: ModelInfo, clinic: Clinic) -> Summary:
     info = anonymised(info)
     words = Wording.of(clinic.language, info.groups, info.cohort, result.child.age_years)
-    validation, outcome = info.validation, result.outcome
-    accuracy = words(
-        "report_accuracy",
-        sensitivity=words.share_estimate(validation.sensitivity, validation.sensitivity_ci),
-        specificity=words.share_estimate(validation.specificity, validation.specificity_ci),
-    )
-    weight, kind = weighed(result)
-    is_borderline = result.score is not None and result.crosses_cutoff
-    family = [words(f"report_family_{kind}")]
-    family += [words(f"report_family_{weight.grade}")] if kind == weight.side else []
-    family += [words("report_family_borderline")] if is_borderline else []
+    in_settings = meanings(words, result, info.validation, clinic)
+    main_meaning = in_settings[0] if in_settings and not (result.crosses_cutoff or result.cautions) else None
+    notes = [note for note in result.notes if not (note.code == "tracking_under_80" and _gives_time_tracked(result))]
     return Summary(
         words=words,
         info=info,
         source=words(
             "report_made_from", recording=recording_name(result), model=model_label(info, result.model_sha256)
         ),
-        tone=outcome if kind == outcome else INCONCLUSIVE,
-        headline=words(f"report_headline_{outcome}" + ("" if kind == outcome else f"_{kind}")),
-        grade=words(f"report_grade_{weight.grade}") if kind == weight.side else "",
-        advice=_advice(words, kind, weight, info),
-        family=family,
-        family_next=words(f"report_family_next_{kind if kind == outcome else 'unclear'}"),
-        borderline=words("report_borderline") if is_borderline else None,
-        reasons=[reason.text(clinic.language) for reason in result.reasons],
-        notes=[note.text(clinic.language) for note in result.notes],
+        verdict=verdict_on(words, result, info, in_settings[0].ratio if in_settings else None),
+        notes=[note.text(clinic.language) for note in notes],
         score=_score(words, result, info),
-        ratio=ratio_in_words(words, result, weight),
-        meanings=meanings(words, result, validation, clinic),
-        accuracy=f"{accuracy} {baseline_verdict(words, validation)}",
+        main_meaning=main_meaning,
+        statistics=_statistics(words, result, info.validation),
+        meanings=in_settings,
         quality=_quality(words, result),
         correction=_correction(words, result),
         limits=limits(words),
@@ -94,47 +74,63 @@ def model_code(sha256: str) -> str:
 
 
 def recording_name(result: Result) -> str:
-    return listing((place_of(one.file_name, one.name) for one in result.recordings), 3)
-
-
-def _advice(words: Wording, kind: str, weight: Weight, info: ModelInfo) -> str:
-    if kind == "opposed":
-        # Only the ratio's side may say whether the likelihood rises or falls.
-        return f"{words(f'report_advice_opposed_{weight.side}')} {words(f'report_advice_{weight.side}')}"
-    rates = uneven_rates(words, info.validation) if kind == INCONCLUSIVE and not info.reasons_against else None
-    if rates and rates[1] > rates[0]:
-        return words("report_advice_uneven", reference_rate=words.percent(rates[0]), case_rate=words.percent(rates[1]))
-    return words(f"report_advice_{kind}")
+    return listing((place_of(recording.file_name, recording.name) for recording in result.recordings), 3)
 
 
 def _score(words: Wording, result: Result, info: ModelInfo) -> str | None:
     if result.score is None:
         return None
     score, cutoff = (words.number(value, score_digits(result)) for value in (result.score, result.cutoff))
-    sentences = [
-        words("report_score_is_share" if is_share_of_votes(info.rule) else "report_score_is_sum"),
-        words("report_score", score=score, cutoff=cutoff),
-    ]
+    scale = words("report_score_is_share" if is_share_of_votes(info.rule) else "report_score_is_sum")
+    return f"{scale} {words('report_score', score=score, cutoff=cutoff)}"
+
+
+def _statistics(words: Wording, result: Result, validation: Validation) -> list[str]:
+    ratio = LikelihoodRatio.of(result)
+    if ratio is None:
+        return []
+    of_score = []
     if result.score_interval:
-        low, high = (words.number(end) for end in result.score_interval)
-        sentences.append(words("report_score_variation", low=low, high=high))
-    return " ".join(sentences)
+        low, high = (words.number(end, score_digits(result)) for end in result.score_interval)
+        of_score.append(words("report_score_variation", low=low, high=high))
+    of_score += [words("report_figures_borderline")] * result.crosses_cutoff
+    of_score += [words("report_figures_caution")] * bool(result.cautions)
+    of_ratio = [words("report_ratio", ratio=ratio_with_interval(words, ratio)), times_as_common(words, ratio)]
+    of_ratio += [words("report_ratio_capped")] * any(ratio.open_ends)
+    accuracy = words(
+        "report_accuracy",
+        sensitivity=words.share_estimate(validation.sensitivity, validation.sensitivity_ci),
+        specificity=words.share_estimate(validation.specificity, validation.specificity_ci),
+    )
+    of_model = [accuracy]
+    for label in words.groups.others:
+        if label in validation.called_case:
+            counts = {"above": validation.called_case[label], "scored": len(validation.scores[label])}
+            of_model.append(words("report_others_above", label=label, **counts))
+    return [" ".join(sentences) for sentences in (of_score, of_ratio, of_model) if sentences]
+
+
+def _gives_time_tracked(result: Result) -> bool:
+    """Such a reason leaves out the targets, as its check does. The whole recording's time would contradict it."""
+    return any("tracked_s" in reason.values for reason in result.reasons)
 
 
 def _quality(words: Wording, result: Result) -> list[tuple[str, str]]:
     quality, check = result.quality, result.targets
     tracked_s, shown_s = words.brief(quality.tracked_ms / 1000), words.brief(quality.shown_ms / 1000)
+    tracked = words("report_part_of", part=tracked_s, whole=f"{shown_s} s")
+    if result.tracking_ratio is not None:
+        tracked += f" ({words.percent(result.tracking_ratio)})"
     is_uncorrected = quality.corrected_by == "nothing"
     error_deg = None if check is None else check.accuracy_before_deg if is_uncorrected else check.accuracy_deg
     values = {
-        "tracked": words.percent(result.tracking_ratio),
-        "time": words("report_part_of", part=tracked_s, whole=f"{shown_s} s"),
+        "tracked": None if _gives_time_tracked(result) else tracked,
         "voting": words("report_part_of", part=quality.voting_segments, whole=len(result.votes)),
         "off_stimulus": words.percent(quality.off_stimulus_share),
         "error": words("report_not_measured") if error_deg is None else words.degrees(error_deg),
         "rate": f"{words.number(quality.sampling_hz, 0)} Hz" if quality.sampling_hz else MISSING,
     }
-    return [(words(f"report_quality_{name}"), value) for name, value in values.items()]
+    return [(words(f"report_quality_{name}"), value) for name, value in values.items() if value]
 
 
 def _correction(words: Wording, result: Result) -> str | None:

@@ -48,6 +48,7 @@ def _as_printed(character: str) -> str:
         return ""
     # The second form is for full-width digits, letters and spaces, as East Asian keyboards type them.
     for form in (character, unicodedata.normalize("NFKC", character)):
-        if all(ord(one) in font_characters() and unicodedata.bidirectional(one) not in _RIGHT_TO_LEFT for one in form):
+        is_left_to_right = all(unicodedata.bidirectional(letter) not in _RIGHT_TO_LEFT for letter in form)
+        if is_left_to_right and all(ord(letter) in font_characters() for letter in form):
             return form
     return _GAP

@@ -10,6 +10,10 @@ const DOT_RINGS = [[0.019, "#1b2733"], [0.017, "#fff"], [0.01, "#1b2733"]]; // R
 const dialog = byId("replay");
 const slider = byId("replay-position");
 const canvases = [...dialog.querySelectorAll("canvas")];
+const notDiagnosis = element("p", { id: "replay-limit" });
+const missingPictures = element("p", { id: "replay-missing" });
+dialog.querySelector(".pictures").before(notDiagnosis);
+dialog.querySelector(".pictures").append(missingPictures);
 let segments = [];
 let strips = new Map(); // A segment's place -> {image}, {failed} or, while it loads, neither.
 let playedMs = null; // How far into the current segment; null while paused.
@@ -20,12 +24,13 @@ export function openReplay(replay) {
   strips = new Map();
   putText(byId("replay-who"), replay.who);
   putText(dialog.querySelector(".mark"), replay.marks);
+  putText(notDiagnosis, say("replay_limit"));
   replay.titles.forEach((title, place) => {
     putText(canvases[place].previousElementSibling, title);
     canvases[place].setAttribute("aria-label", title);
   });
-  byId("replay-votes").replaceChildren(...segments.map(({ vote }) => element("i", { className: vote || "" })));
-  byId("replay-legend").hidden = !segments.some(({ vote }) => vote);
+  byId("replay-votes").replaceChildren(...segments.map(({ side }) => element("i", { className: side || "" })));
+  byId("replay-legend").hidden = !segments.some(({ side }) => side);
   slider.max = segments.length - 1;
   dialog.showModal();
   stepTo(0);
@@ -48,8 +53,8 @@ function gazeNow(index) {
   const segment = segments[index];
   if (playedMs === null) return segment.gaze;
   const nowMs = segment.start_ms + playedMs;
-  const recent = segments.slice(Math.max(index - 2, 0), index + 1).filter((one) => one.stimulus === segment.stimulus);
-  return recent.flatMap((one) => one.gaze).filter(([timeMs]) => timeMs <= nowMs && timeMs > nowMs - TRAIL_MS);
+  const recent = segments.slice(Math.max(index - 2, 0), index + 1).filter(({ stimulus }) => stimulus === segment.stimulus);
+  return recent.flatMap(({ gaze }) => gaze).filter(([timeMs]) => timeMs <= nowMs && timeMs > nowMs - TRAIL_MS);
 }
 
 function draw() {
@@ -61,6 +66,7 @@ function draw() {
   putText(byId("replay-now"), segments[index].title);
   slider.setAttribute("aria-valuetext", segments[index].title);
   putText(byId("replay-remark"), image && isLost ? say("gaze_lost") : "");
+  putText(missingPictures, segments[index].missing);
   putText(byId("replay-error"), failed ? say("picture_failed") : "");
   canvases.forEach((canvas, place) => paint(canvas, image, place, gaze));
 }
