@@ -52,8 +52,10 @@ def to_pixels(points: Floats, unit: GazeUnit, origin: Origin, screen: Screen | N
     screen = screen or _ANY_SCREEN
     size_px = np.array([screen.width_px, screen.height_px], float)
     px_per_cm = size_px / (screen.width_cm, screen.height_cm)
-    if unit == "deg":
+    if unit in ("deg", "degFlat"):
         points, unit = screen.distance_cm * np.tan(np.radians(points)), "cm"
+    elif unit == "deg_linear":
+        points, unit = screen.distance_cm * np.radians(points), "cm"
     shares = {"normalised": size_px, "norm": size_px / 2, "height": size_px[1]}
     scale = {"px": 1.0, **shares, "cm": px_per_cm, "mm": px_per_cm / 10}[unit]
     zero = {"top_left": (0, 0), "bottom_left": (0, 1)}.get(origin, (0.5, 0.5)) * size_px

@@ -36,16 +36,18 @@ _Numbers = Annotated[tuple[float, ...], BeforeValidator(_numbers)]
 
 
 class _Column(BaseModel):
-    Units: str
+    Units: str = ""
 
 
 class Physio(BaseModel):
     Columns: list[str]
     SampleCoordinateSystem: Literal["gaze-on-screen"] = "gaze-on-screen"
     StartTime: float = Field(0, allow_inf_nan=False)
+    SamplingFrequency: _Numbers = ()
     AverageCalibrationError: _Numbers = ()
-    timestamp: _Column
+    timestamp: _Column = _Column()
     x_coordinate: _Column
+    y_coordinate: _Column = _Column()
 
 
 class Presentation(BaseModel):
@@ -63,8 +65,8 @@ def inherited(path: Path, suffix: str, extension: str) -> Iterator[Path]:
     entities = set(path.name.split("_")[:-1])
     for folder in reversed(path.absolute().parents[:_FOLDER_LEVELS]):
         for file in sorted(folder.glob(f"*{suffix}{extension}"), key=lambda file: len(file.name)):
-            *own, own_suffix = file.stem.split("_")
-            if own_suffix == suffix and set(own) <= entities:
+            *file_entities, file_suffix = file.stem.split("_")
+            if file_suffix == suffix and set(file_entities) <= entities:
                 yield file
 
 
@@ -91,7 +93,7 @@ def eye_files(path: Path) -> list[Path]:
     name = NAME.fullmatch(path.name)
     assert name
     runs = ((other, NAME.fullmatch(other.name)) for other in sorted(path.parent.glob("*_physio.tsv*")))
-    described = {other: sidecar(other, "physio") for other, own in runs if own and own[1] == name[1]}
+    described = {other: sidecar(other, "physio") for other, run in runs if run and run[1] == name[1]}
     eyes = [other for other, content in described.items() if "x_coordinate" in str(content.get("Columns"))]
     single = [other for other in eyes if described[other].get("RecordedEye") != "cyclopean"]
     return (single if len(single) > 1 else eyes)[:2] if path in eyes else [path]

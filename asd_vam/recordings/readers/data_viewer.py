@@ -44,7 +44,7 @@ _LABELS = {
     "video": ["VIDEO_NAME_START", "VIDEO_NAME"],
 }
 # Any other column is one of the lab's trial variables. Labs use the second words too, but not in capitals.
-_OWN = ("current", "next", "previous", "trial", "recording", "eyeused", "datafile", "ipl", "lastbutton")
+_OWN = ("current", "next", "previous", "trial", "recording", "eyeused", "datafile", "ipl", "lastbutton", "sessionname")
 _OWN_IN_CAPITALS = ("LEFT_", "RIGHT_", "AVERAGE_", "SAMPLE_", "TIMESTAMP", "IP_", "EYE_", "RESOLUTION_", "HTARGET_")
 _VIDEO_COLUMNS = ("videonamestart", "videonameend", "videoframeindex")
 
@@ -70,6 +70,7 @@ def read_fixations(table: Table, options: ReadOptions) -> list[RawRecording]:
 
     def trial_of(rows: Columns) -> RawGaze:
         part = from_onset(rows, eye(rows.number("x"), rows.number("y"))[None])
+        part = replace(part, spans=tuple(replace(span, onset_from="trial") for span in part.spans))
         return _placed(part, rows, zero_ms=rows.number("trial_start")[0])
 
     columns = replace(columns, numbers=columns.numbers | {"duration": duration_ms})

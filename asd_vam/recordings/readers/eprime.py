@@ -1,7 +1,7 @@
 """The `.gazedata` files of E-Prime's extensions for Tobii: gaze as a share of the screen, from the top left.
 
 The older columns are read as the R package lookr reads them (github.com/tjmahr/lookr, R/gazedata.R).
-Tobii Pro's have other names, and -1 for lost gaze.
+Tobii Pro's have other names, and a validity in which 0 is lost, where the older one has 0 for good.
 """
 
 from dataclasses import replace
@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from asd_vam.core.geometry import Screen
-from asd_vam.core.records import Floats
+from asd_vam.core.records import Flags, Floats
 from asd_vam.recordings.clock import passes
 from asd_vam.recordings.coordinates import eye, to_pixels
 from asd_vam.recordings.options import ReadOptions
@@ -30,6 +30,7 @@ _GAZE = {
 }
 _NUMBERS = {"time": ["RTTimeMicro", "TETTime", "RTTime"], **{side: [f"Validity{side}Eye"] for side in _SIDES}}
 _LABELS = {"participant": ["Subject"], "recording": ["Session"], "trial": ["TrialId", "RunningSample"], "stimulus": []}
+_FOUND = {f"{side} found": [f"GazePointValidity{side}Eye"] for side in _SIDES}
 _OWN = ("id", "subject", "session", "trialid", "runningsample", "acc", "rt", "resp", "cresp")
 _OWN_PARTS = ("lefteye", "righteye", "time", "cursor", "aoi", "userdefined", "currentobject")
 # What was on the screen, within a trial.
@@ -49,7 +50,7 @@ def read(table: Table, options: ReadOptions) -> list[RawRecording]:
         f"message {key}": [name] for name, key in zip(table.header, table.keys, strict=True) if key.startswith(_PHASES)
     }
     messages = {"message": [name]} if (name := named_only(options).message) else phases
-    columns = load_rows(table, options, _NUMBERS | gaze, _LABELS | variables | messages)
+    columns = load_rows(table, options, _NUMBERS | gaze, _LABELS | _FOUND | variables | messages)
     if not len(columns):
         return []
     check_filled(columns, table.file_name, "participant")
@@ -63,19 +64,20 @@ def read(table: Table, options: ReadOptions) -> list[RawRecording]:
     return recordings
 
 
+def _is_lost(rows: Columns, side: str) -> Flags:
+    return (rows.number(side) > tobii.WORST_VALIDITY) | rows.label(f"{side} found").among("0", "false", "invalid")
+
+
 def _raw_gaze(rows: Columns, time_ms: Floats, sides: list[str], screen: Screen | None) -> RawGaze:
-    shares = [
-        eye(rows.number(f"{side}_X"), rows.number(f"{side}_Y"), ~(rows.number(side) > tobii.WORST_VALIDITY))
-        for side in sides
-    ]
+    shares = [eye(rows.number(f"{side}_X"), rows.number(f"{side}_Y"), ~_is_lost(rows, side)) for side in sides]
     opens = np.diff(rows.label("trial").codes, prepend=-1) != 0
     spans = spans_from_column(time_ms, rows.label("stimulus"), opens, onset_from="trial")
     # Any text column marks the moment at which it takes a new value, so that `onset.pattern` can name a phase.
-    texts = [own for key, own in rows.labels.items() if key.startswith("message")] + [*variables_of(rows).values()]
+    texts = [cells for key, cells in rows.labels.items() if key.startswith("message")] + [*variables_of(rows).values()]
     marks = tuple(
-        Mark(float(time_ms[row]), own[row])
-        for own in texts
-        for row in np.flatnonzero(own.filled & (opens | (np.diff(own.codes, prepend=-1) != 0)))
+        Mark(float(time_ms[row]), cells[row])
+        for cells in texts
+        for row in np.flatnonzero(cells.filled & (opens | (np.diff(cells.codes, prepend=-1) != 0)))
     )
     part = RawGaze(time_ms, to_pixels(np.stack(shares), "normalised", "top_left", screen), spans, marks)
     return replace(part, periods=tuple((span.start_ms, span.end_ms) for span in spans))

@@ -12,6 +12,7 @@ from asd_vam.core.text import folded
 from asd_vam.recordings.clock import MS_PER_UNIT, passes
 from asd_vam.recordings.coordinates import eye, to_pixels
 from asd_vam.recordings.options import ColumnMapping, ReadOptions
+from asd_vam.recordings.rate import sample_interval
 from asd_vam.recordings.raw import RawGaze, RawRecording
 from asd_vam.recordings.readers.plain import check_filled, from_onset, recordings_from_onset, with_durations
 from asd_vam.recordings.recording import OnsetSource
@@ -21,6 +22,9 @@ from asd_vam.recordings.tables.cells import column_key, parse_number
 from asd_vam.recordings.tables.columns import Columns, Labels
 from asd_vam.recordings.tables.rows import TRIAL_COLUMNS, load_rows
 from asd_vam.recordings.tables.table import Table, split_line
+
+# As shares of the tracker's step. A row this near a sample leaves the tracker no time for a sample of its own.
+_NO_ROOM, _CLEARLY_NO_ROOM = 0.6, 0.35
 
 
 def named_columns(mapping: ColumnMapping) -> list[str]:
@@ -44,20 +48,23 @@ def read(table: Table, options: ReadOptions) -> list[RawRecording]:
     mapping = options.columns
     assert mapping
     table.require(*([name] for name in named_columns(mapping)))
-    columns = _load(table, mapping, options)
+    recordings = _recordings(_load(table, mapping, options), mapping, options.screen, table.file_name)
+    return [replace(recording, mapped_keys=mapping.given_keys) for recording in recordings]
 
+
+def _recordings(columns: Columns, mapping: ColumnMapping, screen: Screen | None, file_name: str) -> list[RawRecording]:
     def eyes_of(rows: Columns) -> Floats:
-        return _eyes_px(rows, mapping, options.screen, table.file_name)
+        return _eyes_px(rows, mapping, screen, file_name)
 
     if mapping.time_from == "onset":
-        return recordings_from_onset(columns, table.file_name, lambda rows: from_onset(rows, eyes_of(rows)))
+        return recordings_from_onset(columns, file_name, lambda rows: from_onset(rows, eyes_of(rows)))
     recordings = []
     for person in columns.groups("participant", "recording"):
         parts = list(passes(person, person.number("time"), _sample_rows(person), person.numbers.get("duration")))
         for number, (rows, _) in enumerate(parts, 1):
             name = f"{rows.label('recording')[0]} ({number})".strip() if parts[1:] else rows.label("recording")[0]
             samples = rows.take(_sample_rows(rows))
-            samples = with_durations(samples, table.file_name) if mapping.duration else samples
+            samples = with_durations(samples, file_name) if mapping.duration else samples
             fixations = len(samples) if mapping.duration else None
             part = _raw_gaze(rows, samples, eyes_of(samples))
             recordings.append(RawRecording((part,), rows.label("participant")[0], name, fixations))
@@ -77,6 +84,8 @@ def _load(table: Table, mapping: ColumnMapping, options: ReadOptions) -> Columns
     labels["trial"] = [mapping.trial] if mapping.trial else TRIAL_COLUMNS if mapping.time_from == "recording" else []
     table = _with_own_message_rows(table, mapping)
     columns = load_rows(table, options, single("time", "duration") | per_eye("x", "y"), labels, "x", lost=mapping.lost)
+    if not mapping.duration and (is_foreign := _of_other_sensors(columns)).any():
+        columns = columns.take(~is_foreign)
     if "participant" in columns and not mapping.participant:
         columns = replace(columns, labels=columns.labels | {"participant": columns.label("participant").carried()})
     check_filled(columns.take(_sample_rows(columns)), table.file_name, "participant")
@@ -111,10 +120,34 @@ def _with_own_message_rows(table: Table, mapping: ColumnMapping) -> Table:
     return replace(table, document=replace(table.document, data=data[: table.start] + b"\n".join(lines)))
 
 
+def _has_gaze_cells(rows: Columns) -> Flags:
+    numbers = [~np.isnan(rows.number(key)) for key in ("x", "x2")]
+    texts = [rows.label(key).filled for key in ("point", "point2", "validity", "validity2")]
+    return np.asarray(np.any([*numbers, *texts], axis=0))
+
+
 def _sample_rows(rows: Columns) -> Flags:
     """All but the rows that hold only a message."""
-    has_gaze = ~np.isnan(rows.number("x")) | rows.label("point").filled | rows.label("validity").filled
-    return has_gaze | ~rows.label("message").filled
+    return _has_gaze_cells(rows) | ~rows.label("message").filled
+
+
+def _of_other_sensors(rows: Columns) -> Flags:
+    """An empty row is lost gaze, unless it lies off the tracker's beat, right beside one of its samples."""
+    has_gaze, time = _has_gaze_cells(rows), rows.number("time")
+    is_empty, sample_time = ~has_gaze & ~rows.label("message").filled, time[has_gaze]
+    step = sample_interval(sample_time) if is_empty.any() else None
+    # Samples that are stamped in bursts have no beat to go by.
+    if not step or (np.abs(np.diff(sample_time)) < _CLEARLY_NO_ROOM * step).mean() > 0.2:
+        return np.zeros(len(rows), bool)
+    following = np.cumsum(has_gaze)
+    neighbours = sample_time[np.clip([following - 1, following], 0, len(sample_time) - 1)]
+    distance = np.abs(neighbours - time).min(axis=0) / step
+    is_near = is_empty & (distance < _NO_ROOM)
+    # A tracker that loses every other sample has its empty rows half way, and only there.
+    if (is_near & (distance < _CLEARLY_NO_ROOM)).sum() <= 0.2 * is_near.sum():
+        return np.zeros(len(rows), bool)
+    is_unnamed = np.any([~rows.label(key).filled for key in ("participant", "stimulus") if key in rows], axis=0)
+    return np.asarray(is_near | (is_empty & is_unnamed))
 
 
 def _raw_gaze(rows: Columns, samples: Columns, eyes: Floats) -> RawGaze:

@@ -17,9 +17,8 @@ from asd_vam.recordings.tables.rows import load_rows
 from asd_vam.recordings.tables.table import Table, Wanted
 
 _SCREEN_PX = ("", " [DACS px]", " [RCS px]", " [px]")
-_TIME = [f"{clock} timestamp{unit}" for clock in ("Recording", "Computer") for unit in ("", " [ms]", " [μs]", " [us]")]
+_CLOCKS = ("Recording timestamp", "Computer timestamp")
 _NUMBERS = {
-    "time": _TIME,
     "index": ["Eye movement type index"],
     "left": [f"Presented Media position X{unit}" for unit in _SCREEN_PX],
     "top": [f"Presented Media position Y{unit}" for unit in _SCREEN_PX],
@@ -36,8 +35,9 @@ _LABELS = {
     "filter": ["Recording Fixation filter name"],
     "screen_width": ["Recording resolution width", "Recording resolution width [px]"],
     "screen_height": ["Recording resolution height", "Recording resolution height [px]"],
-    "validation": ["Average validation accuracy (degrees)", "Average validation accuracy [°]"],
-    "calibration": ["Average calibration accuracy (degrees)", "Average calibration accuracy [°]"],
+    # A spreadsheet that takes UTF-8 for Windows-1252 saves ° as Â°.
+    "validation": [f"Average validation accuracy {unit}" for unit in ("(degrees)", "[°]", "[Â°]")],
+    "calibration": [f"Average calibration accuracy {unit}" for unit in ("(degrees)", "[°]", "[Â°]")],
     "sensor": ["Sensor"],
     "event": ["Event"],
     "value": ["Event value"],
@@ -52,14 +52,16 @@ _UNITS = {"screen": _SCREEN_PX, "media_px": (" [MCS px]",), "media_share": (" [M
 
 
 def recognises(table: Table) -> bool:
-    own = ("recordingtimestamp", "gazepoint", "eyemovementtype", "participantname", "presented", "eventvalue")
-    return sum(any(key.startswith(start) for key in table.keys) for start in own) >= 2
+    starts = ("recordingtimestamp", "gazepoint", "eyemovementtype", "participantname", "presented", "eventvalue")
+    return sum(any(key.startswith(start) for key in table.keys) for start in starts) >= 2
 
 
 def read(table: Table, options: ReadOptions) -> list[RawRecording]:
     unit, gaze_columns = _gaze_columns(table)
-    table.require(_TIME)
-    columns = load_rows(table, options, {**_NUMBERS, **gaze_columns}, _LABELS, "x")
+    # The steps give the unit, so it does not matter how a spreadsheet has garbled the header's μs.
+    time = [name for clock in _CLOCKS for name in table.beginning_with(clock)] or _CLOCKS
+    table.require(time)
+    columns = load_rows(table, options, {"time": time, **_NUMBERS, **gaze_columns}, _LABELS, "x")
     unit_ms = tobii.ms_per_unit(columns.number("time")[_sample_rows(columns)])
     recordings = []
     for name, rows, time_ms in tobii.recordings(columns, unit_ms, _sample_rows):
@@ -118,8 +120,10 @@ def _calibrations(rows: Columns, time_ms: Floats) -> tuple[StatedAccuracy, ...]:
     firsts = np.flatnonzero(np.diff(codes, prepend=-1).any(axis=0))
     parts = (rows.take(slice(first, stop)) for first, stop in pairwise([*firsts, None]))
     return tuple(
-        StatedAccuracy(time_ms[first] if first else -np.inf, _stated(own, "validation") or _stated(own, "calibration"))
-        for first, own in zip(firsts, parts, strict=True)
+        StatedAccuracy(
+            time_ms[first] if first else -np.inf, _stated(part, "validation") or _stated(part, "calibration")
+        )
+        for first, part in zip(firsts, parts, strict=True)
     )
 
 

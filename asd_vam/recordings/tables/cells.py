@@ -23,6 +23,8 @@ def column_key(name: str) -> str:
 def cell_text(cell: str) -> str:
     """Without padding, or the guards that keep a spreadsheet from changing text: `="007"` and `'-1`."""
     text = unicodedata.normalize("NFC", cell).replace("\xa0", " ").strip().strip("\ufeff\u200b")
+    # A byte-order mark, as a spreadsheet saves it after taking it for Windows-1252.
+    text = text.removeprefix("ï»¿")
     if guarded := re.fullmatch(r"""="(.*)"|'([-=+@\d][^']*)""", text):
         return guarded[1] or guarded[2] or ""
     return text

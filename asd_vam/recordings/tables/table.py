@@ -78,6 +78,10 @@ class Table:
         """Whether any of these columns is there."""
         return any(column_key(name) in self.keys for name in names)
 
+    def beginning_with(self, name: str) -> list[str]:
+        """The headers that are this name with any ending, the shortest first."""
+        return sorted((header for header in self.header if column_key(header).startswith(column_key(name))), key=len)
+
     def count(self, *names: str) -> int:
         return sum(map(self.has, names))
 
