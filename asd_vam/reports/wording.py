@@ -109,9 +109,6 @@ class Wording:
             return in_years
         return self("report_years_and_months", years=in_years, months=self("report_months", months=months))
 
-    def age_span(self, ages_years: Interval) -> str:
-        return self.span(*map(self.age, ages_years))
-
     def sex(self, sex: str) -> str:
         return self(f"report_sex_{sex}") if sex in ("F", "M") else sex
 

@@ -165,7 +165,7 @@ def test_the_replay_fits_a_tablet_and_says_what_is_missing(page, tmp_path):
     screened(page, "A", "4").get_by_role("button", name="Replay").click()
     replay = page.get_by_role("dialog")
     picture = replay.locator("canvas").first
-    for part in (picture, replay.get_by_role("button", name="Play")):
+    for part in (picture, replay.get_by_role("button", name="Play"), replay.get_by_text("not a diagnosis")):
         expect(part).to_be_in_viewport(ratio=1)
     assert picture.bounding_box()["width"] > 700 and picture.bounding_box()["height"] > 390
 

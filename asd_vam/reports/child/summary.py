@@ -8,6 +8,7 @@ from asd_vam.model.anonymity import anonymised
 from asd_vam.model.model import ModelInfo
 from asd_vam.model.validation import Validation
 from asd_vam.recordings.recording import place_of
+from asd_vam.reports.cautions import baseline_verdict
 from asd_vam.reports.child.likelihood_ratio import LikelihoodRatio, ratio_with_interval, times_as_common
 from asd_vam.reports.child.meaning import Meaning, meanings
 from asd_vam.reports.child.verdict import Verdict, verdict_on
@@ -102,7 +103,7 @@ def _statistics(words: Wording, result: Result, validation: Validation) -> list[
         sensitivity=words.share_estimate(validation.sensitivity, validation.sensitivity_ci),
         specificity=words.share_estimate(validation.specificity, validation.specificity_ci),
     )
-    of_model = [accuracy]
+    of_model = [accuracy, baseline_verdict(words, validation)]
     for label in words.groups.others:
         if label in validation.called_case:
             counts = {"above": validation.called_case[label], "scored": len(validation.scores[label])}
