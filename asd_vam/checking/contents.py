@@ -9,6 +9,7 @@ from asd_vam.core.errors import InputError, listing
 from asd_vam.core.yaml_files import as_record, read_yaml
 from asd_vam.model.anonymity import anonymised
 from asd_vam.model.file import FORMAT, load_model
+from asd_vam.recordings.checks import check_accuracy_deg
 from asd_vam.recordings.options import ReadOptions
 from asd_vam.recordings.recording import Recording, Showing
 
@@ -50,7 +51,15 @@ def recording_summary(recording: Recording) -> Summary:
         "screen_px": recording.screen_px and list(recording.screen_px),
         "stimuli": list(dict.fromkeys(showing.stimulus for showing in recording.showings)),
         "showings": [_showing(showing, recording.tracking_ratio is not None) for showing in recording.showings],
+        "simulated": recording.is_simulated,
+        "cut_short": recording.is_cut_short,
+        "opening_check_deg": _check_deg(recording.opening_check, recording),
+        "closing_check_deg": _check_deg(recording.closing_check, recording),
     }
+
+
+def _check_deg(check: Showing | None, recording: Recording) -> float | None:
+    return _rounded(check_accuracy_deg(check, recording), 3) if check else None
 
 
 def _showing(showing: Showing, has_samples: bool) -> Summary:
@@ -58,6 +67,7 @@ def _showing(showing: Showing, has_samples: bool) -> Summary:
     return {
         "stimulus": showing.stimulus,
         "media": showing.media_name,
+        "media_sha256": showing.media_sha256,
         "duration_ms": round(showing.duration_ms, 1),
         "tracking_ratio": round(tracked_ms / showing.duration_ms, 4) if has_samples and showing.duration_ms else None,
         "onset_from": showing.onset_from,

@@ -115,12 +115,15 @@ def _export_lines(summary: dict[str, Any]) -> Iterator[str]:
         "vendor_fixations": "{} vendor fixations",
         "precision_deg": "precision {:.2f}°",
         "calibration_accuracy_deg": "calibration accuracy {:.2f}°",
+        "opening_check_deg": "opening check {:.2f}°",
+        "closing_check_deg": "closing check {:.2f}°",
         "screen_px": "screen {0[0]} × {0[1]}",
     }
     for recording in summary["recordings"]:
         who = recording["participant"] + (f" ({recording['name']})" if recording["name"] else "")
         known = (text.format(recording[key]) for key, text in facts.items() if recording[key] is not None)
-        yield f"\n{who}: {', '.join(known)}"
+        yield f"\n{who}{' (SIMULATED)' * recording['simulated']}: {', '.join(known)}"
+        yield from ["  Cut short: it was stopped or cut off before the stimuli's end."] * recording["cut_short"]
         rows = [
             [
                 f"  {showing['stimulus']}",

@@ -45,6 +45,8 @@ def assemble(raw: RawRecording, source: Provenance, options: ReadOptions) -> Rec
     screen_px = raw.screen_px or ((options.screen.width_px, options.screen.height_px) if options.screen else None)
     spans = [_spans(gaze, options.onset or OnsetRule(), screen_px, source) for gaze in weighed]
     showings = tuple(gaze.showing(span) for gaze, own in zip(weighed, spans, strict=True) for span in own)
+    checks = {showing.stimulus: showing for showing in showings if showing.targets}
+    showings = tuple(showing for showing in showings if not showing.targets)
     accuracies_deg = [showing.calibration_accuracy_deg for showing in showings]
     accuracies_deg = accuracies_deg or [gaze.accuracy_deg(gaze.part.time_ms[-1]) for gaze in weighed]
     return Recording(
@@ -53,7 +55,7 @@ def assemble(raw: RawRecording, source: Provenance, options: ReadOptions) -> Rec
         file_name=source.file_name,
         file_sha256=source.file_sha256,
         format=source.format,
-        tracker=source.tracker,
+        tracker=raw.tracker or source.tracker,
         showings=showings,
         sampling_hz=1000 / interval_ms if interval_ms else raw.stated_hz,
         tracking_ratio=_tracking_ratio(weighed, spans) if has_samples else None,
@@ -65,6 +67,10 @@ def assemble(raw: RawRecording, source: Provenance, options: ReadOptions) -> Rec
         screen_cm=raw.screen_cm,
         distance_cm=raw.distance_cm,
         mapped_keys=raw.mapped_keys,
+        opening_check=checks.get("opening"),
+        closing_check=checks.get("closing"),
+        is_simulated=raw.is_simulated,
+        is_cut_short=raw.is_cut_short,
     )
 
 

@@ -10,7 +10,7 @@ from asd_vam.recordings.assembly import Provenance, assemble
 from asd_vam.recordings.coordinates import check_coordinates
 from asd_vam.recordings.options import ColumnMapping, OnsetRule, ReadOptions
 from asd_vam.recordings.raw import RawRecording
-from asd_vam.recordings.readers.catalogue import GAZE_TABLE, MAPPED_TABLE, read_document, unknown_format
+from asd_vam.recordings.readers.catalogue import GAZE_TABLE, LIVE_RECORDING, MAPPED_TABLE, read_document, unknown_format
 from asd_vam.recordings.recording import Recording
 from asd_vam.recordings.rules import check_patterns, named_by_file, names_in
 from asd_vam.recordings.tables.document import documents, read_bytes
@@ -60,6 +60,9 @@ def _ruled(
     file_name: str, raws: list[RawRecording], format: str, options: ReadOptions
 ) -> tuple[list[RawRecording], ReadOptions]:
     """With the names that the study takes from the file's name."""
+    if format == LIVE_RECORDING:
+        # A study's rules are for its tracker's own software. Here we know who watched what, and when.
+        return raws, ReadOptions(screen=options.screen)
     rule, mapping = options.onset or OnsetRule(), options.columns or ColumnMapping()
     if format == GAZE_TABLE:
         # Its time runs from the onset by definition, which lets a model of any tracker take it.

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from asd_vam.core.geometry import Rect
 from asd_vam.core.records import Flags, Floats, Integers
-from asd_vam.recordings.recording import OnsetSource
+from asd_vam.recordings.recording import CheckTarget, OnsetSource
 
 
 class Mark(NamedTuple):
@@ -38,6 +38,9 @@ class Span:
     corner_px: tuple[float, float] | None = None
     runs_to_next: bool = False
     """It has no end of its own, and lasts until the next mark."""
+    is_timed_by_frames: bool = False
+    media_sha256: str | None = None
+    targets: tuple[CheckTarget, ...] = ()
 
     @property
     def is_unnamed(self) -> bool:
@@ -89,3 +92,7 @@ class RawRecording:
     screen_cm: tuple[float, float] | None = None
     distance_cm: float | None = None
     mapped_keys: frozenset[str] = frozenset()
+    tracker: str | None = None
+    """Where the file names it, and the format does not."""
+    is_simulated: bool = False
+    is_cut_short: bool = False

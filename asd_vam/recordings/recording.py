@@ -2,13 +2,23 @@
 
 from dataclasses import dataclass
 from datetime import date
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from asd_vam.core.geometry import Rect
 from asd_vam.core.records import Flags, Floats
 
 OnsetSource = Literal["mark", "trial", "first_look"]
 """What gave a showing's onset: a mark of the stimulus itself, the start of its trial, or merely the first look."""
+
+
+class CheckTarget(NamedTuple):
+    """A target of live recording's own check, for as long as the operator saw the child look at it."""
+
+    start_ms: float
+    end_ms: float
+    x: float
+    """A share of the screen, as is `y`."""
+    y: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +57,12 @@ class Showing:
     """The media's top left corner, where the export gives no size. `placement` then takes it to be centred."""
     unmasked_px: Floats | None = None
     """(row, xy) with the rows near 0,0 that count as lost, if there are any. A model's digests include them."""
+    is_timed_by_frames: bool = False
+    """We played it ourselves, and each row is on the stimulus's own time. No lag, stall or speed is left to fit."""
+    media_sha256: str | None = None
+    """Of the file that was played, where we played it."""
+    targets: tuple[CheckTarget, ...] = ()
+    """Only a check has any."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,6 +92,13 @@ class Recording:
     distance_cm: float | None = None
     mapped_keys: frozenset[str] = frozenset()
     """The keys of the study's `columns:` that were used to read it."""
+    opening_check: Showing | None = None
+    """Live recording's own targets before the showings, with the gaze on them."""
+    closing_check: Showing | None = None
+    is_simulated: bool = False
+    """By the simulated tracker. All that is made from it is marked SIMULATED."""
+    is_cut_short: bool = False
+    """A live recording that was stopped, or cut off, before its stimuli's end."""
 
     @property
     def place(self) -> str:

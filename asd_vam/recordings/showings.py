@@ -94,4 +94,7 @@ class WeighedGaze:
             calibration_accuracy_deg=self.accuracy_deg(span.start_ms),
             corner_px=span.corner_px,
             unmasked_px=None if self.unmasked_px is None else self.unmasked_px[rows].copy(),
+            is_timed_by_frames=span.is_timed_by_frames,
+            media_sha256=span.media_sha256,
+            targets=span.targets,
         )

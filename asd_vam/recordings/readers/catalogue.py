@@ -14,6 +14,7 @@ from asd_vam.recordings.readers import (
     eyelink_asc,
     gazepoint,
     imotions,
+    live,
     mapped,
     plain,
     psychopy_tobii,
@@ -27,7 +28,7 @@ from asd_vam.recordings.tables.document import Document
 from asd_vam.recordings.tables.rows import mapped_labels, named_only
 from asd_vam.recordings.tables.table import Table, candidate_tables
 
-GAZE_TABLE, MAPPED_TABLE = "gaze table", "mapped table"
+GAZE_TABLE, MAPPED_TABLE, LIVE_RECORDING = "gaze table", "mapped table", "asd-vam recording"
 Content = TypeVar("Content", Document, Table)
 
 
@@ -57,6 +58,8 @@ TABLE_READERS: tuple[Reader[Table], ...] = (
     Reader("Gazepoint", "Gazepoint", gazepoint.recognises, gazepoint.read),
 )
 """Tried in this order on each line that could be a header, after the study's own mapping."""
+# Our own file needs no mapping, so none applies to it.
+_LIVE = Reader(LIVE_RECORDING, None, live.recognises, live.read)
 # Ahead of a mapping, which can name its columns but cannot follow its sessions.
 _PSYCHOPY_TOBII = Reader("psychopy_tobii_controller", "Tobii", psychopy_tobii.recognises, psychopy_tobii.read)
 
@@ -64,6 +67,8 @@ _PSYCHOPY_TOBII = Reader("psychopy_tobii_controller", "Tobii", psychopy_tobii.re
 def read_document(
     document: Document, options: ReadOptions
 ) -> tuple[Reader[Document] | Reader[Table], list[RawRecording]] | None:
+    if _LIVE.recognises(document):
+        return _LIVE, _LIVE.read(document, options)
     for document_reader in DOCUMENT_READERS:
         if document_reader.recognises(document):
             if name := named_only(options).participant:
