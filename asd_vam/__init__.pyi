@@ -1,6 +1,9 @@
 from .core.errors import InputError as InputError
 from .features.catalogue import register_feature as register_feature
 from .gaze.gaze import Gaze as Gaze
+from .live.trackers.catalogue import register_tracker as register_tracker
+from .live.trackers.tracker import Sample as Sample
+from .live.trackers.tracker import Tracker as Tracker
 from .model.file import load_model as load_model
 from .reports.research.comparison import comparison_figure as comparison_figure
 from .reports.research.importance import importance_figure as importance_figure
@@ -24,6 +27,7 @@ from .workflows.measures import measures as measures
 from .workflows.plan import plan as plan
 from .workflows.saliency import saliency as saliency
 from .workflows.screen import screen as screen
+from .workflows.tracker import tracker as tracker
 from .workflows.train import train as train
 
 __version__: str

@@ -1,0 +1,1 @@
+"""Live recording: trackers, the steps of a session, and the file that it writes."""

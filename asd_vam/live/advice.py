@@ -1,0 +1,85 @@
+"""What the operator should know now, while the child is still there."""
+
+from collections.abc import Iterator, Sequence
+from statistics import median
+from typing import Literal, NamedTuple
+
+from asd_vam.core.language import Message, message
+from asd_vam.live.clock import now_s
+from asd_vam.live.session import Session
+from asd_vam.live.stage import screen_mismatch
+from asd_vam.live.station import Station
+from asd_vam.live.trackers.tracker import Sample
+
+# All ours. At 65 cm, this much nearer or farther changes the stimulus's size by a sixth.
+DISTANCE_TOLERANCE_CM = 10
+LOOKED_AWAY_S, _SEATING_S = 2, 1
+
+
+class Advice(NamedTuple):
+    tone: Literal["good", "plain", "warning", "fault"]
+    message: Message
+
+
+def advice_on(station: Station) -> list[Advice]:
+    session, hindrance = station.session, station.hindrance
+    found = [Advice("fault", hindrance)] if hindrance else []
+    if session is None:
+        return found
+    if session.notice:
+        found.append(Advice("warning", session.notice))
+    if session.step == "done":
+        return [*found, *_outcome(session)]
+    if session.step == "seating" and not station.feed.problem:
+        found += [*_screens(station, session), _seating(station.feed.since(now_s() - _SEATING_S), session)]
+    if session.step == "ready" and session.check:
+        found.append(Advice("good" if session.check.is_good else "warning", session.check.verdict))
+    if session.step == "stimulus" and session.playback.is_hopeless:
+        found.append(Advice("fault", message("live_hopeless")))
+    elif session.step == "stimulus" and session.playback.looked_away_s > LOOKED_AWAY_S:
+        found.append(Advice("warning", message("live_looking_away")))
+    return list({advice.message.code: advice for advice in reversed(found)}.values())[::-1]
+
+
+def distance_cm(samples: Sequence[Sample]) -> float | None:
+    distances_cm = [sample.distance_cm for sample in samples if sample.distance_cm]
+    return median(distances_cm) if distances_cm else None
+
+
+def _screens(station: Station, session: Session) -> Iterator[Advice]:
+    screen, stage, tracker = session.booking.programme.screen, station.stage, station.feed.tracker
+    if station.feed.is_simulated:
+        return
+    if stage and stage.is_in_view and (mismatch := screen_mismatch(stage.screen_px, screen)):
+        yield Advice("warning", mismatch[0])
+    if tracker and tracker.screen_px and (mismatch := screen_mismatch(tracker.screen_px, screen)):
+        yield Advice("warning", message("live_tracker_other_screen", **mismatch[0].values))
+
+
+def _seating(samples: Sequence[Sample], session: Session) -> Advice:
+    wanted_cm, found_cm = session.booking.programme.screen.distance_cm, distance_cm(samples)
+    if 2 * sum(bool(sample.gaze or sample.eye_places) for sample in samples) <= len(samples):
+        return Advice("warning", message("live_no_eyes"))
+    if found_cm is not None and abs(found_cm - wanted_cm) > DISTANCE_TOLERANCE_CM:
+        return Advice("warning", message("live_too_far" if found_cm > wanted_cm else "live_too_near", cm=wanted_cm))
+    return Advice("good", message("live_eyes_found"))
+
+
+def _outcome(session: Session) -> Iterator[Advice]:
+    playback, check = session.playback, session.check
+    if not playback.has_begun:
+        yield Advice("plain", message("live_nothing_kept"))
+        return
+    if session.recorder.is_saved:
+        yield Advice("plain", message("live_saved", file=str(session.recorder.path)))
+    if not playback.is_over:
+        yield Advice("warning", message("live_stopped_early", percent=100 * playback.played_share))
+    times = {"usable_s": playback.usable_ms / 1000, "needed_s": playback.needed_ms / 1000}
+    if playback.has_enough:
+        yield Advice("good", message("live_enough_gaze", **times))
+    else:
+        yield Advice("fault", message("live_too_little_gaze", **times))
+    if check and check.name == "closing":
+        yield Advice("good" if check.is_good else "warning", check.verdict)
+    if session.dropped_samples:
+        yield Advice("plain", message("live_dropped", count=session.dropped_samples))

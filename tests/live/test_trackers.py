@@ -1,0 +1,166 @@
+import json
+import socket
+import subprocess
+import sys
+import time
+
+import numpy as np
+import pytest
+
+import asd_vam
+from asd_vam.core.errors import CodedError, InputError
+from asd_vam.live.check import CALIBRATION
+from asd_vam.live.clock import TrackerClock
+from asd_vam.live.feed import Feed
+from asd_vam.live.trackers import catalogue
+from asd_vam.live.trackers.lsl_channels import Channel, gaze_channels, parse_address
+from tests.live.gazepoint_server import GazepointServer
+from tests.live.lsl_outlet import LOOPBACK_ONLY, can_keep_to_loopback
+
+
+def listen(feed, seconds):
+    samples, until_s = [], time.perf_counter() + seconds
+    while time.perf_counter() < until_s:
+        samples += feed.poll()
+    return samples
+
+
+@pytest.mark.parametrize("shares_clock", [False, True])
+def test_gazepoint_with_cut_messages_drops_and_a_clock_that_restarts(shares_clock):
+    began_s, shown = time.perf_counter(), []
+    with GazepointServer(lambda at_s: ((at_s - began_s) / 100, 0.25), 300, 20, shares_clock) as server:
+        feed = Feed(f"Gazepoint:{server.port}")
+        before = listen(feed, 0.4)
+        assert feed.tracker.screen_px == (1920, 1080) and feed.problem is None
+        feed.do(lambda tracker: tracker.calibrate(CALIBRATION, shown.append))
+        after = listen(feed, 0.7)
+        feed.disconnect()
+    assert shown == list(CALIBRATION) and '<SET ID="CALIBRATE_SHOW" STATE="0" />' in server.received
+    missing = 0
+    for samples in (before, after):
+        errors_s = [sample.time_s - began_s - 100 * sample.left[0] for sample in samples]
+        assert len(samples) > 20 and np.median(np.abs(errors_s)) < 0.025
+        numbers = [sample.number - 43332 for sample in samples]
+        assert numbers == [number for number in range(numbers[0], numbers[-1] + 1) if number % 20]
+        missing += numbers[-1] - numbers[0] + 1 - len(numbers)
+    assert feed.dropped_samples == missing > 0
+    assert (np.diff([sample.time_s for sample in before + after]) >= 0).all()
+    assert after[0].right[1] == 0.25 and after[0].distance_cm == pytest.approx(64.924) and len(after[0].eye_places) == 2
+
+
+def test_gazepoint_s_lost_gaze_is_not_taken_for_its_numbers_and_a_lost_server_is_found_again():
+    with GazepointServer(lambda at_s: None) as server:
+        trial = asd_vam.tracker(f"gazepoint:{server.port}", 0.3)
+        feed = Feed(f"gazepoint:{server.port}")
+        assert listen(feed, 0.1)
+    assert trial.tracking_ratio == 0 and trial.sampling_hz == pytest.approx(150, rel=0.05)
+    assert "live_trial_lost" in [problem.code for problem in trial.problems]
+    listen(feed, 0.05)
+    assert feed.problem.code == "live_gazepoint_absent"
+    with GazepointServer(lambda at_s: (0.5, 0.5), port=server.port):
+        assert listen(feed, 0.2) and feed.problem is None
+        feed.disconnect()
+
+
+def test_what_cannot_be_reached_says_what_to_mend():
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        port = unused.getsockname()[1]
+        for name, words in {
+            f"gazepoint:{port}": "start Gazepoint Control",
+            "gazepoint:lab-pc": "must be on this computer",
+            "simulated:1": "30 to 1200",
+            "tobii": "gazepoint, lsl, simulated",
+        }.items():
+            with pytest.raises(CodedError, match=words):
+                asd_vam.tracker(name)
+
+
+def test_a_tracker_s_clock_is_followed_through_a_backlog_a_drift_and_a_restart():
+    clock, rng, errors_s = TrackerClock(), np.random.default_rng(0), []
+    true_s = np.arange(0, 120, 0.01)
+    stamps_s = np.where(true_s < 80.02, 5000 + true_s * 1.0001, true_s - 80)
+    for rows in np.split(np.arange(len(true_s)), [*range(5, 4000, 5), *range(4800, 12_000, 5)]):
+        arrived_s = true_s[rows[-1]] + rng.exponential(0.02) + 0.4 * (len(rows) > 5)
+        errors_s += list(clock.on_our_clock(stamps_s[rows].tolist(), arrived_s) - true_s[rows])
+    assert np.median(np.abs(errors_s)) < 0.002 and np.abs(errors_s[4000:4800]).max() < 0.005
+    assert np.abs(errors_s).max() < 0.1
+
+
+def test_a_lab_s_own_driver(monkeypatch):
+    class Mine(asd_vam.Tracker):
+        def read(self):
+            time.sleep(0.005)
+            return [asd_vam.Sample(time.time(), (1.5, 0.5), (float("nan"), 0.5))]
+
+    monkeypatch.setattr(catalogue, "TRACKERS", dict(catalogue.TRACKERS))
+    asd_vam.register_tracker("mine", Mine)
+    trial = asd_vam.tracker("mine", 0.1)
+    assert (trial.tracking_ratio, trial.on_screen_ratio, trial.can_calibrate) == (1, 0, False)
+    for name, driver in (("lsl", Mine), ("My own", Mine), ("other", object)):
+        with pytest.raises(InputError):
+            asd_vam.register_tracker(name, driver)
+
+
+def test_lsl_channels_are_taken_only_where_they_are_clear():
+    def found(address, *channels):
+        return gaze_channels("eyes", [Channel(*channel) for channel in channels], parse_address(address)[1])
+
+    both = [(f"{eye}{axis}", eye, f"Screen{axis}", "pixels") for eye in ("right", "both", "left") for axis in "XY"]
+    channels = found("", *both, ("c", "both", "Confidence", ""))
+    assert (channels.x, channels.y, channels.valid, channels.is_in_pixels) == ([4, 0], [5, 1], [6], True)
+    left, right = channels.eyes(np.array([[1, 2, 0, 0, -1, -1, 0.9], [1, 2, 0, 0, 5, 6, 0.1]]))
+    assert np.isnan(left).all() and right[0].tolist() == [1, 2] and np.isnan(right[1]).all()
+    bare = [("gx", "", "", ""), ("", "", "", "")]
+    assert found("eyes, x=GX, y=2, unit=normalised", *bare).y == [1]
+    assert parse_address("Tobii, room 2,unit=px") == ("Tobii, room 2", {"unit": "px"})
+    vague = [("x", "both", "ScreenX", "screencoords"), ("y", "both", "ScreenY", "screencoords")]
+    for address, unclear in (("", bare), (",x=1,y=2", bare), (",x=1,y=3,unit=px", bare), ("", vague), ("", both * 2)):
+        with pytest.raises(CodedError, match="does not say clearly"):
+            found(address, *unclear)
+
+
+_LSL_TRIAL = """
+import json, statistics, time
+from asd_vam.live.feed import Feed
+from asd_vam.live.trackers import lsl
+from tests.live.lsl_outlet import LslOutlet
+
+lsl._SEARCH_S, began_s, samples = 0.7, time.perf_counter(), []
+feed = Feed("lsl")
+with LslOutlet(lambda at_s: ((at_s - began_s) / 100, 0.25) if at_s % 0.1 < 0.08 else None, 300):
+    while len(samples) < 150 and time.perf_counter() < began_s + 20:
+        samples += feed.poll()
+while feed.problem is None:
+    feed.poll()
+errors_s = [abs(sample.time_s - began_s - 100 * sample.left[0]) for sample in samples if sample.right]
+longest_step_s = max(later.time_s - sample.time_s for sample, later in zip(samples, samples[1:]))
+print(json.dumps([statistics.median(errors_s), len(errors_s) / len(samples), longest_step_s, feed.problem.code]))
+"""
+
+
+@pytest.mark.skipif(not can_keep_to_loopback(), reason="an LSL outlet cannot be kept to loopback here")
+def test_lsl_through_the_real_library():
+    done = subprocess.run([*LOOPBACK_ONLY, sys.executable, "-c", _LSL_TRIAL], capture_output=True, timeout=60)
+    error_s, tracked, longest_step_s, problem = json.loads(done.stdout)
+    assert error_s < 0.005 and 0.7 < tracked < 0.9 and longest_step_s < 1.5 / 300
+    assert (problem, done.stderr) == ("live_lsl_lost", b"")
+
+
+def test_lsl_is_confined_before_its_first_use_or_is_not_used(monkeypatch):
+    from asd_vam.live.trackers import lsl
+
+    calls = []
+
+    class Library:
+        def __getattr__(self, name):
+            if name in lacking:
+                raise AttributeError(name)
+            return lambda *arguments: calls.append((name, *arguments)) or []
+
+    monkeypatch.setitem(sys.modules, "pylsl", Library())
+    monkeypatch.setattr(lsl, "confined_pylsl", lsl.confined_pylsl.__wrapped__)
+    for lacking, words in ((["set_config_content"], "pip install"), ([], "No such gaze stream")):  # noqa: B007
+        with pytest.raises(CodedError, match=words):
+            asd_vam.tracker("lsl")
+    assert calls == [("set_config_content", lsl.THIS_COMPUTER_ONLY), ("resolve_streams", 1)]
