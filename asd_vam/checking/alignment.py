@@ -24,26 +24,26 @@ _POOLED_AT_MOST = 200
 
 
 def check_alignment(viewers: Sequence[Checked]) -> Iterator[Problem]:
-    sites = {site: own for site, own in by_site(viewers).items() if len(own) >= _POOLED_PEOPLE}
-    for site, own in sites.items():
+    sites = {site: members for site, members in by_site(viewers).items() if len(members) >= _POOLED_PEOPLE}
+    for site, members in sites.items():
         x, y = np.median(
-            [centre for viewer in own for centre in _centres(_by_stimulus(viewer))] or [np.full(2, 0.5)], axis=0
+            [centre for viewer in members for centre in _centres(_by_stimulus(viewer))] or [np.full(2, 0.5)], axis=0
         )
         if abs(y - 0.5) > 2 * _OFF_CENTRE or (min(abs(x - 0.5), abs(y - 0.5)) > _OFF_CENTRE and (x < 0.5) == (y < 0.5)):
             yield warning(
                 f"Gaze{site and ' at '}{site} centres on {x:.0%} of the stimulus's width and {y:.0%} of its height. "
                 f"Unless that is where the action is, `screen`, `placement` or the origin is wrong: see the pictures."
             )
-        off_share = np.median([viewer.quality.off_stimulus_share or 0 for viewer in own])
+        off_share = np.median([viewer.quality.off_stimulus_share or 0 for viewer in members])
         if off_share > _OFF_STIMULUS_SHARE:
             yield warning(
                 f"The typical viewer{site and ' at '}{site} has {off_share:.0%} of their gaze off the stimulus. "
                 f"`screen` or `placement` is probably wrong: see the pictures."
             )
-    courses = {site: _course(own) for site, own in sites.items()}
-    for one, other in combinations(sites, 2):
-        yield from _mirrored(courses[one], courses[other], f"{one} and {other}")
-        yield from _sizes_differ(sites[one], sites[other], f"{one} and {other}")
+    courses = {site: _course(members) for site, members in sites.items()}
+    for site_a, site_b in combinations(sites, 2):
+        yield from _mirrored(courses[site_a], courses[site_b], f"{site_a} and {site_b}")
+        yield from _sizes_differ(sites[site_a], sites[site_b], f"{site_a} and {site_b}")
 
 
 def by_site(viewers: Sequence[Checked]) -> dict[str, list[Checked]]:
@@ -60,26 +60,26 @@ def _by_stimulus(viewer: Checked) -> list[Points]:
 
 
 def _centres(parts: Sequence[Points]) -> list[Floats]:
-    return [np.average([own.x, own.y], axis=1, weights=own.weight_ms) for own in parts]
+    return [np.average([points.x, points.y], axis=1, weights=points.weight_ms) for points in parts]
 
 
 def _course(viewers: Sequence[Checked]) -> dict[tuple[int, int], Floats]:
     """Mean gaze in each second of each stimulus."""
     sums: dict[tuple[int, int], Floats] = defaultdict(lambda: np.zeros(3))
-    for own in (part for viewer in viewers[:_POOLED_AT_MOST] for part in _by_stimulus(viewer)):
-        seconds = (own.time_ms // _BIN_MS).astype(int)
+    for points in (part for viewer in viewers[:_POOLED_AT_MOST] for part in _by_stimulus(viewer)):
+        seconds = (points.time_ms // _BIN_MS).astype(int)
         totals = np.array(
-            [np.bincount(seconds, own.weight_ms * part) for part in (own.x.clip(0, 1), own.y.clip(0, 1), 1)]
+            [np.bincount(seconds, points.weight_ms * part) for part in (points.x.clip(0, 1), points.y.clip(0, 1), 1)]
         )
         for second in np.flatnonzero(totals[2]):
-            sums[int(own.stimulus[0]), int(second)] += totals[:, second]
+            sums[int(points.stimulus[0]), int(second)] += totals[:, second]
     return {key: total[:2] / total[2] for key, total in sums.items()}
 
 
 def _mirrored(
-    one: dict[tuple[int, int], Floats], other: dict[tuple[int, int], Floats], sites: str
+    course_a: dict[tuple[int, int], Floats], course_b: dict[tuple[int, int], Floats], sites: str
 ) -> Iterator[Problem]:
-    pairs = np.array([(one[key], other[key]) for key in sorted(one.keys() & other.keys())])
+    pairs = np.array([(course_a[key], course_b[key]) for key in sorted(course_a.keys() & course_b.keys())])
     for axis, direction in enumerate(("left and right", "up and down") if len(pairs) >= _NEEDED_BINS else ()):
         if np.ptp(pairs[..., axis], axis=0).all() and np.corrcoef(pairs[..., axis].T)[0, 1] < _MIRRORED_CORRELATION:
             yield warning(
@@ -88,9 +88,10 @@ def _mirrored(
             )
 
 
-def _sizes_differ(one: Sequence[Checked], other: Sequence[Checked], sites: str) -> Iterator[Problem]:
+def _sizes_differ(site_a: Sequence[Checked], site_b: Sequence[Checked], sites: str) -> Iterator[Problem]:
     first, second = (
-        {own.stimulus: own.size_deg[0] for viewer in site for own in viewer.gaze.showings} for site in (one, other)
+        {showing.stimulus: showing.size_deg[0] for viewer in site for showing in viewer.gaze.showings}
+        for site in (site_a, site_b)
     )
     if shared := sorted(first.keys() & second.keys()):
         first_deg, second_deg = np.median([(first[index], second[index]) for index in shared], axis=0)

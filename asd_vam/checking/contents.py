@@ -1,17 +1,20 @@
 """What an export or a model holds, as plain values."""
 
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from asd_vam.core.errors import InputError, listing
-from asd_vam.core.yaml_files import as_record, read_yaml
+from asd_vam.core.errors import EntryProblems, InputError, listing
+from asd_vam.core.language import message
+from asd_vam.core.yaml_files import as_record, read_yaml, unknown_key
 from asd_vam.model.anonymity import anonymised
 from asd_vam.model.file import FORMAT, load_model
 from asd_vam.recordings.checks import check_accuracy_deg
 from asd_vam.recordings.options import ReadOptions
 from asd_vam.recordings.recording import Recording, Showing
+from asd_vam.study.study import Study
 
 Summary = dict[str, Any]
 """Plain values, ready for JSON."""
@@ -24,6 +27,13 @@ def read_options(study: Path, site: str | None) -> ReadOptions:
     content = read_yaml(path)
     if not isinstance(content, dict) or not content.keys() & {*ReadOptions.model_fields, "sites"}:
         raise InputError(f"{path}: has no `screen:`, `columns:` or `onset:`. Put the mapping under `columns:`.")
+    # Any YAML file will do, so a key is unknown only if it looks like a slip for one that is used here.
+    strangers = (key for key in content if key not in Study.model_fields)
+    if slips := [
+        key for key in strangers if get_close_matches(str(key).casefold(), ReadOptions.model_fields, cutoff=0.75)
+    ]:
+        problems = [unknown_key(key, ReadOptions) for key in slips]
+        raise EntryProblems(message("yaml_problems", file=str(path)), problems)
     sites = content["sites"] if isinstance(content.get("sites"), dict) else {}
     if site and not isinstance(sites.get(site), dict):
         raise InputError(f"{path}: has no site '{site}'. Its sites are {listing(sites)}.")

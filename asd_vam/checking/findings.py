@@ -1,12 +1,15 @@
 """What `check` found in a study. The command's text and its PDF are both made from it."""
 
 from dataclasses import dataclass
+from statistics import median
 from typing import Any, Literal
 
 from numpy.typing import NDArray
 
 from asd_vam.core.records import Floats, Record
 from asd_vam.study.setup import Groups
+
+_TOLD_IN_MONTHS_UNDER_YEARS = 5
 
 
 class Problem(Record):
@@ -64,6 +67,24 @@ class Predictor(Record):
     is_confound: bool
 
 
+class GroupAges(Record):
+    """As the participants table was read, over the rows that are not excluded."""
+
+    group: str
+    ages_years: tuple[float, ...]
+    without_age: int
+
+    def text(self) -> str:
+        if not self.ages_years:
+            return f"Ages of {self.group}: none given"
+        youngest, middle, oldest = min(self.ages_years), median(self.ages_years), max(self.ages_years)
+        in_months = f" ({12 * youngest:.0f} to {12 * oldest:.0f} months)" * (oldest < _TOLD_IN_MONTHS_UNDER_YEARS)
+        lacking = f"; {self.without_age} without an age" * bool(self.without_age)
+        return (
+            f"Ages of {self.group}: {youngest:.1f} to {oldest:.1f} years{in_months}, median {middle:.1f} years{lacking}"
+        )
+
+
 @dataclass(frozen=True, eq=False)
 class Panel:
     title: str
@@ -86,6 +107,8 @@ class StudyCheck:
     """Errors first."""
     quality: tuple[PersonQuality, ...]
     predictors: tuple[Predictor, ...]
+    ages: tuple[GroupAges, ...] = ()
+    """Empty where nobody has an age."""
 
     @property
     def errors(self) -> tuple[Problem, ...]:

@@ -14,8 +14,10 @@ from asd_vam.gaze.showings import StimulusNames
 from asd_vam.gaze.timeline import Timeline
 from asd_vam.recordings.names import stimulus_key
 from asd_vam.recordings.recording import Showing
-from asd_vam.stimuli.media import LONGEST_MINUTES, probe
-from asd_vam.stimuli.records import Media, Segment
+from asd_vam.stimuli.media import LONGEST_MINUTES, Source, probe
+from asd_vam.stimuli.records import Media, Segment, description_path
+from asd_vam.stimuli.target_frames import target_spans
+from asd_vam.study.idle_entries import idle_length
 from asd_vam.study.study import Stimulus, Study
 from asd_vam.training.drawings import study_drawings
 
@@ -39,6 +41,7 @@ def check_stimuli(study: Study, showings: Sequence[Showing]) -> tuple[list[Timel
             problems.append((error if is_fatal else warning)(_never_shown(item, unknown_names)))
         timelines.append(_timeline(item, media, length_ms or float(np.median(shown_ms.get(index, [0])))))
     problems += _region_problems(study) if all(problem.level != "error" for problem in problems) else []
+    problems += check_composed(study, timelines)
     if unknown_names:
         problems.append(
             warning(
@@ -74,11 +77,8 @@ def _region_problems(study: Study) -> list[Problem]:
 def _length_problems(item: Stimulus, video_ms: float) -> Iterator[Problem]:
     if video_ms > LONGEST_MINUTES * 60_000:
         yield error(f"{item.file} lasts over {LONGEST_MINUTES} minutes, the limit. Cut it into parts.")
-    if item.duration_ms and abs(item.duration_ms - video_ms) > 0.05 * video_ms:
-        yield warning(
-            f"'{item.name}' has duration_ms {item.duration_ms:.0f}, but {item.file} lasts {video_ms:.0f} ms, and that "
-            f"is used. Check that it is the video that was shown, then remove duration_ms."
-        )
+    if idle := idle_length(item, video_ms):
+        yield (error if idle.is_error else warning)(idle.text)
 
 
 def _never_shown(item: Stimulus, unknown_names: list[str]) -> str:
@@ -94,6 +94,7 @@ def _timeline(item: Stimulus, media: Media | None, length_ms: float) -> Timeline
         aliases=item.aliases,
         placement=item.placement,
         media=media,
+        size_px=item.size_px,
         picture_area=Rect(0, 0, media.width_px, media.height_px) if media else None,
         duration_ms=length_ms,
         segments=(Segment(start_ms=0, end_ms=length_ms),),
@@ -101,3 +102,25 @@ def _timeline(item: Stimulus, media: Media | None, length_ms: float) -> Timeline
         targets=item.targets,
         votes=item.votes,
     )
+
+
+def check_composed(study: Study, timelines: Sequence[Timeline]) -> Iterator[Problem]:
+    """A study's targets against those that a composed video names in its own comment."""
+    for item, timeline in zip(study.stimuli, timelines, strict=True):
+        if not (item.file and timeline.media):
+            continue
+        video = Source(study.file(item.file), timeline.media)
+        shown, remedy = (
+            target_spans(video, ()),
+            f"Copy `targets` and `scenes` from {description_path(video.path).name}.",
+        )
+        if shown and not item.targets:
+            yield warning(
+                f"{item.file} shows {len(shown)} targets, but the study lists none, so no child's calibration is "
+                f"measured. {remedy}"
+            )
+        elif shown and target_spans(video, item.targets) != shown:
+            yield warning(
+                f"The study gives '{item.name}' targets at other times than {item.file} shows them. Check that this is "
+                f"the video that the children saw, and not one composed later. If it is: {remedy}"
+            )

@@ -39,7 +39,7 @@ class _Pooled(NamedTuple):
 
 def panels(study: Study, viewers: Sequence[Checked], timelines: Sequence[Timeline]) -> list[Panel]:
     """The most viewed stimuli, per site: a still whole, and a video at a few moments. Each site gets one large."""
-    views = Counter(one.stimulus for viewer in viewers for one in viewer.gaze.showings)
+    views = Counter(showing.stimulus for viewer in viewers for showing in viewer.gaze.showings)
     sites = dict(list(by_site(viewers).items())[:_SITES_DRAWN])
     drawn: list[Panel] = []
     large: dict[str, tuple[float, list[Panel]]] = {}
@@ -47,7 +47,7 @@ def panels(study: Study, viewers: Sequence[Checked], timelines: Sequence[Timelin
         timeline, item = timelines[index], study.stimuli[index]
         is_video = bool(timeline.media.duration_ms if timeline.media else item.segment_ms)
         moments_ms = [timeline.duration_ms * share for share in _MOMENT_SHARES] if is_video else [None]
-        seen = {site: pooled for site, own in sites.items() if (pooled := _pooled(own, index))}
+        seen = {site: pooled for site, members in sites.items() if (pooled := _pooled(members, index))}
         telling = {site: _most_telling(pooled, is_video) for site, pooled in seen.items()}
         times_ms = sorted({ms or 0 for ms in (*moments_ms, *(moment_ms for _, moment_ms in telling.values()))})
         frames = dict(zip(times_ms, _frames(study, index, timeline, times_ms), strict=True))
@@ -56,14 +56,15 @@ def panels(study: Study, viewers: Sequence[Checked], timelines: Sequence[Timelin
             apart, moment_ms = telling[site]
             if (frame := frames[moment_ms or 0]) is not None and apart > large.get(site, (-1,))[0]:
                 large[site] = apart, list(_large(_panel(pooled, site, moment_ms, frame), pooled.placed))
-    return drawn + [panel for _, own in large.values() for panel in own]
+    return drawn + [panel for _, site_panels in large.values() for panel in site_panels]
 
 
 def _pooled(viewers: Sequence[Checked], index: int) -> _Pooled | None:
-    seen = [(one.participant.group, one.gaze) for one in viewers if index in one.gaze.points.stimulus][:_PEOPLE_DRAWN]
+    shown_it = [viewer for viewer in viewers if index in viewer.gaze.points.stimulus]
+    seen = [(viewer.participant.group, viewer.gaze) for viewer in shown_it[:_PEOPLE_DRAWN]]
     if not seen:
         return None
-    placed = next(one for one in seen[0][1].showings if one.stimulus == index)
+    placed = next(showing for showing in seen[0][1].showings if showing.stimulus == index)
     return _Pooled(placed, [(group, gaze.points[gaze.points.stimulus == index]) for group, gaze in seen])
 
 
@@ -75,12 +76,12 @@ def _panel(pooled: _Pooled, site: str, moment_ms: float | None, frame: Pixels | 
 
 def _most_telling(pooled: _Pooled, is_video: bool) -> tuple[float, float | None]:
     """How much gaze lies far out on the axis where `fit` and `stretch` differ, and the moment with the most."""
-    fit, stretch = (picture_on_screen(pooled.placed.timeline, one, pooled.placed.screen) for one in _RIVALS)
-    points = [own[own.on_stimulus] for _, own in pooled.gazes]
-    outwards = np.concatenate([(own.y if fit.height < stretch.height else own.x) - 0.5 for own in points])
-    moment = (np.concatenate([own.time_ms for own in points]).clip(0) // _MOMENT_MS).astype(int) * is_video
+    fit, stretch = (picture_on_screen(pooled.placed.timeline, rival, pooled.placed.screen) for rival in _RIVALS)
+    points = [gaze[gaze.on_stimulus] for _, gaze in pooled.gazes]
+    outwards = np.concatenate([(gaze.y if fit.height < stretch.height else gaze.x) - 0.5 for gaze in points])
+    moment = (np.concatenate([gaze.time_ms for gaze in points]).clip(0) // _MOMENT_MS).astype(int) * is_video
     # Squared, since a face in the middle says nothing however many look at it.
-    sums = np.bincount(moment, outwards**2 * np.concatenate([own.weight_ms for own in points]), minlength=1)
+    sums = np.bincount(moment, outwards**2 * np.concatenate([gaze.weight_ms for gaze in points]), minlength=1)
     return float(sums.max()), float(sums.argmax() * _MOMENT_MS) if is_video else None
 
 
@@ -105,13 +106,13 @@ def _large(panel: Panel, placed: PlacedShowing) -> Iterator[Panel]:
 
 def _points(seen: Sequence[tuple[str, Points]], moment_ms: float | None) -> dict[str, Floats]:
     points = defaultdict(list)
-    for group, own in seen:
-        rows = np.arange(len(own.x))
+    for group, gaze in seen:
+        rows = np.arange(len(gaze.x))
         if moment_ms is not None:
-            rows = rows[(own.time_ms >= moment_ms) & (own.time_ms < moment_ms + _MOMENT_MS)]
+            rows = rows[(gaze.time_ms >= moment_ms) & (gaze.time_ms < moment_ms + _MOMENT_MS)]
         most = _POINTS_PER_PERSON if moment_ms is None else 2
-        points[group].append(np.stack([own.x, own.y], axis=-1)[rows[:: len(rows) // most + 1]])
-    return {group: np.concatenate(own) for group, own in points.items()}
+        points[group].append(np.stack([gaze.x, gaze.y], axis=-1)[rows[:: len(rows) // most + 1]])
+    return {group: np.concatenate(parts) for group, parts in points.items()}
 
 
 def _frames(study: Study, index: int, timeline: Timeline, moments_ms: Sequence[float]) -> list[Pixels | None]:

@@ -81,6 +81,7 @@ def check(
     if found.quality:
         header, rows = found.quality_table()
         _echo([*_aligned([header, *rows]), ""])
+    _echo([ages.text() for ages in found.ages])
     _echo([f"Warning: {problem.text}" for problem in found.warnings])
     _echo([f"Error: {problem.text}" for problem in found.errors], to_stderr=True)
     name = f"{found.name} (SIMULATED)" if found.simulated else found.name
@@ -149,4 +150,4 @@ def _model_lines(model: dict[str, Any]) -> Iterator[str]:
         screen = "{width_px} × {height_px} px, {width_cm:g} × {height_cm:g} cm, at {distance_cm:g} cm"
         yield f"Screen{' at ' + setup['site'] if setup['site'] else ''}: {screen.format(**setup['screen'])}"
     yield "Stimuli:"
-    yield from _aligned([[f"  {one['name']}", f"{one['duration_ms'] / 1000:.1f} s"] for one in model["stimuli"]])
+    yield from _aligned([[f"  {item['name']}", f"{item['duration_ms'] / 1000:.1f} s"] for item in model["stimuli"]])

@@ -25,7 +25,7 @@ class Roster:
             raise CodedError("clinic_one_name", participants=listing(ids.values()))
         if self._table:
             unlisted = (participant for key, participant in ids.items() if key not in self._rows)
-            yield from (message("clinic_not_in_table", participant=one, file=self._table.name) for one in unlisted)
+            yield from (message("clinic_not_in_table", participant=id, file=self._table.name) for id in unlisted)
         if (sharing := sum(map(self._takes_an_option, ids))) > 1:
             yield message("clinic_shared_details", count=sharing)
 

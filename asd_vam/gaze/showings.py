@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from operator import attrgetter
 
 import numpy as np
 
@@ -11,7 +12,6 @@ from asd_vam.core.geometry import Rect, Screen
 from asd_vam.core.records import Floats
 from asd_vam.gaze.timeline import Timeline, picture_on_screen
 from asd_vam.recordings.names import is_media_file, stimulus_key
-from asd_vam.recordings.onsets import check_onset
 from asd_vam.recordings.recording import Recording, Showing
 from asd_vam.study.placement import media_on_screen, placement_of
 from asd_vam.study.setup import Placement, Setup
@@ -55,7 +55,7 @@ class PlacedShowing:
     @cached_property
     def voting_tracked_ms(self) -> float:
         """Outside the targets."""
-        spans_ms = ((one.start_ms, min(one.end_ms, self.shown_ms)) for one in self.timeline.targets)
+        spans_ms = ((target.start_ms, min(target.end_ms, self.shown_ms)) for target in self.timeline.targets)
         return self.tracked_ms - sum(self._tracked_ms(start, end) for start, end in spans_ms if start < end)
 
     @property
@@ -80,7 +80,7 @@ class StimulusNames:
     """Finds which stimulus a showing is, by its label first and its media file second."""
 
     def __init__(self, names: Sequence[Sequence[str]]) -> None:
-        self._index = {stimulus_key(name): index for index, own in enumerate(names) for name in own}
+        self._index = {stimulus_key(name): index for index, aliases in enumerate(names) for name in aliases}
 
     def find(self, showing: Showing) -> int | None:
         keys = (stimulus_key(name) for name in (showing.stimulus, showing.media_name) if name)
@@ -96,18 +96,18 @@ def place_showings(recordings: Sequence[tuple[Recording, Setup]], timelines: Seq
         for showing in recording.showings
         if (index := names.find(showing)) is not None and showing.duration_ms > 0
     ]
-    for one in placed:
-        _check_same_media(one)
+    for placed_showing in placed:
+        _check_same_media(placed_showing)
     return placed
 
 
 def _placed(showing: Showing, recording: Recording, setup: Setup, index: int, timeline: Timeline) -> PlacedShowing:
-    screen, media = setup.screen, timeline.media
-    placement = placement_of(showing, setup.placement or timeline.placement, screen, media)
+    screen, size_px = setup.screen, timeline.whole_size_px
+    placement = placement_of(showing, setup.placement or timeline.placement, screen, size_px)
     area = picture_on_screen(timeline, placement, screen)
     whole = Rect(0, 0, screen.width_px, screen.height_px)
-    frame = media_on_screen(placement, screen, media.width_px, media.height_px) if media else whole
-    targets_px = np.array([(one.x, one.y) for one in timeline.targets]).reshape(-1, 2) * frame[2:] + frame[:2]
+    frame = media_on_screen(placement, screen, *size_px) if size_px else whole
+    targets_px = np.array([(target.x, target.y) for target in timeline.targets]).reshape(-1, 2) * frame[2:] + frame[:2]
     targets_xy = (targets_px - area[:2]) / area[2:]
     return PlacedShowing(showing, recording, index, timeline, screen, area, targets_xy, placement)
 
@@ -137,23 +137,38 @@ def _check_same_media(placed: PlacedShowing) -> None:
         raise CodedError("wrong_length", found_s=showing.duration_ms / 1000, expected_s=length_ms / 1000, **where)
 
 
+def check_onset(recording: Recording, showing: Showing, video_ms: float, slack_ms: float) -> None:
+    """Without a mark, only a showing about as long as the video shows where the video began."""
+    values: dict[str, str | float] = {
+        "file": recording.file_name,
+        "participant": recording.participant,
+        "stimulus": showing.stimulus,
+        "found_s": showing.duration_ms / 1000,
+        "expected_s": video_ms / 1000,
+    }
+    if showing.onset_from != "mark" and showing.duration_ms > video_ms + slack_ms:
+        raise CodedError("onset_unmarked", **values)
+    if showing.onset_from == "first_look" and showing.duration_ms < video_ms - slack_ms:
+        raise CodedError("onset_from_first_look", **values)
+
+
 def choices_of_showings(placed: Sequence[PlacedShowing]) -> list[list[PlacedShowing]]:
     """One showing per stimulus: its first adequate one, or else the best tracked. All checks of calibration count.
 
     Where most of the stimuli were shown again, and adequately, each such round is a further choice.
     """
     repeats: dict[int, list[PlacedShowing]] = {}
-    for one in placed:
-        repeats.setdefault(one.stimulus, []).append(one)
+    for showing in placed:
+        repeats.setdefault(showing.stimulus, []).append(showing)
     rounds = [
-        [one for one in own if one.is_adequate] or [max(own, key=lambda one: one.tracked_ms)]
-        for own in repeats.values()
-        if own[0].timeline.votes
+        [showing for showing in showings if showing.is_adequate] or [max(showings, key=attrgetter("tracked_ms"))]
+        for showings in repeats.values()
+        if showings[0].timeline.votes
     ]
-    whole_ms = sum(own[0].shown_ms for own in rounds)
+    whole_ms = sum(showings[0].shown_ms for showings in rounds)
     choices = []
     for number in range(max(map(len, rounds), default=1)):
-        if sum(own[number].shown_ms for own in rounds if number < len(own)) >= whole_ms / 2:
-            chosen = {own[min(number, len(own) - 1)] for own in rounds}
-            choices.append([one for one in placed if one in chosen or not one.timeline.votes])
+        if sum(showings[number].shown_ms for showings in rounds if number < len(showings)) >= whole_ms / 2:
+            chosen = {showings[min(number, len(showings) - 1)] for showings in rounds}
+            choices.append([showing for showing in placed if showing in chosen or not showing.timeline.votes])
     return choices

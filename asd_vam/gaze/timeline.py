@@ -14,7 +14,9 @@ class Timeline(Record):
     aliases: tuple[str, ...] = ()
     placement: Placement = "fit"
     media: Media | None = None
-    """None for a stimulus without a file: its maps cover the screen, or its rectangle."""
+    """None for a stimulus without a file."""
+    size_px: tuple[float, float] | None = None
+    """Of a stimulus without a file, as the study states it. With neither, it has the screen's size."""
     picture_area: Rect | None = None
     """The media pixels that the maps cover."""
     duration_ms: float
@@ -27,13 +29,18 @@ class Timeline(Record):
     votes: bool = True
 
     @property
+    def whole_size_px(self) -> tuple[float, float] | None:
+        """Black bars included."""
+        return (self.media.width_px, self.media.height_px) if self.media else self.size_px
+
+    @property
     def is_moving(self) -> bool:
         return len(self.segments) > 1
 
     def voting_ms(self, until_ms: float = inf) -> float:
         """How much of the stimulus's beginning can vote: time inside a target never does."""
         until_ms = min(until_ms, self.duration_ms)
-        in_targets_ms = sum(max(min(one.end_ms, until_ms) - one.start_ms, 0) for one in self.targets)
+        in_targets_ms = sum(max(min(target.end_ms, until_ms) - target.start_ms, 0) for target in self.targets)
         return max(until_ms - in_targets_ms, 0) * self.votes
 
 
@@ -41,7 +48,7 @@ def picture_on_screen(timeline: Timeline, placement: Placement, screen: Screen) 
     """The screen pixels that the maps cover: the media without its black bars."""
     media, area = timeline.media, timeline.picture_area
     if media is None or area is None:
-        return media_on_screen(placement, screen, screen.width_px, screen.height_px)
+        return media_on_screen(placement, screen, *(timeline.size_px or (screen.width_px, screen.height_px)))
     shown = media_on_screen(placement, screen, media.width_px, media.height_px)
     scale_x, scale_y = shown.width / media.width_px, shown.height / media.height_px
     return Rect(

@@ -44,7 +44,7 @@ def assemble(raw: RawRecording, source: Provenance, options: ReadOptions) -> Rec
     weighed = [_weigh(part, beat, can_classify, options.screen, source) for part in parts]
     screen_px = raw.screen_px or ((options.screen.width_px, options.screen.height_px) if options.screen else None)
     spans = [_spans(gaze, options.onset or OnsetRule(), screen_px, source) for gaze in weighed]
-    showings = tuple(gaze.showing(span) for gaze, own in zip(weighed, spans, strict=True) for span in own)
+    showings = tuple(gaze.showing(span) for gaze, part_spans in zip(weighed, spans, strict=True) for span in part_spans)
     checks = {showing.stimulus: showing for showing in showings if showing.targets}
     showings = tuple(showing for showing in showings if not showing.targets)
     accuracies_deg = [showing.calibration_accuracy_deg for showing in showings]

@@ -99,7 +99,7 @@ def _pass_numbers(time_ms: Floats, duration_ms: Floats | None) -> Integers:
 
 def of_either_eye(eyes: list[Floats]) -> Floats:
     """The first eye's fixations, and the second's where the first has none. Rows begin with start and duration."""
-    first, *others = (own[np.argsort(own[:, 0], kind="stable")] for own in eyes)
+    first, *others = (fixations[np.argsort(fixations[:, 0], kind="stable")] for fixations in eyes)
     for other in others:
         ends_ms = np.append(-np.inf, first[:, 0] + first[:, 1])
         is_alone = ends_ms[np.searchsorted(first[:, 0], other[:, 0] + other[:, 1])] <= other[:, 0]

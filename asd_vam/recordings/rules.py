@@ -54,8 +54,8 @@ def named_by_file(file_name: str, raws: list[RawRecording], names: dict[str, str
         raise CodedError("file_name_for_several", file=file_name, name=stimulus, found=listing(shown.values()))
 
     def renamed(part: RawGaze) -> RawGaze:
-        own = (replace(span, stimulus=stimulus) if is_stimulus(span.stimulus) else span for span in part.spans)
-        return replace(part, spans=tuple(own))
+        spans = (replace(span, stimulus=stimulus) if is_stimulus(span.stimulus) else span for span in part.spans)
+        return replace(part, spans=tuple(spans))
 
     return [replace(raw, parts=tuple(map(renamed, raw.parts))) for raw in raws]
 
@@ -123,8 +123,8 @@ def _named_by_trial(spans: Sequence[Span], marks: Sequence[Mark], pattern: str, 
         bounds_ms = []
     named = []
     for start_ms, end_ms in pairwise([-np.inf, *bounds_ms, np.inf]):
-        own = [span for span in spans if start_ms <= span.start_ms < end_ms]
-        named += _named(own, [name for name in names if start_ms <= name.time_ms < end_ms], file_name)
+        in_trial = [span for span in spans if start_ms <= span.start_ms < end_ms]
+        named += _named(in_trial, [name for name in names if start_ms <= name.time_ms < end_ms], file_name)
     return named
 
 

@@ -30,7 +30,9 @@ class WeighedGaze:
         return np.where(np.isinf(periods), (time_ms + self.weight_ms).max(), periods)
 
     def accuracy_deg(self, at_ms: float) -> float | None:
-        return next((one.accuracy_deg for one in reversed(self.part.calibrations) if one.time_ms <= at_ms), None)
+        return next(
+            (stated.accuracy_deg for stated in reversed(self.part.calibrations) if stated.time_ms <= at_ms), None
+        )
 
     def recorded(self, spans: list[Span]) -> list[Span]:
         """The spans that are showings, each with its end."""

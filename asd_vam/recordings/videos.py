@@ -24,7 +24,7 @@ _EVERY_FRAME = 10
 
 def videos_from_messages(marks: Sequence[Mark]) -> tuple[Span, ...]:
     frames = sorted(
-        ((mark.time_ms, match) for mark in marks if (match := _VFRAME.fullmatch(mark.text))), key=lambda own: own[0]
+        ((mark.time_ms, match) for mark in marks if (match := _VFRAME.fullmatch(mark.text))), key=lambda frame: frame[0]
     )
     # Two videos side by side take turns, so each file and place is followed on its own.
     plays: list[list[tuple[float, re.Match[str]]]] = []
@@ -37,7 +37,7 @@ def videos_from_messages(marks: Sequence[Mark]) -> tuple[Span, ...]:
             playing[key] = len(plays)
             plays.append([])
         plays[playing[key]].append(frame)
-    return tuple(_played(np.array([(at_ms, float(match[1])) for at_ms, match in own]), own[0][1]) for own in plays)
+    return tuple(_played(np.array([(at_ms, float(match[1])) for at_ms, match in play]), play[0][1]) for play in plays)
 
 
 def _played(frames: Floats, message: re.Match[str]) -> Span:
@@ -67,24 +67,27 @@ def with_videos(trials: list[Span], videos: Sequence[Span], rule: OnsetRule) -> 
     """A trial with one video keeps the name that it was given. With several, each is a showing of its own name."""
     spans = []
     for opens_ms, trial in zip([-np.inf, *(trial.end_ms for trial in trials)], trials, strict=False):
-        own = [one for one in videos if opens_ms <= one.start_ms < trial.end_ms and one.end_ms > trial.start_ms]
-        if not own:
+        within = [
+            video for video in videos if opens_ms <= video.start_ms < trial.end_ms and video.end_ms > trial.start_ms
+        ]
+        if not within:
             spans.append(trial)
         elif rule.pattern:
-            video = min(own, key=lambda one: abs(one.start_ms - trial.start_ms))
+            video = min(within, key=lambda video: abs(video.start_ms - trial.start_ms))
             is_same = _may_be(trial, video) and abs(video.start_ms - trial.start_ms) < 1000
             placed = replace(_as_trial(video, trial), start_ms=trial.start_ms, onset_from="mark")
             spans.append(placed if is_same else trial)
-        elif len(own) == 1 and _may_be(trial, own[0]):
-            video = _as_trial(own[0], trial)
+        elif len(within) == 1 and _may_be(trial, within[0]):
+            video = _as_trial(within[0], trial)
             # An offset that covers most of the video's delay was measured from the trial's start.
             is_counted = 0 < video.start_ms - trial.start_ms < 2 * rule.offset_ms
             spans.append(replace(video, start_ms=trial.start_ms) if is_counted else video)
         else:
-            for video, next_ms in zip(own, [*(one.start_ms for one in own[1:]), np.inf], strict=True):
+            for video, next_ms in zip(within, [*(later.start_ms for later in within[1:]), np.inf], strict=True):
                 end_ms = min(trial.end_ms, video.end_ms if video.end_is_marked else next_ms)
                 spans.append(replace(video, end_ms=end_ms))
-            if not trial.is_unnamed and stimulus_key(trial.stimulus) not in {stimulus_key(v.stimulus) for v in own}:
+            played = {stimulus_key(video.stimulus) for video in within}
+            if not trial.is_unnamed and stimulus_key(trial.stimulus) not in played:
                 spans.append(trial)
     return spans
 

@@ -33,10 +33,11 @@ _MOST_PROBLEMS = 200
 
 
 def write_study_check(found: StudyCheck, panels: Sequence[Panel], path: Path) -> None:
-    counts = [(group, str(sum(one.group == group for one in found.quality))) for group in found.groups.labels]
+    counts = [(group, str(sum(person.group == group for person in found.quality))) for group in found.groups.labels]
     story = [
         *title("Study check", found.name),
         tiles([("Errors", str(len(found.errors))), ("Warnings", str(len(found.warnings))), *counts]),
+        *(paragraph(ages.text()) for ages in found.ages),
         *_problems(found),
         *_pictures(panels, found.groups),
         *_predictors(found),
@@ -107,8 +108,14 @@ def _draw(axes: Axes, panel: Panel, colours: dict[str, str]) -> None:
 
 def _predictors(found: StudyCheck) -> Story:
     rows = [
-        [one.name.capitalize(), one.people, f"{one.auc:.2f}", f"{one.p_value:.3f}", "YES" if one.is_confound else "no"]
-        for one in found.predictors
+        [
+            predictor.name.capitalize(),
+            predictor.people,
+            f"{predictor.auc:.2f}",
+            f"{predictor.p_value:.3f}",
+            "YES" if predictor.is_confound else "no",
+        ]
+        for predictor in found.predictors
     ]
     note = "An AUC of 0.5 is chance. The p-value is the share of shuffled group labels that reach as high an AUC."
     header = ["Measure", "People", "AUC", "p", "Predicts the group"]

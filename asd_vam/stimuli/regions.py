@@ -9,6 +9,7 @@ from asd_vam.core.records import Record
 
 Kind = Literal["rectangle", "ellipse", "polygon"]
 Corners = tuple[tuple[float, float], ...]
+SizePx = tuple[Annotated[float, Field(ge=1)], Annotated[float, Field(ge=1)]]
 MOST_CORNERS = 200
 # Under a frame or two, so it catches seconds typed as ms.
 _SHORTEST_MS = 50
@@ -19,6 +20,8 @@ class Shape(Record):
     ellipse: Rect | None = None
     """The box around it."""
     polygon: Annotated[Corners, Field(min_length=3, max_length=MOST_CORNERS)] | None = None
+    angle_deg: float = 0
+    """Turned clockwise, about the centre of the box around it."""
 
     @property
     def kind(self) -> Kind | None:
@@ -55,10 +58,10 @@ class Region(Shape):
     name: str = ""
     key_frames: tuple[KeyFrame, ...] = ()
     file: str | None = None
-    """BeGaze's XML, which stands for all the regions in it."""
+    """BeGaze's XML or EyeLink's .ias, which stands for all the regions in it."""
     start_ms: float = Field(0, ge=0)
     end_ms: float | None = None
-    size_px: tuple[Annotated[float, Field(ge=2)], Annotated[float, Field(ge=2)]] | None = None
+    size_px: SizePx | None = None
     """The picture on which it was drawn. With it, places are its pixels; without, shares of the stimulus."""
     feature: bool = False
     """It joins the default features."""
@@ -67,7 +70,7 @@ class Region(Shape):
     def frames(self) -> list[KeyFrame]:
         """In order of time. A still shape is one."""
         if self.kind:
-            return [KeyFrame(time_ms=0, rectangle=self.rectangle, ellipse=self.ellipse, polygon=self.polygon)]
+            return [KeyFrame(time_ms=0, **self.model_dump(include=set(Shape.model_fields)))]
         return sorted(self.key_frames, key=lambda frame: frame.time_ms)
 
     @model_validator(mode="after")
@@ -76,6 +79,10 @@ class Region(Shape):
             raise ValueError("give one of rectangle, ellipse, polygon, key_frames and file")
         if bool(self.name.strip()) == bool(self.file):
             raise ValueError("a file names its own regions; remove 'name'" if self.file else "'name' is missing")
+        if self.angle_deg and not self.kind:
+            raise ValueError("angle_deg goes beside a rectangle, an ellipse or a polygon")
+        if not self.size_px and any(shape.angle_deg for shape in (self, *self.key_frames)):
+            raise ValueError("a turned shape needs its places in pixels; add size_px")
         times_ms = [frame.time_ms for frame in self.key_frames]
         if len(set(times_ms)) < len(times_ms):
             raise ValueError("two key frames have the same time_ms")

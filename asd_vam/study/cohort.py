@@ -12,6 +12,7 @@ from asd_vam.recordings.coordinates import check_coordinates
 from asd_vam.recordings.export import read_export
 from asd_vam.recordings.options import ReadOptions
 from asd_vam.study.duplicates import copies
+from asd_vam.study.idle_entries import idle_entries
 from asd_vam.study.owners import Filing, Owners
 from asd_vam.study.participant import Participant
 from asd_vam.study.participant_identity import participant_key
@@ -29,11 +30,14 @@ class Enrolment:
     unlisted: tuple[str, ...]
     """Ids in the recordings that the table lacks."""
     problems: tuple[InputError, ...]
+    warnings: tuple[str, ...] = ()
 
     def checked(self) -> tuple[Participant, ...]:
         if self.problems:
             more = f"\n({len(self.problems) - 1} more: `asd-vam check` lists them all.)" * (len(self.problems) > 1)
             raise InputError(f"{self.problems[0]}{more}")
+        for warning in self.warnings:
+            _log.warning("%s", warning)
         if self.unlisted:
             _log.warning("Recorded but not in the participants table, so left out: %s", listing(self.unlisted))
         return self.participants
@@ -42,7 +46,7 @@ class Enrolment:
 def enrol(study: Study, table: tuple[Participant, ...] | None = None) -> Enrolment:
     """Read every recording of the study. What is wrong with them is gathered, not raised."""
     if table is None:
-        table = read_participants(study.file(study.participants), study.groups)
+        table = read_participants(study.file(study.participants), study.groups, study.table)
     owners = Owners(study, table)
     found: dict[Participant, list[tuple[Filing, Setup]]] = {person: [] for person in table}
     unlisted: dict[str, None] = {}
@@ -57,18 +61,22 @@ def enrol(study: Study, table: tuple[Participant, ...] | None = None) -> Enrolme
                     found[owned[0]].append((filing, owned[1]))
         except InputError as error:
             problems.append(error)
-    for person, own in found.items():
-        problems += owners.namesakes(person, [filing for filing, _ in own])
+    for person, filed in found.items():
+        problems += owners.namesakes(person, [filing for filing, _ in filed])
     participants = tuple(_with_recordings(person, found[person]) for person in _in_order(table))
     problems.extend(_shared_recordings(study, participants))
-    if not problems and not any(found.values()):
+    if table and not problems and not any(found.values()):
         problems.append(
             InputError(
                 f"{study.participants} lists {listing(person.id for person in table)}, but the recordings are of "
                 f"{listing(unlisted)}. Use the same ids in both."
             )
         )
-    return Enrolment(participants, tuple(unlisted), tuple(problems))
+    # A file that could not be read may be the one that an entry is for.
+    idle = list(idle_entries(study, () if problems else participants))
+    problems += (InputError(entry.text) for entry in idle if entry.is_error)
+    warnings = tuple(entry.text for entry in idle if not entry.is_error)
+    return Enrolment(participants, tuple(unlisted), tuple(problems), warnings)
 
 
 def _files(study: Study, problems: list[InputError]) -> dict[Path, str | None]:
@@ -122,21 +130,25 @@ def _read(
 def _in_order(table: tuple[Participant, ...]) -> list[Participant]:
     """By id. A person's visits go by age where all have one, and else as the table lists them."""
     ageless = {person.id for person in table if person.age_years is None}
-    return sorted(table, key=lambda one: (participant_key(one.id), 0 if one.id in ageless else one.age_years, one.row))
+    return sorted(
+        table,
+        key=lambda person: (participant_key(person.id), 0 if person.id in ageless else person.age_years, person.row),
+    )
 
 
-def _with_recordings(person: Participant, own: list[tuple[Filing, Setup]]) -> Participant:
-    site = person.site or next((setup.site for _, setup in own if setup.site), None)
-    person = replace(person, recordings=tuple((filing.recording, setup) for filing, setup in own))
+def _with_recordings(person: Participant, filed: list[tuple[Filing, Setup]]) -> Participant:
+    site = person.site or next((setup.site for _, setup in filed if setup.site), None)
+    person = replace(person, recordings=tuple((filing.recording, setup) for filing, setup in filed))
     return replace(person, site=site, columns=person.columns | {"site": site}) if site else person
 
 
 def _shared_recordings(study: Study, participants: tuple[Participant, ...]) -> Iterator[InputError]:
     owned = [(person, recording) for person in participants if not person.exclude for recording, _ in person.recordings]
-    for (first, one), (second, other) in ((owned[a], owned[b]) for a, b in copies([own for _, own in owned])):
+    for original_at, copy_at in copies([recording for _, recording in owned]):
+        (first, original), (second, copy) = owned[original_at], owned[copy_at]
         if first is not second:
             yield InputError(
                 f"{study.participants}, rows {first.row} and {second.row}: one recording is filed under two "
-                f"{'visits' if first.id == second.id else 'people'}, {first.id} ({one.file_name}) and "
-                f"{second.id} ({other.file_name}). Remove the copy, or exclude one of them."
+                f"{'visits' if first.id == second.id else 'people'}, {first.id} ({original.file_name}) and "
+                f"{second.id} ({copy.file_name}). Remove the copy, or exclude one of them."
             )

@@ -9,7 +9,7 @@ from typing import Any
 from asd_vam.core.errors import InputError, listing
 from asd_vam.core.text import folded
 from asd_vam.study.participant import Participant
-from asd_vam.study.participant_words import group_of, sex_of
+from asd_vam.study.participant_words import column_meant, group_of, sex_of
 from asd_vam.study.setup import Groups
 
 MAX_LENGTH = 500
@@ -125,6 +125,8 @@ class _Table:
                 return self._rows[person].get(name)
             case ast.Name(id=name) if self._meant(name) in self._words:
                 return self._meant(name)
+            case ast.Name(id=name) if (column := column_meant(name)) and column[0] in self._columns:
+                return self._rows[person].get(column[0])
             case ast.Name(id=name):
                 raise InputError(f"The participants table has no column '{name}'. It has {listing(self._columns, 40)}.")
             case ast.Constant(value=str(text)):

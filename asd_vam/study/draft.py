@@ -35,11 +35,11 @@ def patterns(folder: Path, exports: Sequence[PurePosixPath], table: str) -> Iter
     kinds = defaultdict(list)
     for file in exports:
         kinds[file.parent, file.suffix].append(file)
-    for (parent, suffix), own in kinds.items():
+    for (parent, suffix), files in kinds.items():
         pattern = str(PurePosixPath(glob.escape(str(parent))) / f"*{suffix}")
         matched = {PurePosixPath(path.relative_to(folder).as_posix()) for path in folder.glob(pattern)}
-        strangers = {file for file in matched - {*own, PurePosixPath(table)} if not file.name.startswith((".", "~$"))}
-        yield from map(str, own) if strangers else [pattern]
+        strangers = {file for file in matched - {*files, PurePosixPath(table)} if not file.name.startswith((".", "~$"))}
+        yield from map(str, files) if strangers else [pattern]
 
 
 def screen_of(resolution: tuple[float, float], size_cm: tuple[float, float], distance_cm: float) -> Screen:
@@ -53,7 +53,7 @@ def stated_screen(recordings: Sequence[Recording]) -> dict[str, float]:
         values = (*(recording.screen_px or (0, 0)), *(recording.screen_cm or (0, 0)), recording.distance_cm)
         for key, value in zip(SCREEN_HINTS, values, strict=True):
             found[key] |= {round(value, 1)} if value else set()
-    stated = {key: value for key, own in found.items() if len(own) == 1 for value in own}
+    stated = {key: value for key, values in found.items() if len(values) == 1 for value in values}
     limits = Screen.model_json_schema()["properties"]
     return {key: value for key, value in stated.items() if limits[key]["minimum"] <= value <= limits[key]["maximum"]}
 
@@ -126,7 +126,7 @@ def _with_file(folder: Path, name: str, file: PurePosixPath, notes: list[str]) -
     lines = [f"file: {quoted(file)}", f"placement: {placement}  # or stretch, native, [left, top, width, height]"]
     for key, value in described.items():
         items = value if key in ("scenes", "targets") else None
-        lines += [f"{key}:", *(f"- {json.dumps(one)}" for one in items)] if items else [f"{key}: {json.dumps(value)}"]
+        lines += [f"{key}:", *(f"- {json.dumps(item)}" for item in items)] if items else [f"{key}: {json.dumps(value)}"]
     return _entry(name, *lines)
 
 

@@ -69,8 +69,8 @@ def _saliency4asd(folder: Path, picture: Path, screen: Screen) -> Iterator[Scanp
             rows = _numbers(path, ["idx", "x", "y", "duration"], has_header=True)
             # Pixels count from 1, so a pixel's middle lies half a pixel before its number.
             fixations = rows[:, 1:] + (area.left - 0.5, area.top - 0.5, 0)
-            for place, own in enumerate(np.split(fixations, np.flatnonzero(rows[1:, 0] == 0) + 1), 1):
-                yield f"{group}-path-{place:02}", group, own
+            for place, scanpath in enumerate(np.split(fixations, np.flatnonzero(rows[1:, 0] == 0) + 1), 1):
+                yield f"{group}-path-{place:02}", group, scanpath
 
 
 def _gaze4asd(folder: Path, picture: Path, screen: Screen) -> Iterator[Scanpath]:
@@ -110,18 +110,18 @@ def import_data_set(name: str, folder: Path, out: Path) -> Path:
     if (data_set := DATA_SETS.get(name.lower())) is None:
         raise InputError(f"There is no importer for '{name}'. Choose one of {listing(DATA_SETS)}.")
     heading, path = f"# {data_set.credit}\n", out / "study.yaml"
-    if taken := [own for own in (path, out / "participants.csv", out / "gaze.csv") if own.exists()]:
+    if taken := [file for file in (path, out / "participants.csv", out / "gaze.csv") if file.exists()]:
         raise InputError(f"{taken[0]} exists already. Name a new folder, or remove it.")
-    pictures = [own for own in (folder / data_set.pictures).glob("[!.]*") if own.suffix.lower() in _PICTURES]
+    pictures = [file for file in (folder / data_set.pictures).glob("[!.]*") if file.suffix.lower() in _PICTURES]
     if not pictures:
         raise InputError(f"{folder}: no pictures in '{data_set.pictures}'. Give the folder that holds that one.")
     for picture in pictures:
-        if (own := out / "stimuli" / picture.name).exists() and own.read_bytes() != picture.read_bytes():
-            raise InputError(f"{own} exists already, and is another picture. Name a new folder, or move it.")
+        if (file := out / "stimuli" / picture.name).exists() and file.read_bytes() != picture.read_bytes():
+            raise InputError(f"{file} exists already, and is another picture. Name a new folder, or move it.")
     groups: dict[str, str] = {}
     rows: list[tuple[object, ...]] = []
     stimuli = []
-    for picture in track(sorted(pictures, key=lambda own: own.stem.zfill(30)), "Importing", len(pictures)):
+    for picture in track(sorted(pictures, key=lambda file: file.stem.zfill(30)), "Importing", len(pictures)):
         for participant, group, fixations in data_set.scanpaths(folder, picture, data_set.screen):
             groups[participant] = group
             # Only durations are given, so fixations follow each other without a gap.

@@ -59,7 +59,7 @@ class Filing:
         names = [*self.names[-2:], *map(folded, (self.path.name, self.path.as_posix(), self.place))]
         patterns = folded(_cell(person, RECORDING_COLUMNS)).replace("\\", "/").split(";")
         patterns = [pattern.strip() for pattern in patterns if pattern.strip()]
-        return any(name == own or fnmatchcase(name, own) for name in names if name for own in patterns)
+        return any(name == pattern or fnmatchcase(name, pattern) for name in names if name for pattern in patterns)
 
 
 def _cell(person: Participant, columns: tuple[str, ...]) -> str:
@@ -91,21 +91,21 @@ class Owners:
             named = {folded(filing.site)}
         else:
             named = {folded(site) for site in self._sites if filing.mentions(site)}
-        own = [person for person in rows if folded(person.site or "") in named]
+        at_site = [person for person in rows if folded(person.site or "") in named]
         sites = listing(dict.fromkeys(person.site for person in rows))
-        if named and not own and rows[0].site:
+        if named and not at_site and rows[0].site:
             raise InputError(
                 f"{filing.place}: this is of the site {listing(sorted(named))}, but {self._study.participants} "
                 f"has {filing.recording.participant} only at {sites}. If that is another child, add a row with that "
                 f"`site`. If it is the same child, name the file in a `recording` column."
             )
-        if len({person.id for person in own or rows}) > 1:
+        if len({person.id for person in at_site or rows}) > 1:
             raise InputError(
                 f"{filing.place}: the sites {sites} each have a {filing.recording.participant}, and nothing says whose "
                 f"this is. Give each site its own `recordings` under `sites:`, or a folder of its name, or name the "
                 f"file in a `recording` column of {self._study.participants}."
             )
-        return own or rows
+        return at_site or rows
 
     def _at_visit(self, filing: Filing, rows: list[Participant]) -> Participant:
         day = filing.recording.recorded_on
@@ -113,7 +113,7 @@ class Owners:
             lambda person: filing.mentions_visit(person.visit or "") and bool(person.visit),
             lambda person: day is not None and parse_date(_cell(person, DATE_COLUMNS)) == day,
         ]
-        found = [own for clue in clues if (own := set(filter(clue, rows)))]
+        found = [matches for clue in clues if (matches := set(filter(clue, rows)))]
         if found and len(agreed := set.intersection(*found)) == 1:
             return agreed.pop()
         if len(rows) == 1 and not (rows[0].visit and any(map(filing.mentions, self._visits))):
@@ -134,7 +134,7 @@ class Owners:
 
     def namesakes(self, person: Participant, filings: Sequence[Filing]) -> Iterator[InputError]:
         """One row whose recordings may well be of two children."""
-        if person.exclude or not self._study.identities or all(own.is_listed_by(person) for own in filings):
+        if person.exclude or not self._study.identities or all(filing.is_listed_by(person) for filing in filings):
             return
         items = (item for item in self._study.stimuli if item.votes)
         stimuli = {stimulus_key(name): item.name for item in items for name in (item.name, *item.aliases)}
@@ -155,11 +155,11 @@ def clashes(
     def shown(filing: Filing) -> set[str | None]:
         return {stimulus_of(stimulus_key(showing.stimulus)) for showing in filing.recording.showings} - {None}
 
-    for one, other in combinations(filings, 2):
-        if one.site != other.site:
+    for filing, other in combinations(filings, 2):
+        if filing.site != other.site:
             is_doubtful = True
-        elif is_doubtful := one.path.parent != other.path.parent:
-            first, second = shown(one), shown(other)
+        elif is_doubtful := filing.path.parent != other.path.parent:
+            first, second = shown(filing), shown(other)
             is_doubtful = 2 * len(first & second) > min(len(first), len(second))
-        if is_doubtful and not copies([one.recording, other.recording]):
-            yield one, other
+        if is_doubtful and not copies([filing.recording, other.recording]):
+            yield filing, other

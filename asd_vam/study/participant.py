@@ -17,7 +17,7 @@ class Participant:
     """`F` or `M` where the cell says so in any usual way, else as typed."""
     site: str | None = None
     family: str | None = None
-    """People with the same value stay in one fold. Someone with several visits and no family has their own id."""
+    """People with the same value stay in one fold. Rows that may be one person's have the id, for want of one."""
     exclude: str | None = None
     """Why this person is left out."""
     columns: dict[str, float | str | None] = field(default_factory=dict, hash=False)

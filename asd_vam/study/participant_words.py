@@ -1,5 +1,6 @@
 """The words that people use in participants tables, in English, Portuguese and Spanish, as `column_key` gives them."""
 
+import re
 from collections.abc import Iterable
 
 from asd_vam.core.text import folded
@@ -11,29 +12,61 @@ def _words(text: str) -> tuple[str, ...]:
     return tuple(column_key(word) for word in text.split(","))
 
 
-COLUMNS = {
+_COLUMNS = {
     "participant": _words(
         "participant, participant_id, participant name, participante, subject, subject_id, record_id, study_id,"
-        "child_id, id, código, code, sujeito, paciente, patient, patient_id"
+        "child_id, id, código, code, sujeito, paciente, patient, patient_id, src_subject_id, sub_id, subj_id, sid, pid,"
+        "ppid, participant number, participant num, participant nr, participant no, participant code, subject number,"
+        "subject num, subject nr, subject no, subject code, subject name, sub number, sub num, sub nr, sub no,"
+        "subj num, subj, sub, baby_id, infant_id, id do participante, código do participante, subjectkey"
     ),
-    "group": _words("group, grupo, diagnosis, diagnóstico, dx, class"),
-    "age_years": _words("age_years, age in years, age_yrs, idade_anos, idade em anos, age, idade, edad"),
-    "age_months": _words("age_months, age in months, idade_meses, idade em meses, edad_meses"),
-    "sex": _words("sex, sexo, gender, gênero"),
+    "group": _words(
+        "group, grupo, diagnosis, diagnóstico, dx, class, phenotype, dx_group, diagnostic group, diagnosis group,"
+        "participant group, subject group"
+    ),
+    "sex": _words(
+        "sex, sexo, gender, gênero, participant_sex, participant_gender, subject_sex, subject_gender, child_sex,"
+        "child_gender, sex at birth, sex assigned at birth, biological sex, sex (m/f), gender (m/f)"
+    ),
     "site": _words("site, centro, centre, center, redcap_data_access_group, data access group"),
     "family": _words("family, family_id, família"),
     "exclude": _words("exclude, excluded, exclusion, exclusion_reason, excluir, exclusão"),
     "name": _words("name, nome, nombre"),
+    "age_unit": _words("age_unit, age_units, unit of age, units of age, unidade da idade, unidade de idade"),
+    "birth_date": _words(
+        "birth_date, date of birth, dob, birthday, child_dob, participant_dob, data de nascimento, data nascimento,"
+        "nascimento, fecha de nacimiento"
+    ),
 }
 """A column's own name -> the headers taken for it, the preferred first."""
 REDCAP_ROW_KINDS = _words("redcap_event_name, redcap_repeat_instrument, event name, repeat instrument")
 """With one of these columns, a person has several rows."""
 VISIT_COLUMNS = _words("visit, visita, visit_id, visit number, timepoint")
 RECORDING_COLUMNS = _words("recording, recordings, recording name, file, files, file name, gravação, arquivo, archivo")
-DATE_COLUMNS = _words("visit_date, recording date, date, data da visita, data, fecha")
+DATE_COLUMNS = _words(
+    "visit_date, recording date, date, data da visita, data, fecha, date of visit, test date, date of test, dot,"
+    "testing date, date of testing, date tested, session date, date of session, interview_date, data da avaliação,"
+    "data da coleta, data do teste"
+)
 VISIT_WORDS = "visit|visita|v|session|sessão|sesión|ses|timepoint|time|t|wave"
 """What comes before a visit's number in a file's name, as a regular expression."""
 NO = _words("no, n, false, 0, não, falso, unchecked")
+_AGE_UNITS = {
+    "age_years": _words("years, year, yrs, yr, y, anos, ano"),
+    "age_months": _words("months, month, mos, mo, mon, mths, mth, mnths, m, meses, mês"),
+    "age_weeks": _words("weeks, week, wks, wk, w, semanas, semana"),
+    "age_days": _words("days, day, d, dias, dia"),
+}
+AGE_COLUMNS = (*_AGE_UNITS, "age")
+"""The last is an age whose header gives no unit."""
+# In a header, `aged` is no age in days.
+_UNIT = "|".join(word for words in _AGE_UNITS.values() for word in words if word != "d")
+_OCCASION = "(?:(?:at)?(?:visit|test|testing|session|recording|eyetracking|et|exam|assessment))?"
+# Only the child's own age on the day: a mental age, a mother's, or the age at diagnosis is another column.
+_AGE_HEADER = re.compile(
+    r"(?:(?:participant|subject|sub|child|infant|baby|chronological|chron|test|visit)s?)?(?:age|idade|edad)"
+    rf"{_OCCASION}(?:(?:in|em|en)?({_UNIT}){_OCCASION})?|({_UNIT})(?:old|ofage|deidade)"
+)
 _SEXES = {
     "F": _words("f, female, girl, woman, fem, feminino, femenino, menina, mulher"),
     "M": _words("m, male, boy, man, masc, masculino, menino, homem"),
@@ -42,9 +75,25 @@ _SAME_GROUP = (
     _words("asd, tea, autism, autistic, autismo, autista, autism spectrum disorder, transtorno do espectro autista"),
     _words(
         "td, dt, control, controls, controle, typical, típico, nt, neurotypical, neurotípico, typical development,"
-        "typically developing, desenvolvimento típico"
+        "typically developing, desenvolvimento típico, typical control, neurotypical control"
     ),
 )
+_RANKS = {key: (name, rank) for name, keys in _COLUMNS.items() for rank, key in enumerate(keys)}
+# The NIMH Data Archive defines this column in months.
+_RANKS[column_key("interview_age")] = "age_months", 99
+
+
+def column_meant(header: str) -> tuple[str, int] | None:
+    """The column's own name and, where several headers could be it, this one's rank: the lowest is taken."""
+    key = column_key(header)
+    if age := _AGE_HEADER.fullmatch(key):
+        return age_unit_of(age[1] or age[2] or "") or "age", len(key)
+    return _RANKS.get(key)
+
+
+def age_unit_of(word: str) -> str | None:
+    """As the name of the column that holds ages in that unit."""
+    return next((name for name, words in _AGE_UNITS.items() if column_key(word) in words), None)
 
 
 def column_among(names: Iterable[str], words: tuple[str, ...]) -> str | None:

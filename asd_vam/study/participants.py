@@ -1,41 +1,61 @@
 """The participants table, as people keep it. See docs/participants.md."""
 
 import logging
-import math
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
 from asd_vam.core.errors import CodedError, EntryProblems, listing
 from asd_vam.core.language import Message, message
-from asd_vam.recordings.tables.cells import column_key, is_missing, parse_number, without_point_zero
+from asd_vam.recordings.tables.cells import column_key, is_missing, without_point_zero
+from asd_vam.study.missing_codes import blank_missing_codes
 from asd_vam.study.participant import Participant
-from asd_vam.study.participant_identity import one_row_each, participant_key
-from asd_vam.study.participant_rows import Row, read_rows
-from asd_vam.study.participant_words import NO, VISIT_COLUMNS, column_among, group_of, sex_of
+from asd_vam.study.participant_ages import Ages
+from asd_vam.study.participant_identity import participant_key, people_in
+from asd_vam.study.participant_rows import Row, number_in, read_rows
+from asd_vam.study.participant_words import (
+    AGE_COLUMNS,
+    NO,
+    RECORDING_COLUMNS,
+    VISIT_COLUMNS,
+    column_among,
+    group_of,
+    sex_of,
+)
 from asd_vam.study.setup import Groups
+from asd_vam.study.table_layout import TableLayout
 
 MAX_PARTICIPANTS = 10_000
-_OLDEST_YEARS = 120
-_UNITS_PER_YEAR = {"age_years": 1, "age_months": 12}
 # Codes, which stay as typed even when they are all digits.
 _TEXT_COLUMNS = ("participant", "group", "sex", "site", "family", "exclude", "name")
-
-
+_USUAL_LAYOUT = TableLayout()
 _log = logging.getLogger(__name__)
 
 
-def read_participants(path: Path, groups: Groups | None) -> tuple[Participant, ...]:
+@dataclass(frozen=True)
+class TableSurvey:
+    participants: tuple[Participant, ...]
+    """Everyone who has an id. A group that cannot be read is empty."""
+    problems: tuple[Message, ...]
+    warnings: tuple[str, ...]
+    """For whoever builds the study."""
+
+
+def read_participants(
+    path: Path, groups: Groups | None, layout: TableLayout = _USUAL_LAYOUT
+) -> tuple[Participant, ...]:
     """`groups` is None for a clinic's table, which needs no group column. Raises every row's problems at once."""
-    people, problems = survey_participants(path, groups)
-    if problems:
-        raise EntryProblems(message("participants_problems", file=path.name), problems)
-    return people
+    survey = survey_participants(path, groups, layout)
+    if survey.problems:
+        raise EntryProblems(message("participants_problems", file=path.name), survey.problems)
+    for warning in survey.warnings if groups else ():
+        _log.warning("%s", warning)
+    return survey.participants
 
 
-def survey_participants(path: Path, groups: Groups | None) -> tuple[tuple[Participant, ...], tuple[Message, ...]]:
-    """Everyone who has an id, with what is wrong. A group that cannot be read is empty."""
-    headers, rows = read_rows(path)
+def survey_participants(path: Path, groups: Groups | None, layout: TableLayout) -> TableSurvey:
+    headers, rows = read_rows(path, layout)
     if groups and "group" not in headers:
         found, labels = listing(headers.values(), 20), listing(groups.labels)
         raise CodedError("participants_no_group", file=path.name, found=found, labels=labels)
@@ -44,21 +64,41 @@ def survey_participants(path: Path, groups: Groups | None) -> tuple[tuple[Partic
         raise CodedError("participants_none", file=path.name)
     if len({row.cells["participant"] for row in rows}) > MAX_PARTICIPANTS:
         raise CodedError("participants_too_many", file=path.name, limit=MAX_PARTICIPANTS)
-    merged, repeats = one_row_each(rows, groups)
-    _unify_spellings(merged)
-    problems = [
+    visit = column_among(headers, VISIT_COLUMNS)
+    label_columns = {*_TEXT_COLUMNS, visit or "", column_among(headers, RECORDING_COLUMNS) or ""}
+    codes = blank_missing_codes(rows, label_columns, layout.missing)
+    people = people_in(rows, groups)
+    _unify_spellings(people.rows)
+    ages = Ages(people.rows, headers, path, layout)
+    problems = (
         *(message("participant_row_too_wide", row=row.number) for row in rows if row.is_too_wide),
         *(message("participant_id_missing", row=row.number) for row in rows if not row.cells["participant"]),
-        *repeats,
-        *(_group_problems(merged, groups) if groups else ()),
-        *_age_problems(merged, headers),
-    ]
-    numeric = {name for name in headers if name not in _TEXT_COLUMNS and _is_numeric(merged, name)}
-    for name in headers if groups else ():
-        if name not in _TEXT_COLUMNS:
-            _warn_of_text_among_numbers(merged, name, path.name)
-    visit = column_among(headers, VISIT_COLUMNS)
-    return tuple(_participant(row, groups, numeric, visit) for row in merged), tuple(problems)
+        *people.problems,
+        *(_group_problems(people.rows, groups) if groups else ()),
+        *ages.problems,
+    )
+    texts = {name: _texts(people.rows, name) for name in headers if name not in _TEXT_COLUMNS}
+    numeric = {name for name, found in texts.items() if not found}
+    participants = tuple(
+        _participant(row, groups, numeric, visit, age_years, ages.has_column)
+        for row, age_years in zip(people.rows, ages.years, strict=True)
+    )
+    warnings = [*_warnings(codes, people.unclear_ids), *_text_among_numbers(people.rows, texts)]
+    return TableSurvey(participants, problems, tuple(f"{path.name}: {warning}" for warning in warnings))
+
+
+def _warnings(missing_codes: list[str], unclear_ids: list[str]) -> Iterator[str]:
+    if missing_codes:
+        yield (
+            f"these are taken for codes of missing values, and count as empty: {listing(missing_codes)}. To choose the "
+            f"codes yourself, list them in the study, as in `table: {{missing: [-999]}}`."
+        )
+    if unclear_ids:
+        yield (
+            f"these ids are at several sites, and could each be one child who moved or two children: "
+            f"{listing(unclear_ids, 30)}. They count as two, and stay in one fold. For one child, give each row its "
+            f"own `visit` and the same `family`. For two, give them different values under `family`."
+        )
 
 
 def _without_footnotes(rows: list[Row], groups: Groups | None) -> list[Row]:
@@ -88,31 +128,9 @@ def _group_problems(rows: list[Row], groups: Groups) -> Iterator[Message]:
         cell = row.cells["group"]
         if group_of(cell, groups) is None and (cell or not _unless_no(row, "exclude")):
             numbers[cell].append(row.number)
-    for cell, own in numbers.items():
+    for cell, rows_with_it in numbers.items():
         code = "participant_group_unknown" if cell else "participant_group_missing"
-        yield message(code, rows=listing(own, 30), value=cell, labels=listing(groups.labels))
-
-
-def _age_problems(rows: list[Row], headers: dict[str, str]) -> Iterator[Message]:
-    for name in (name for name in _UNITS_PER_YEAR if name in headers):
-        for row in rows:
-            if not is_missing(row.cells[name]) and _age_years(row, name) is None:
-                yield message("participant_age_wrong", row=row.number, value=row.cells[name], column=headers[name])
-
-
-def _number(cell: str) -> float | None:
-    # Ages and scores stay under a thousand, so a lone comma is a decimal one.
-    value = parse_number(cell, "," if cell.rfind(",") > cell.rfind(".") else ".")
-    return value if value is not None and math.isfinite(value) else None
-
-
-def _is_numeric(rows: list[Row], name: str) -> bool:
-    return all(is_missing(row.cells[name]) or _number(row.cells[name]) is not None for row in rows)
-
-
-def _age_years(row: Row, name: str) -> float | None:
-    years = (_number(row.cells.get(name, "")) or 0) / _UNITS_PER_YEAR[name]
-    return years if 0 < years <= _OLDEST_YEARS else None
+        yield message(code, rows=listing(rows_with_it, 30), value=cell, labels=listing(groups.labels))
 
 
 def _text(row: Row, name: str) -> str | None:
@@ -122,25 +140,40 @@ def _text(row: Row, name: str) -> str | None:
 
 def _unless_no(row: Row, name: str) -> str | None:
     cell = _text(row, name)
-    return None if cell is None or column_key(cell) in NO or _number(cell) == 0 else cell
+    return None if cell is None or column_key(cell) in NO or number_in(cell) == 0 else cell
 
 
-def _warn_of_text_among_numbers(rows: list[Row], name: str, file_name: str) -> None:
-    filled = [row for row in rows if _text(row, name)]
-    texts = [f"row {row.number}: '{row.cells[name]}'" for row in filled if _number(row.cells[name]) is None]
-    if 0 < 2 * len(texts) < len(filled):
-        _log.warning("%s: %s is not used as a number, since it holds text (%s).", file_name, name, listing(texts, 3))
+def _texts(rows: list[Row], name: str) -> list[Row]:
+    """The rows whose cell is filled, but with no number."""
+    words = {cell for cell in {row.cells[name] for row in rows} if not is_missing(cell) and number_in(cell) is None}
+    return [row for row in rows if row.cells[name] in words]
 
 
-def _participant(row: Row, groups: Groups | None, numeric: set[str], visit_column: str | None) -> Participant:
+def _text_among_numbers(rows: list[Row], texts: dict[str, list[Row]]) -> Iterator[str]:
+    for name, found in texts.items():
+        if found and name not in AGE_COLUMNS and 2 * len(found) < sum(bool(_text(row, name)) for row in rows):
+            cells = listing((f"row {row.number}: '{row.cells[name]}'" for row in found), 3)
+            yield f"{name} is not used as a number, since it holds text ({cells})."
+
+
+def _participant(
+    row: Row,
+    groups: Groups | None,
+    numeric: set[str],
+    visit_column: str | None,
+    age_years: float | None,
+    has_ages: bool,
+) -> Participant:
     id, sex = row.study_id, _text(row, "sex")
     group = (group_of(row.cells["group"], groups) or "") if groups else ""
-    age_years = _age_years(row, "age_years") or _age_years(row, "age_months")
     sex, exclude = sex and sex_of(sex), _unless_no(row, "exclude")
-    columns = {name: _number(cell) if name in numeric else _text(row, name) for name, cell in row.cells.items()}
+    columns = {name: number_in(cell) if name in numeric else _text(row, name) for name, cell in row.cells.items()}
     cleaned = {"participant": id, "group": group or _text(row, "group"), "sex": sex, "exclude": exclude}
     columns |= {name: value for name, value in cleaned.items() if name in columns}
-    if columns.keys() & _UNITS_PER_YEAR:
+    if "age_years" not in columns:
+        # A number without its unit would only mislead a condition or a cohort's table.
+        columns.pop("age", None)
+    if has_ages:
         columns["age_years"] = age_years
     visit = _text(row, visit_column or "")
     return Participant(
@@ -149,7 +182,7 @@ def _participant(row: Row, groups: Groups | None, numeric: set[str], visit_colum
         age_years,
         sex,
         site=_text(row, "site"),
-        family=_unless_no(row, "family") or (id if row.has_visits else None),
+        family=_unless_no(row, "family") or row.fold_mate,
         exclude=exclude,
         columns=columns,
         row=row.number,

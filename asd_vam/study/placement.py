@@ -4,7 +4,6 @@ import math
 
 from asd_vam.core.geometry import Rect, Screen
 from asd_vam.recordings.recording import Showing
-from asd_vam.stimuli.records import Media
 from asd_vam.study.setup import Placement
 
 
@@ -18,14 +17,16 @@ def media_on_screen(placement: Placement, screen: Screen, width_px: float, heigh
     return Rect((screen.width_px - width) / 2, (screen.height_px - height) / 2, width, height)
 
 
-def placement_of(showing: Showing, described: Placement, screen: Screen, media: Media | None) -> Placement:
+def placement_of(
+    showing: Showing, described: Placement, screen: Screen, size_px: tuple[float, float] | None
+) -> Placement:
     """The export's, else the study's. A corner alone fits centred media, the study's, or media at their own size."""
-    if showing.corner_px is None or media is None:
+    if showing.corner_px is None or size_px is None:
         return showing.placement or described
-    box, shape = showing.placement, media.width_px / media.height_px
+    box, shape = showing.placement, size_px[0] / size_px[1]
     if box and abs(box.width / box.height / shape - 1) < 0.02:
         return box
-    box = media_on_screen(described, screen, media.width_px, media.height_px)
+    box = media_on_screen(described, screen, *size_px)
     if math.dist(box[:2], showing.corner_px) < 2:
         return box
-    return Rect(*showing.corner_px, media.width_px, media.height_px)
+    return Rect(*showing.corner_px, *size_px)

@@ -11,15 +11,17 @@ from typing import Annotated, Any, Self
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from asd_vam.core.earlier import is_earlier
-from asd_vam.core.errors import InputError, listing
+from asd_vam.core.errors import EntryProblems, InputError, listing
 from asd_vam.core.geometry import Screen
+from asd_vam.core.language import message
 from asd_vam.core.records import Record
-from asd_vam.core.yaml_files import as_record, read_yaml
+from asd_vam.core.yaml_files import UNLISTED, as_record, read_yaml, unknown_key
 from asd_vam.recordings.names import stimulus_key
 from asd_vam.recordings.options import ColumnMapping, OnsetRule
 from asd_vam.stimuli.records import Scene, Target
-from asd_vam.stimuli.regions import Region
+from asd_vam.stimuli.regions import Region, SizePx
 from asd_vam.study.setup import Groups, Placement, Setup
+from asd_vam.study.table_layout import TableLayout
 
 MAX_STIMULUS_MS = 3_600_000
 
@@ -31,6 +33,8 @@ class Stimulus(Record):
     name: str
     aliases: Texts = ()
     file: str | None = None
+    size_px: SizePx | None = None
+    """Width and height, where there is no file to give them."""
     placement: Placement = "fit"
     scenes: tuple[Scene, ...] = ()
     masks: dict[str, str] = Field(default_factory=dict)
@@ -41,7 +45,7 @@ class Stimulus(Record):
     targets: tuple[Target, ...] = ()
     votes: bool = True
     """False for a stimulus that is measured but never scored, such as a check of the calibration."""
-    match: dict[str, Any] | None = None
+    match: Annotated[dict[str, Any] | None, UNLISTED] = None
     """Never read. Stored studies can hold `compose`'s figures here, and must still open."""
 
     @field_validator("targets")
@@ -63,9 +67,10 @@ class Site(Record):
 
 
 class Study(Site):
-    path: Path
+    path: Annotated[Path, UNLISTED]
     name: str
     participants: str = "participants.csv"
+    table: TableLayout = TableLayout()
     groups: Groups = Groups()
     sites: dict[str, Site] = Field(default_factory=dict)
     stimuli: tuple[Stimulus, ...] = Field(min_length=1)
@@ -108,8 +113,8 @@ class Study(Site):
 
     def refuse_to_replace(self, paths: Iterable[Path]) -> None:
         patterns = [pattern for site in (self, *self.sites.values()) for pattern in site.recordings]
-        own = {file.resolve() for pattern in (self.participants, *patterns) for file in self.matching_files(pattern)}
-        if taken := [path for path in paths if path.resolve() in own]:
+        inputs = {file.resolve() for pattern in (self.participants, *patterns) for file in self.matching_files(pattern)}
+        if taken := [path for path in paths if path.resolve() in inputs]:
             raise InputError(
                 f"{taken[0]}: the study reads this file, so no result may replace it. Choose another --out."
             )
@@ -135,5 +140,7 @@ def read_study(study: Path | str) -> Study:
     content = read_yaml(path)
     if not isinstance(content, dict):
         raise InputError(f"{path}: this is no study. Give a study.yaml, with participants, recordings and stimuli.")
+    if "path" in content:
+        raise EntryProblems(message("yaml_problems", file=str(path)), [unknown_key("path", Study)])
     given = {key: value for key, value in content.items() if value is not None}
     return as_record(Study, {"name": path.resolve().parent.name, **given, "path": path}, path)

@@ -33,7 +33,7 @@ class Exports:
 
     @property
     def filings(self) -> list[Filing]:
-        return [filing for own in self.by_id.values() for filing in own]
+        return [filing for filings in self.by_id.values() for filing in filings]
 
 
 @dataclass(frozen=True)
@@ -93,16 +93,16 @@ def _is_bids_companion(path: Path) -> bool:
 
 
 def roll_of(exports: Exports) -> Roll:
-    ids = {key: own[0].recording.participant for key, own in exports.by_id.items()}
-    clash = next((pair for own in exports.by_id.values() for pair in clashes(own)), None)
+    ids = {key: filings[0].recording.participant for key, filings in exports.by_id.items()}
+    clash = next((pair for filings in exports.by_id.values() for pair in clashes(filings)), None)
     if clash is None:
         return Roll([(id, "") for id in ids.values()])
-    one, other = ((*filing.path.parent.parts, "") for filing in clash)
-    depth = next(at for at, (first, second) in enumerate(zip(one, other, strict=False)) if first != second)
+    folders, other_folders = ((*filing.path.parent.parts, "") for filing in clash)
+    depth = next(at for at, (first, second) in enumerate(zip(folders, other_folders, strict=False)) if first != second)
     rows = [
         (ids[key], "".join(filing.path.parent.parts[depth : depth + 1]))
-        for key, own in exports.by_id.items()
-        for filing in own
+        for key, filings in exports.by_id.items()
+        for filing in filings
     ]
-    are_visits = all(_VISIT_FOLDER.fullmatch(folded(parts[depth])) for parts in (one, other))
+    are_visits = all(_VISIT_FOLDER.fullmatch(folded(parts[depth])) for parts in (folders, other_folders))
     return Roll(list(dict.fromkeys(rows)), "visit" if are_visits else "site", clash)

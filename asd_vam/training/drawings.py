@@ -1,15 +1,21 @@
 """A study's drawn regions, read from its files and held against its stimuli."""
 
+from dataclasses import replace
+
 from asd_vam.core.errors import InputError
-from asd_vam.core.text import folded
+from asd_vam.core.geometry import Rect
+from asd_vam.core.text import decode, folded
 from asd_vam.features.catalogue import FEATURES
 from asd_vam.stimuli.begaze import read_begaze
 from asd_vam.stimuli.drawing import Drawing
+from asd_vam.stimuli.interest_areas import read_interest_areas
 from asd_vam.stimuli.media import probe
 from asd_vam.stimuli.records import Media
-from asd_vam.stimuli.regions import Region
+from asd_vam.stimuli.regions import Region, SizePx
+from asd_vam.study.placement import media_on_screen
 from asd_vam.study.study import Stimulus, Study
 
+MAX_FILE_MB = 50
 # A shape may reach past the edge. One that reaches this many stimulus widths is in other units.
 _FARTHEST_SHARE = 3
 
@@ -21,31 +27,65 @@ def study_drawings(study: Study) -> list[tuple[Drawing, ...]]:
     drawings = []
     for item in study.stimuli:
         media = probe(study.file(item.file)) if item.file and item.regions else None
-        own = []
-        for region in (one for entry in item.regions for one in _regions_in(study, item, entry, media)):
+        length_ms = (media and media.duration_ms) or item.duration_ms
+        drawn = []
+        for region in (region for entry in item.regions for region in _regions_in(study, item, entry, media)):
             name = spellings.setdefault(folded(region.name), region.name.strip())
             where = f"{study.path}: the region '{name}' of '{item.name}'"
-            length_ms = (media and media.duration_ms) or item.duration_ms
-            own.append(_checked(f"drawn_{name}" if folded(name) in taken else name, region, length_ms, where))
-        drawings.append(tuple(own))
+            drawing = _checked(f"drawn_{name}" if folded(name) in taken else name, region, length_ms, where)
+            # Its corners are shares by now, and a stated size says of what.
+            placed = region.model_copy(update={"size_px": item.size_px or region.size_px})
+            drawn.append(replace(drawing, region=placed))
+        drawings.append(tuple(drawn))
     return drawings
 
 
 def _regions_in(study: Study, item: Stimulus, entry: Region, media: Media | None) -> list[Region]:
     if entry.file is None:
         return [entry]
-    if entry.size_px:
-        size_px = entry.size_px
-    elif media and not media.stored_size_px:
-        size_px = media.width_px, media.height_px
+    path = study.file(entry.file)
+    if not path.is_file():
+        raise InputError(f"{path}: there is no such file of regions. Paths start at study.yaml.")
+    if path.stat().st_size > MAX_FILE_MB * 1e6:
+        raise InputError(f"{path}: a file of regions may have {MAX_FILE_MB} MB. Export fewer key frames.")
+    text = decode(path.read_bytes(), path.name)
+    if text.lstrip().startswith("<") or path.suffix.casefold() == ".xml":
+        regions = read_begaze(text, str(path), _size_in_begaze(study, item, entry, media))
     else:
-        why = "is stored in another size than it is shown" if media else "has no file"
+        regions = read_interest_areas(text, str(path), _place_on_screen(study, item, entry, media))
+    shared = {"start_ms": entry.start_ms, "end_ms": entry.end_ms, "feature": entry.feature}
+    return [region.model_copy(update=shared) for region in regions]
+
+
+def _size_in_begaze(study: Study, item: Stimulus, entry: Region, media: Media | None) -> SizePx:
+    if size_px := entry.size_px or item.size_px:
+        return size_px
+    if media and not media.stored_size_px:
+        return media.width_px, media.height_px
+    why = "is stored in another size than it is shown" if media else "has no file"
+    raise InputError(
+        f"{study.path}: '{item.name}' {why}, so the pixels of {entry.file} cannot be placed. Add "
+        f"`size_px: [width, height]`, the stimulus's size in BeGaze."
+    )
+
+
+def _place_on_screen(study: Study, item: Stimulus, entry: Region, media: Media | None) -> Rect:
+    """Of the stimulus, on the screen for which the areas were drawn. One of unknown size has shares of the screen."""
+    setups = [setup for site in (None, *study.sites) if (setup := study.setup(site))]
+    setups = [setup for setup in setups if (setup.screen.width_px, setup.screen.height_px) == entry.size_px] or setups
+    size_px = (media.width_px, media.height_px) if media else item.size_px
+    places = set()
+    for setup in setups:
+        width, height = entry.size_px or (setup.screen.width_px, setup.screen.height_px)
+        screen = setup.screen.model_copy(update={"width_px": width, "height_px": height})
+        whole = Rect(0, 0, width, height)
+        places.add(media_on_screen(setup.placement or item.placement, screen, *size_px) if size_px else whole)
+    if len(places) > 1:
         raise InputError(
-            f"{study.path}: '{item.name}' {why}, so the pixels of {entry.file} cannot be placed. Add "
-            f"`size_px: [width, height]`, the stimulus's size in BeGaze."
+            f"{study.path}: {entry.file} is in screen pixels, and the sites show '{item.name}' at different places. "
+            f"Add `size_px: [width, height]` of the screen for which it was drawn, or write its regions in the study."
         )
-    shared = {"size_px": size_px, "start_ms": entry.start_ms, "end_ms": entry.end_ms, "feature": entry.feature}
-    return [region.model_copy(update=shared) for region in read_begaze(study.file(entry.file))]
+    return places.pop()
 
 
 def _checked(name: str, region: Region, length_ms: float | None, where: str) -> Drawing:

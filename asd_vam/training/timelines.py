@@ -1,5 +1,6 @@
 """A study's stimuli as timelines, with their features where they have a file."""
 
+import logging
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -14,6 +15,7 @@ from asd_vam.gaze.showings import StimulusNames
 from asd_vam.gaze.timeline import Timeline
 from asd_vam.stimuli.media import probe
 from asd_vam.stimuli.records import Segment
+from asd_vam.study.idle_entries import idle_length
 from asd_vam.study.participant import Participant
 from asd_vam.study.placement import media_on_screen
 from asd_vam.study.study import Stimulus, Study
@@ -22,6 +24,7 @@ from asd_vam.training.drawings import study_drawings
 # As fine as the features' grid.
 GRID_CELLS = 88
 MAX_SEGMENTS = 20_000
+_log = logging.getLogger(__name__)
 
 
 def study_features(study: Study, settings: Settings, jobs: int) -> list[StimulusFeatures | None]:
@@ -50,8 +53,8 @@ def study_timelines(
         for showing in recording.showings:
             shown_ms.setdefault(names.find(showing), []).append(showing.duration_ms)
     timelines = tuple(
-        _timeline(study, item, own, shown_ms.get(index, []), recordings[0][1].screen, reaction_ms)
-        for index, (item, own) in enumerate(zip(study.stimuli, features, strict=True))
+        _timeline(study, item, extracted, shown_ms.get(index, []), recordings[0][1].screen, reaction_ms)
+        for index, (item, extracted) in enumerate(zip(study.stimuli, features, strict=True))
     )
     if (segments := sum(len(timeline.segments) for timeline in timelines)) > MAX_SEGMENTS:
         raise InputError(f"{study.path}: {segments} segments; the limit is {MAX_SEGMENTS}. Raise segment_ms.")
@@ -69,19 +72,23 @@ def _timeline(
     # A stimulus that never votes needs no features, but its targets are placed with its file.
     media = features.media if features else probe(study.file(item.file)) if item.file and not item.votes else None
     video_ms = media.duration_ms if media else None
-    duration_ms = item.duration_ms or video_ms or (float(np.median(shown_ms)) if shown_ms else 0)
+    if idle := idle_length(item, video_ms):
+        if idle.is_error:
+            raise InputError(f"{study.path}: {idle.text}")
+        _log.warning("%s: %s", study.path, idle.text)
+    duration_ms = video_ms or item.duration_ms or (float(np.median(shown_ms)) if shown_ms else 0)
     if not duration_ms:
         raise InputError(
             f"{study.path}: no recording shows '{item.name}', so its length is unknown. "
             f"Check its name, give its duration_ms, or remove it."
         )
-    if late := [target for target in item.targets if target.start_ms >= (video_ms or duration_ms)]:
+    if late := [target for target in item.targets if target.start_ms >= duration_ms]:
         raise InputError(
             f"{study.path}: a target of '{item.name}' starts at {late[0].start_ms:.0f} ms, after its end "
-            f"({video_ms or duration_ms:.0f} ms). Give times from the stimulus's own start."
+            f"({duration_ms:.0f} ms). Give times from the stimulus's own start."
         )
     if features is None:
-        area = media_on_screen(item.placement, screen, screen.width_px, screen.height_px)
+        area = media_on_screen(item.placement, screen, *(item.size_px or (screen.width_px, screen.height_px)))
         scale = GRID_CELLS / max(area.width, area.height)
         grid = max(round(area.height * scale), 1), max(round(area.width * scale), 1)
         starts = np.arange(0, duration_ms, item.segment_ms or duration_ms)
@@ -95,8 +102,9 @@ def _timeline(
         aliases=item.aliases,
         placement=item.placement,
         media=media,
+        size_px=item.size_px,
         picture_area=features.picture_area if features else media and Rect(0, 0, media.width_px, media.height_px),
-        duration_ms=video_ms or duration_ms,
+        duration_ms=duration_ms,
         reaction_ms=reaction_ms if video_ms else 0,
         segments=segments,
         grid=grid,

@@ -3,16 +3,15 @@
 from pathlib import Path
 
 from asd_vam.checking.alignment import check_alignment
-from asd_vam.checking.composed import check_composed
 from asd_vam.checking.confounds import check_confounds
-from asd_vam.checking.findings import StudyCheck, error
+from asd_vam.checking.description import check_participants, check_screens, group_ages
+from asd_vam.checking.findings import PersonQuality, StudyCheck, error, warning
 from asd_vam.checking.media import check_stimuli
 from asd_vam.checking.panels import panels
-from asd_vam.checking.screens import check_screens
-from asd_vam.checking.tables import check_participants, write_quality
 from asd_vam.checking.viewers import check_viewers
 from asd_vam.core.earlier import keeping_earlier
-from asd_vam.core.files import check_writable
+from asd_vam.core.files import check_writable, write_csv
+from asd_vam.model.model import marks
 from asd_vam.study.cohort import enrol
 from asd_vam.study.study import read_study
 
@@ -36,15 +35,14 @@ def check(study: Path | str, out: Path | str | None = None) -> StudyCheck:
     table, problems = check_participants(described)
     problems += check_screens(described)
     enrolment = enrol(described, table)
-    problems += map(error, enrolment.problems)
+    problems += [*map(error, enrolment.problems), *map(warning, enrolment.warnings)]
     showings = [
-        one
+        showing
         for participant in enrolment.participants
         for recording, _ in participant.recordings
-        for one in recording.showings
+        for showing in recording.showings
     ]
     timelines, stimulus_problems = check_stimuli(described, showings)
-    stimulus_problems += check_composed(described, timelines)
     can_assess = all(problem.level != "error" for problem in stimulus_problems)
     viewers, viewer_problems = check_viewers(described, enrolment, timelines, can_assess=can_assess)
     predictors, confounds = check_confounds(viewers if described.identities else [], described.groups, timelines)
@@ -56,10 +54,17 @@ def check(study: Path | str, out: Path | str | None = None) -> StudyCheck:
         problems=tuple(sorted(problems, key=lambda problem: problem.level != "error")),
         quality=tuple(viewer.quality for viewer in viewers),
         predictors=tuple(predictors),
+        ages=group_ages(described, table),
     )
     if out is not None:
         from asd_vam.reports.study_check import write_study_check
 
-        write_quality(found, Path(out) / "quality.csv")
+        _write_quality(found, Path(out) / "quality.csv")
         write_study_check(found, panels(described, viewers, timelines), Path(out) / "check.pdf")
     return found
+
+
+def _write_quality(found: StudyCheck, path: Path) -> None:
+    study_marks = marks(found.simulated)
+    rows = ([*person.model_dump().values(), *study_marks] for person in found.quality)
+    write_csv(path, [*PersonQuality.model_fields, *(["marks"] if study_marks else [])], rows)

@@ -1,14 +1,34 @@
 """`init`: a draft of study.yaml and the participants table from a folder of exports and media."""
 
+from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
-from asd_vam.core.errors import InputError
+from asd_vam.core.errors import InputError, listing
 from asd_vam.core.files import write_csv, write_text
 from asd_vam.core.geometry import Screen
 from asd_vam.recordings.names import is_media_file
-from asd_vam.study.draft import STUDY_FILE, TABLE_FILE, patterns, quoted, screen_lines, stated_screen, stimulus_lines
-from asd_vam.study.survey import files_in, read_exports, roll_of, table_among
-from asd_vam.study.to_do import Draft, exports_to_do, table_to_do
+from asd_vam.study.draft import (
+    SCREEN_HINTS,
+    STUDY_FILE,
+    TABLE_FILE,
+    patterns,
+    quoted,
+    screen_lines,
+    stated_screen,
+    stimulus_lines,
+)
+from asd_vam.study.survey import Exports, Roll, files_in, read_exports, roll_of, table_among
+
+
+@dataclass(frozen=True)
+class Draft:
+    written: tuple[Path, ...]
+    participants: int
+    recordings: int
+    stimuli: int
+    to_do: tuple[str, ...]
+    """What only the user can supply or decide."""
 
 
 def init(folder: Path | str, screen: Screen | None = None) -> Draft:
@@ -35,13 +55,14 @@ def init(folder: Path | str, screen: Screen | None = None) -> Draft:
     recordings, roll = [filing.recording for filing in exports.filings], roll_of(exports)
     stimuli, stimulus_notes = stimulus_lines(folder, recordings, [file for file in files if is_media_file(file.name)])
     stated = stated_screen(recordings)
+    globs = patterns(folder, exports.files or exports.unknown, table or TABLE_FILE)
     lines = [
         "# Drafted by `asd-vam init`. Fill in what is empty, then run `asd-vam check`.",
         f"name: {quoted(folder.resolve().name)}",
         f"participants: {quoted(table or TABLE_FILE)}",
         "groups: {reference: TD, case: ASD}  # the two labels of the table's group column",
         "recordings:",
-        *(f"- {quoted(own)}" for own in patterns(folder, exports.files or exports.unknown, table or TABLE_FILE)),
+        *(f"- {quoted(pattern)}" for pattern in globs),
         "screen:",
         *screen_lines(screen, stated),
         "stimuli:",
@@ -53,6 +74,34 @@ def init(folder: Path | str, screen: Screen | None = None) -> Draft:
         header = ["participant", "group", "age_years", "sex", *filter(None, [roll.column])]
         write_csv(folder / TABLE_FILE, header, ([id, "", "", "", place][: len(header)] for id, place in roll.rows))
     write_text(folder / STUDY_FILE, "\n".join(lines) + "\n")
-    to_do = (*table_to_do(roll, table), *exports_to_do(exports, screen, stated), *stimulus_notes)
+    to_do = (*_table_to_do(roll, table), *_exports_to_do(exports, screen, stated), *stimulus_notes)
     people = len(roll.rows) if roll.column == "site" else len(exports.by_id)
     return Draft(tuple(written), people, len(exports.files), sum(line.startswith("- name") for line in stimuli), to_do)
+
+
+def _table_to_do(roll: Roll, table: str | None) -> Iterator[str]:
+    yield (
+        f"{table} was there already and is left as it is." if table else f"Fill in each person's group in {TABLE_FILE}."
+    )
+    if roll.clash:
+        first, second = roll.clash
+        yield (
+            f"The same id is used in several folders, as {first.recording.participant} is in {first.place} and "
+            f"{second.place}. "
+            + ("Each needs its own row. " if table else f"Each has its own row, under `{roll.column}`. ")
+            + "The column with the folder's name must be `site` for different children, and `visit` for the same ones."
+        )
+
+
+def _exports_to_do(exports: Exports, screen: Screen | None, stated: dict[str, float]) -> Iterator[str]:
+    if screen is None and len(stated) < len(SCREEN_HINTS):
+        yield f"Fill in the screen's measures in {STUDY_FILE}."
+    if screen is None and stated.keys() - {"width_px", "height_px"}:
+        yield "Check the screen's size and distance. They are from the exports, which repeat what was once typed in."
+    resolutions = {filing.recording.screen_px for filing in exports.filings if filing.recording.screen_px}
+    if len(resolutions | ({(screen.width_px, screen.height_px)} if screen else set())) > 1:
+        sizes = listing(f"{width} × {height}" for width, height in sorted(resolutions))
+        yield f"The exports state {sizes} pixels. Mend the screen or, if there were several, give each under `sites:`."
+    if exports.unknown:
+        yield f"No reader knows {listing(exports.unknown, 5)}. If they hold gaze, add a `columns:` mapping for them."
+    yield from (f"Left out: {refusal}" for refusal in exports.refusals)

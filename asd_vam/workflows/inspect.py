@@ -1,11 +1,14 @@
 """`inspect`: what an export or a model holds."""
 
+import logging
 from pathlib import Path
 
 from asd_vam.checking.contents import Summary, model_summary, read_options, recording_summary
-from asd_vam.core.errors import InputError
+from asd_vam.core.errors import InputError, listing
 from asd_vam.recordings.export import read_export
 from asd_vam.recordings.options import ReadOptions
+
+_log = logging.getLogger(__name__)
 
 
 def inspect(file: Path | str, study: Path | str | None = None, site: str | None = None) -> Summary:
@@ -24,5 +27,10 @@ def inspect(file: Path | str, study: Path | str | None = None, site: str | None 
         return model_summary(path)
     if site and not study:
         raise InputError("--site picks a site of a study: give --study too.")
-    recordings = read_export(path, read_options(Path(study), site) if study else ReadOptions())
+    options = read_options(Path(study), site) if study else ReadOptions()
+    recordings = read_export(path, options)
+    if options.columns and (unused := options.columns.given_keys - recordings[0].mapped_keys):
+        _log.warning(
+            "%s: these keys of `columns:` change nothing in this file: %s.", path.name, listing(sorted(unused))
+        )
     return {"file": path.name, "format": recordings[0].format, "recordings": list(map(recording_summary, recordings))}

@@ -334,3 +334,36 @@ def psychopy_tobii(gaze, px_per_unit=(1, 1), embedded=False):
     events = {"TimeStamp": [MARGIN_MS, MARGIN_MS + gaze.duration_ms], "Event": ["clip.mp4", "end.png"]}
     body = text(_with_events(samples, "TimeStamp", events)) if embedded else text(samples, na_rep="nan") + text(events)
     return f"Recording date:\t2025/05/06\nRecording resolution:\t1600 x 900\n\nSession Start\n{body}Session End\n\n"
+
+
+def psychopy_infant(gaze, units="pix", px_per_unit=(1, 1)):
+    content = psychopy_tobii(gaze, px_per_unit).replace("TimeStamp\tEvent\n", "")
+    return content.replace("\nSession Start", f"PsychoPy units:\t{units}\nSession Start")
+
+
+def smi_stimulus_column(gaze):
+    rows = gaze.rows.fillna(0)
+    table = {"Time": rows.clock * 1000, "Type": "SMP", "Trial": 1, "B POR X [px]": rows.x, "B POR Y [px]": rows.y}
+    return "## Subject:\tP01\n" + text(table | {"Stimulus": np.where(rows.on, "clip.avi", "-")})
+
+
+def older_imotions(gaze):
+    rows = gaze.rows[gaze.rows.t < gaze.duration_ms].fillna(-1)
+    table = {"Name": "P01", "StimulusName": "clip", "SlideType": np.where(rows.on, "TestImage", "BlackInterslide")}
+    table |= {"EventSource": "ET", "Timestamp": "20250506_100008500", "TimeSignal": rows.clock, "GazeEventType": ""}
+    table |= {f"Gaze{side}{axis}": rows[axis] for side in ("Left", "Right") for axis in "xy"}
+    samples = pd.DataFrame(table)
+    skin = samples[::3].assign(EventSource="Shimmer", TimeSignal=rows.clock[::3] + 4)
+    return "#Study name: demo\n\n" + text(pd.concat([samples, skin]).sort_values("TimeSignal"))
+
+
+def imotions(gaze):
+    rows = gaze.rows.fillna(-1)
+    table = {"Timestamp": rows.clock, "SourceStimuliName": "clip"}
+    for side in ("Left", "Right"):
+        table |= {f"ET_Gaze{side}x": rows.x, f"ET_Gaze{side}y": rows.y, f"ET_Validity{side}": 4 * rows.lost}
+    times_ms = [ONSET_MS - MARGIN_MS, ONSET_MS, ONSET_MS + 4, ONSET_MS + gaze.duration_ms]
+    others = {"Timestamp": times_ms, "SourceStimuliName": "clip", "GSR": [None, None, 3.2, None]}
+    others["SlideEvent"] = ["StartSlide", "StartMedia", None, "EndMedia"]
+    preamble = "#INFO,,\n#Respondent Name,P01,\n#Channel identifier,Timestamp,ET_GazeLeftx\n#DATA,,\n"
+    return preamble + text(_with_events(pd.DataFrame(table), "Timestamp", others), ",")

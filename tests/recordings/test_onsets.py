@@ -1,13 +1,11 @@
 """Onsets come from what the file says of the stimulus, and trials keep their names and stay apart."""
 
-from types import SimpleNamespace
-
 import numpy as np
 import pandas as pd
 import pytest
 
 from asd_vam.core.geometry import Rect
-from asd_vam.recordings.onsets import check_onset
+from asd_vam.gaze.showings import check_onset
 from asd_vam.study.placement import placement_of
 from tests.recordings.checks import assert_same_gaze, clip_of, refused
 from tests.recordings.exports import ALL, read_as
@@ -66,9 +64,9 @@ def test_an_offset_that_already_covers_the_delay_is_not_added_to_it(gaze, offset
 
 def test_a_corner_is_not_taken_for_centred_media_of_another_shape(gaze):
     showing = clip_of(read(asc(gaze) + frames(ONSET_MS, 60, "100 200 clip.xvd")))
-    screen, media = options().screen, SimpleNamespace(width_px=640, height_px=480)
-    assert placement_of(showing, "fit", screen, media) == (100, 200, 640, 480)
-    assert placement_of(showing, Rect(100, 200, 800, 600), screen, media) == (100, 200, 800, 600)
+    screen, size_px = options().screen, (640, 480)
+    assert placement_of(showing, "fit", screen, size_px) == (100, 200, 640, 480)
+    assert placement_of(showing, Rect(100, 200, 800, 600), screen, size_px) == (100, 200, 800, 600)
 
 
 def test_a_long_message_offset(gaze):

@@ -11,6 +11,7 @@ from asd_vam.study.cohort import enrol
 from asd_vam.study.conditions import select
 from asd_vam.study.setup import Groups
 from asd_vam.study.study import read_study
+from asd_vam.training.folds import families as in_families
 from tests.cohorts import SCREEN, clip_gaze
 from tests.recordings.formats import pro_lab_table, simulate, text
 
@@ -115,7 +116,7 @@ def test_visits_by_a_recording_column_or_by_date(enrolled, tmp_path):
     assert files_of(people) == [["b.csv"], ["a.csv"], [], ["d.csv"], ["c.csv"]]
 
 
-@pytest.mark.parametrize("typed", ["06/05/2025", "6 May 2025", "45783"])
+@pytest.mark.parametrize("typed", ["06/05/2025", "6 May 25", "45783"])
 def test_a_visit_s_date_that_cannot_be_read_is_named(enrolled, tmp_path, typed):
     (tmp_path / "c.csv").write_text(text(pro_lab_table(simulate()).assign(**{"Recording date": "2025-05-06"})))
     with pytest.raises(InputError, match=f"row 2: '{typed}'.*year first"):
@@ -143,3 +144,38 @@ def test_init_gives_an_id_in_two_folders_two_rows(tmp_path, folders, column, cou
 def test_check_doubts_swapped_sides(enrolled, tmp_path, size_cm, is_doubted):
     enrolled("participant,group\nP01,TD\n", "a.csv", screen=SCREEN | {"width_cm": size_cm[0], "height_cm": size_cm[1]})
     assert any("swapped" in problem.text for problem in asd_vam.check(tmp_path).warnings) == is_doubted
+
+
+MOVED = "participant,group,sex,site,visit,family\nP01,TD,F,north,1,\nP01,TD,,south,2,\n"
+
+
+def test_a_child_who_changes_site_between_visits_is_one_person(enrolled):
+    people = enrolled(MOVED, "north/v1.csv", "south/v2.csv")
+    assert [(person.id, person.site, person.sex, person.family) for person in people] == [
+        ("P01", "north", "F", "P01"),
+        ("P01", "south", "F", "P01"),
+    ]
+    assert files_of(people) == [["v1.csv"], ["v2.csv"]]
+
+
+@pytest.mark.parametrize(
+    ("table", "ids", "families", "is_doubted"),
+    [
+        (MOVED.replace(",,south", ",M,south"), 2, 2, False),
+        (MOVED.replace("1,\n", "1,A\n").replace("2,\n", "2,B\n"), 2, 2, False),
+        (MOVED.replace("TD,,south", "ASD,,south"), 2, 1, True),
+        (MOVED.replace("south,2", "south,1"), 2, 1, True),
+        ("participant,group,site\nP01,TD,north\nP01,TD,south\n", 2, 1, True),
+        (MOVED + "P02,TD,F,north,1,\nP02,TD,M,south,1,\n", 2, 1, True),
+        (MOVED.replace(",\n", ",A\n") + "P02,TD,F,north,1,\nP02,TD,M,south,1,\n", 1, 1, False),
+    ],
+)
+def test_an_id_that_may_be_one_child_stays_in_one_fold(enrolled, tmp_path, table, ids, families, is_doubted):
+    people = enrolled(table, "north/v1.csv", "south/v2.csv" if "south,2" in table else "south/v1.csv")
+    namesakes = [person for person in people if person.id.endswith("P01")]
+    assert (len({person.id for person in namesakes}), len(in_families(namesakes))) == (ids, families)
+    assert any("one child who moved" in problem.text for problem in asd_vam.check(tmp_path).warnings) == is_doubted
+
+
+def test_bids_ids_match_their_recordings(enrolled):
+    assert files_of(enrolled("participant_id\tgroup\nsub-P01\tTD\n", "a.csv")) == [["a.csv"]]

@@ -2,9 +2,11 @@ import pandas as pd
 import pytest
 
 from asd_vam.core.errors import InputError
+from asd_vam.study.conditions import select
 from asd_vam.study.participant_identity import participant_key
 from asd_vam.study.participants import MAX_PARTICIPANTS, read_participants
 from asd_vam.study.setup import Groups
+from asd_vam.study.table_layout import TableLayout
 from tests.recordings.formats import workbook
 
 CLEAN = "participant,group,age_years,sex,site,cars\n007,ASD,4.5,M,São Paulo,32.5\n7,TD,3,F,São Paulo,\n"
@@ -24,6 +26,12 @@ KEPT = {
         "record_id,redcap_event_name,redcap_data_access_group,group,age,sex,cars\n"
         "007,intake,São Paulo,ASD,4.5,Male,\n007,visit,São Paulo,,,,32.5\n7,intake,São Paulo,TD,3,Female,\n"
     ),
+    "nda, under its title": "ndar_subject,01\nsubjectkey,src_subject_id,interview_age,sex,phenotype,site,cars\n"
+    "NDAR_A,007,54,M,ASD,São Paulo,32.5\nNDAR_B,7,36,F,Typical Control,São Paulo,-999\n",
+    "nda, as downloaded": "src_subject_id\tinterview_age\tsex\tphenotype\tsite\tcars\n"
+    "The id in the lab\tAge in months\tSex\tDiagnosis\tSite\tScore\n"
+    "007\t54\tM\tASD\tSão Paulo\t32.5\n7\t36\tF\tTD\tSão Paulo\t\n",
+    "a baby lab": CLEAN.replace("participant,", "Sub Num,").replace("sex", "participant_gender"),
     "workbook with notes first": workbook(
         pd.DataFrame({"notes": ["none"]}),
         pd.DataFrame([EXPECTED[0], (7, *EXPECTED[1][1:])], columns=CLEAN.split("\n")[0].split(",")),
@@ -33,10 +41,10 @@ KEPT = {
 
 @pytest.fixture
 def read(tmp_path):
-    def read(content, groups=Groups()):  # noqa: B008 (frozen)
+    def read(content, groups=Groups(), **layout):  # noqa: B008 (frozen)
         path = tmp_path / "people.csv"
         path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return read_participants(path, groups)
+        return read_participants(path, groups, TableLayout(**layout))
 
     return read
 
@@ -61,6 +69,7 @@ def test_every_problem_is_named_at_once_with_its_rows(read):
     ("content", "words"),
     [
         ("who,group\nP1,ASD\n", "no column is named `participant`"),
+        ("child_no,kind,fault\nC1,ASD,no\nC2,ASD,Participant\nC3,ASD,no\n", "The table has: child_no, kind"),
         ("participant,age\nP1,4\n", "no column is named `group`"),
         ("participant,group\n", "lists nobody"),
         ("participant,group\nP1,1\n", 'the group "1"'),
@@ -97,3 +106,97 @@ def test_a_clinic_s_table_needs_no_groups(read):
 def test_ids_match_regardless_of_case_spacing_and_unicode_form():
     assert participant_key(" Criança  01") == participant_key("crianc\u0327a 01")
     assert participant_key("007") != participant_key("7") == participant_key("7.0")
+
+
+def table_of(header, *rows):
+    return f"id,group,{header}\n" + "".join(f"{number},TD,{row}\n" for number, row in enumerate(rows))
+
+
+@pytest.mark.parametrize(
+    ("header", "rows", "layout"),
+    [
+        ("age", ("1.5", "2.25"), {}),
+        ("Age at test (mos)", ("18", "27"), {}),
+        ("AgeInDays", ("548", "822"), {}),
+        ("idade em semanas", ("78.3", "117.4"), {}),
+        ("age,age_units", ("18,months", "2.25,Years"), {}),
+        ("age", ("18 mo", "2 anos e 3 meses"), {}),
+        ("age", ("1;6", "2y3m"), {}),
+        ("age,age_months", ("1,18", "2,27"), {}),
+        ("age_years,age_months", ("1,6", "2,3"), {}),
+        ("mental_age_months,age_years", ("9,1.5", "12,2.25"), {}),
+        ("age", ("18", "27"), {"age_months": "Age"}),
+        ("age_years,at_scan", ("1,18", "1,27"), {"age_months": "at_scan"}),
+        ("DOB,date", ("2020-01-05,2021-07-05", "5 Jan 2020,5 de abril de 2022"), {}),
+        ("age,dob,test date", ("18,01/05/2020,07/05/2021", "27,01/25/2020,04/25/2022"), {}),
+        (
+            "born,seen",
+            ("05/01/2020,05/07/2021", "05/01/2020,05/04/2022"),
+            {"birth_date": "born", "visit_date": "seen", "date_order": "day_first"},
+        ),
+    ],
+)
+def test_an_age_in_any_stated_unit(read, header, rows, layout):
+    people = read(table_of(header, *rows), **layout)
+    assert [person.age_years for person in people] == pytest.approx([1.5, 2.25], abs=0.005)
+    assert people[0].columns["age_years"] == people[0].age_years
+
+
+@pytest.mark.parametrize(
+    ("header", "rows", "words"),
+    [
+        ("age", ("13.2", "46.5"), "years or months.*age_months"),
+        ("age", ("3", "4", "15"), "years or months"),
+        ("idade", ("9",), "years or months"),
+        ("age", ("3", "18 months"), "years or months"),
+        ("age,age_unit", ("3,moons",), "years or months"),
+        ("age_months", ("2000",), "is not an age"),
+        ("dob,date", ("05/01/2020,2021-07-05",), "day first or the month first"),
+        ("dob,date", ("25/01/2020,2021-07-05", "01/25/2020,2021-07-05", "05/01/2020,2021-07-05"), "row 4.*day first"),
+        ("dob,date", ("25/01/20,2021-07-05",), "cannot be read as a date"),
+        ("dob,date", ("2021-07-05,2020-01-05",), "no possible age"),
+    ],
+)
+def test_an_age_that_could_be_read_two_ways_is_refused(read, header, rows, words):
+    with pytest.raises(InputError, match=words) as refusal:
+        read(table_of(header, *rows))
+    assert len(refusal.value.problems) == 1
+
+
+def test_bids_gives_the_unit_of_its_ages_in_a_sidecar(read, tmp_path):
+    (tmp_path / "people.json").write_text('{"age": {"Units": "month"}}')
+    assert read(table_of("age", "18"))[0].age_years == 1.5
+
+
+@pytest.mark.parametrize(
+    ("cells", "layout", "values"),
+    [
+        (("12", "-9999", "-99.0", "3"), {}, [12, None, None, 3]),
+        (("12", "999", "4", "3"), {}, [12, None, 4, 3]),
+        (("101", "99", "88", "120", "75"), {}, [101, 99, 88, 120, 75]),
+        (("-120", "-99", "40", "-9999"), {}, [-120, -99, 40, None]),
+        (("12", "-99", "-1", "n.d."), {"missing": ["-1", "N.D."]}, [12, -99, None, None]),
+    ],
+)
+def test_codes_of_missing_values_are_no_scores(read, cells, layout, values):
+    assert [person.columns["score"] for person in read(table_of("score", *cells), **layout)] == values
+
+
+def test_a_missing_code_is_no_age_family_or_reason_and_meets_no_condition(read):
+    people = read(table_of("age_years,family,exclude,ados", "-99,-999,-999,-9999", "3,-999,,4"))
+    assert [(person.age_years, person.family, person.exclude) for person in people] == [(None,) * 3, (3, None, None)]
+    assert select(people, "not missing(ados) and ados < 7", Groups()) == [False, True]
+
+
+def test_a_study_names_its_table_s_columns(read):
+    content = "child_no,group,arm,participant_gender\nC1,morning,ASD,f\n"
+    (person,) = read(content, participant="Child No", group="arm")
+    assert (person.id, person.group, person.columns["group 2"]) == ("C1", "ASD", "morning")
+    assert select([person], "participant_gender == F", Groups()) == [True]
+    with pytest.raises(InputError, match=r"not there: kid\. The table has: child_no"):
+        read(content, participant="kid")
+
+
+def test_a_header_is_found_although_its_cells_repeat_it(read):
+    people = read("id,group,exclude\n1,TD,exclude\n2,TD,exclude\n3,TD,\n")
+    assert [person.exclude for person in people] == ["exclude", "exclude", None]

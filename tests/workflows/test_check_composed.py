@@ -2,8 +2,7 @@ import numpy as np
 import pytest
 import yaml
 
-from asd_vam.checking.composed import check_composed
-from asd_vam.checking.media import check_stimuli
+from asd_vam.checking.media import check_composed, check_stimuli
 from asd_vam.stimuli.encoding import write_video
 from asd_vam.stimuli.records import Target
 from asd_vam.stimuli.target_frames import targets_comment

@@ -87,7 +87,7 @@ def read_samples(table: Table, options: ReadOptions) -> list[RawRecording]:
     check_filled(columns, table.file_name, "participant")
     recordings = []
     for person in columns.groups("participant", "recording"):
-        trials = (rows for own in person.groups("trial") for rows, _ in passes(own, own.number("time")))
+        trials = (rows for trial in person.groups("trial") for rows, _ in passes(trial, trial.number("time")))
         parts = tuple(_sampled_trial(rows, sides) for rows in trials)
         counts = [len(runs(part.in_fixation)[0]) for part in parts if part.in_fixation is not None]
         who = person.label("participant")[0], person.label("recording")[0]
@@ -149,7 +149,7 @@ def _videos_from_frames(rows: Columns, time_ms: Floats) -> tuple[Span, ...]:
     numbers, names = rows.number("frame")[framed], rows.label("video")
     opens = (np.diff(numbers, prepend=np.inf) < 0) | (np.diff(names.codes[framed], prepend=-1) != 0)
     videos = []
-    for own in np.split(framed, np.flatnonzero(opens))[1:]:
-        name = names[own[0]] if is_stimulus(names[own[0]]) and names[own[0]] != "." else ""
-        videos.append(video_at_frames(name, time_ms[own], rows.number("frame")[own]))
+    for played in np.split(framed, np.flatnonzero(opens))[1:]:
+        name = names[played[0]] if is_stimulus(names[played[0]]) and names[played[0]] != "." else ""
+        videos.append(video_at_frames(name, time_ms[played], rows.number("frame")[played]))
     return tuple(videos)

@@ -98,8 +98,8 @@ def _block(start: re.Match[bytes], text: bytes) -> _Block:
     # A file that was cut off never closes its last fixation.
     if unclosed := [at for at in map(float, _FIXATION_START.findall(text)[-1:]) if at > fixated_ms.max(initial=-1)]:
         fixated_ms = np.append(fixated_ms, [(unclosed[0], last_ms)], axis=0)
-    by_eye.sort(key=lambda own: -own[:, 2].sum())
-    fixations = of_either_eye([own[:, [0, 2, 3, 4]] for own in by_eye])
+    by_eye.sort(key=lambda events: -events[:, 2].sum())
+    fixations = of_either_eye([events[:, [0, 2, 3, 4]] for events in by_eye])
     return _Block(
         float(start[1]), float(end[1]) if end else last_ms, sides, samples, fixations, len(by_eye[0]), fixated_ms
     )
@@ -137,9 +137,9 @@ def _trials(marks: list[Mark], blocks: list[_Block]) -> tuple[Span, ...]:
     bounds = sorted((mark for mark in marks if mark.text.startswith(("TRIALID", "TRIAL_RESULT"))), key=lambda m: m[0])
     spans = []
     for mark, following in pairwise([*bounds, Mark(np.inf, "")]):
-        own = [block for block in blocks if block.end_ms > mark.time_ms and block.start_ms < following.time_ms]
-        if own and mark.text.startswith("TRIALID"):
-            start_ms, end_ms = max(mark.time_ms, own[0].start_ms), min(following.time_ms, own[-1].end_ms)
+        within = [block for block in blocks if block.end_ms > mark.time_ms and block.start_ms < following.time_ms]
+        if within and mark.text.startswith("TRIALID"):
+            start_ms, end_ms = max(mark.time_ms, within[0].start_ms), min(following.time_ms, within[-1].end_ms)
             spans.append(Span(" ".join(mark.text.split()), start_ms, end_ms, onset_from="trial"))
     return tuple(spans or (Span("", block.start_ms, block.end_ms, onset_from="trial") for block in blocks))
 

@@ -91,7 +91,11 @@ def _runs_on(rows: Columns) -> bool:
 def _clocks(rows: Columns, time_ms: Floats, duration_ms: Floats | None = None) -> list[tuple[Columns, Floats]]:
     rows = replace(rows, numbers=rows.numbers | {"ms": time_ms} | ({} if duration_ms is None else {"for": duration_ms}))
     media = [rows] if _runs_on(rows) else rows.groups(_medium(rows))
-    clocks = [one for own in media for one in passes(own, own.number("ms"), duration_ms=own.numbers.get("for"))]
+    clocks = [
+        clock
+        for medium in media
+        for clock in passes(medium, medium.number("ms"), duration_ms=medium.numbers.get("for"))
+    ]
     return sorted(clocks, key=lambda clock: clock[0].lines.min())
 
 
@@ -122,8 +126,8 @@ def _fixations(columns: Columns, screen: Screen | None) -> list[RawGaze]:
     runs_on = _runs_on(columns)
     parts: list[RawGaze] = []
     for clock, _ in _clocks(columns, columns.number("FPOGS") * 1000, columns.number("FPOGD") * 1000):
-        for own in np.split(np.arange(len(clock)), np.flatnonzero(_changes(clock)))[1:]:
-            rows = clock.take(own)
+        for medium in np.split(np.arange(len(clock)), np.flatnonzero(_changes(clock)))[1:]:
+            rows = clock.take(medium)
             start_ms, duration_ms = rows.number("ms"), rows.number("for")
             span = Span(_name(rows), 0, float((start_ms + duration_ms).max()))
             if runs_on and parts:

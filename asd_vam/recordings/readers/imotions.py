@@ -10,7 +10,7 @@ from dataclasses import replace
 import numpy as np
 
 from asd_vam.core.records import Flags, Floats
-from asd_vam.recordings.clock import passes
+from asd_vam.recordings.clock import passes, runs
 from asd_vam.recordings.coordinates import eye
 from asd_vam.recordings.options import ReadOptions
 from asd_vam.recordings.raw import RawGaze, RawRecording, Span
@@ -37,7 +37,7 @@ def recognises(table: Table) -> bool:
     # The lines that describe the columns begin with #, and repeat their names.
     is_description = table.header[0].startswith("#")
     is_older = table.count("StimulusName", "EventSource") == 2 or table.count("StimulusName", "SlideType") == 2
-    return not is_description and (is_older or table.has("SourceStimuliName", *_names("GazeLeftx")[:1]))
+    return not is_description and (is_older or table.has("SourceStimuliName", "ET_GazeLeftx"))
 
 
 def read(table: Table, options: ReadOptions) -> list[RawRecording]:
@@ -79,13 +79,15 @@ def _raw_gaze(rows: Columns, time_ms: Floats, sides: list[str]) -> RawGaze:
     ]
     is_blank = samples.label("slide").where(lambda kind: "interslide" in kind or kind == "random")
     stimulus = Labels(np.where(is_blank, 0, samples.label("stimulus").codes), samples.label("stimulus").names)
-    spans = _marked_spans(rows, time_ms) or spans_from_column(sample_ms, stimulus, onset_from="trial")
+    is_marked = rows.label("event").filled.any()
+    spans = _marked_spans(rows, time_ms) if is_marked else spans_from_column(sample_ms, stimulus, onset_from="trial")
     marks = marks_from_column(time_ms, rows.label("event")) + marks_from_column(time_ms, rows.label("message"))
     return RawGaze(sample_ms, np.stack(eyes), spans, marks)
 
 
 def _marked_spans(rows: Columns, time_ms: Floats) -> tuple[Span, ...]:
-    starts = np.flatnonzero(rows.label("event").among("startmedia"))
+    # Scripts often fill the event down to the next one.
+    starts, _ = runs(rows.label("event").among("startmedia"))
     ends_ms = time_ms[rows.label("event").among("endmedia")]
     spans = []
     for row, next_ms in zip(starts, [*time_ms[starts[1:]], np.inf], strict=False):

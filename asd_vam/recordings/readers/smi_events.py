@@ -61,9 +61,9 @@ def read(document: Document, options: ReadOptions) -> list[RawRecording]:
         elif len(cells) > 4 and cells[0] == "UserEvent":
             mark = Mark(_number(cells[3], "Start", number, document) / 1000, message_text(delimiter.join(cells[4:])))
             trials[cells[1]].marks += [] if np.isnan(mark.time_ms) else [mark]
-    from_zero = all(min(own.times_ms, default=0) < _LATEST_FIRST_EVENT_MS for own in trials.values())
-    clocks = [[own] for own in trials.values()] if from_zero else [list(trials.values())]
-    parts = [_raw_gaze(own, stated(preamble, "Stimulus"), from_zero) for own in clocks]
+    from_zero = all(min(trial.times_ms, default=0) < _LATEST_FIRST_EVENT_MS for trial in trials.values())
+    clocks = [[trial] for trial in trials.values()] if from_zero else [list(trials.values())]
+    parts = [_raw_gaze(clock, stated(preamble, "Stimulus"), from_zero) for clock in clocks]
     stated_hz = parse_number(stated(preamble, "Sample Rate"))
     return [
         RawRecording(
@@ -78,12 +78,12 @@ def read(document: Document, options: ReadOptions) -> list[RawRecording]:
 
 def _raw_gaze(trials: list[_Events], stimulus: str, from_zero: bool) -> tuple[RawGaze, int]:
     """Of trials on one clock, with the number of fixations of the eye that was tracked longest."""
-    sides = dict.fromkeys(side for own in trials for side in own.by_eye) or {"": None}
-    eyes = [np.array([row for own in trials for row in own.by_eye[side]], float).reshape(-1, 4) for side in sides]
-    eyes.sort(key=lambda own: -own[:, 1].sum())
+    sides = dict.fromkeys(side for trial in trials for side in trial.by_eye) or {"": None}
+    eyes = [np.array([row for trial in trials for row in trial.by_eye[side]], float).reshape(-1, 4) for side in sides]
+    eyes.sort(key=lambda rows: -rows[:, 1].sum())
     start_ms, duration_ms, x, y = of_either_eye(eyes).T
-    marks = tuple(mark for own in trials for mark in own.marks)
-    periods = tuple(sorted((min(own.times_ms), max(own.times_ms)) for own in trials if own.times_ms))
+    marks = tuple(mark for trial in trials for mark in trial.marks)
+    periods = tuple(sorted((min(trial.times_ms), max(trial.times_ms)) for trial in trials if trial.times_ms))
     # Without messages or a clock per trial, the first event of any kind is the nearest to the onset.
     unmarked = tuple(
         Span(stimulus, 0 if from_zero else first_ms, last_ms, onset_from="trial" if from_zero else "first_look")

@@ -94,12 +94,12 @@ def _merged(marked: list[Span], shown: tuple[Span, ...], marks: tuple[Mark, ...]
     for span in marked:
         first, stop = max(0, bisect_left(starts_ms, span.start_ms) - 1), bisect_left(starts_ms, span.end_ms)
         overlaps = {at: _overlap_ms(span, shown[at]) for at in range(first, stop) if shown[at].stimulus}
-        own = [at for at in overlaps if overlaps[at] > 0 and span.stimulus in ("", shown[at].stimulus)]
-        if own and not span.end_is_marked:
-            span = replace(span, end_ms=min(span.end_ms, shown[own[-1]].end_ms))
-        if own and not span.stimulus:
-            span = replace(span, stimulus=shown[max(own, key=overlaps.__getitem__)].stimulus)
-        matched |= {*own, *(at for at in overlaps if 2 * _overlap_ms(span, shown[at]) > _length_ms(shown[at]))}
+        matches = [at for at in overlaps if overlaps[at] > 0 and span.stimulus in ("", shown[at].stimulus)]
+        if matches and not span.end_is_marked:
+            span = replace(span, end_ms=min(span.end_ms, shown[matches[-1]].end_ms))
+        if matches and not span.stimulus:
+            span = replace(span, stimulus=shown[max(matches, key=overlaps.__getitem__)].stimulus)
+        matched |= {*matches, *(at for at in overlaps if 2 * _overlap_ms(span, shown[at]) > _length_ms(shown[at]))}
         spans.append(span)
     # A stimulus that is already up on the first row, in a file with start marks, has an unknown onset.
     if any(_MEDIA_EVENT.match(folded(mark.text)) for mark in marks):
@@ -108,8 +108,8 @@ def _merged(marked: list[Span], shown: tuple[Span, ...], marks: tuple[Mark, ...]
     return sorted(spans, key=lambda span: span.start_ms)
 
 
-def _overlap_ms(one: Span, other: Span) -> float:
-    return min(one.end_ms, other.end_ms) - max(one.start_ms, other.start_ms)
+def _overlap_ms(span: Span, other: Span) -> float:
+    return min(span.end_ms, other.end_ms) - max(span.start_ms, other.start_ms)
 
 
 def _length_ms(span: Span) -> float:

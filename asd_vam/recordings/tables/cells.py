@@ -4,7 +4,10 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from datetime import date
+from functools import cache
+from typing import Literal
 
+from asd_vam.core.locales import LANGUAGES, locale_of
 from asd_vam.core.text import folded
 
 MISSING = ("", ".", "-", "NA", "N/A", "n/a", "NaN", "nan", "None", "null", "NULL", "#N/A")
@@ -13,6 +16,9 @@ _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.IGNORECASE | re.A
 _GROUPED = {mark: re.compile(rf"[+-]?[1-9]\d{{0,2}}([{mark} '’]\d{{3}})+([^\d{mark}]\d*)?") for mark in ".,"}
 _MARKED = re.compile(r"[+-]?[\d.,]*([.,])\d+(e[+-]?\d+)?", re.IGNORECASE)
 _EITHER_WAY = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
+_YEAR_FIRST = re.compile(r"\s*(\d{4})(?:[-./](\d\d?)[-./](\d\d?)|(\d\d)(\d\d))(?!\d)")
+_YEAR_LAST = re.compile(r"\s*(\d\d?)([-./])(\d\d?)\2(\d{4})(?!\d)")
+DateOrder = Literal["day_first", "month_first"]
 
 
 def column_key(name: str) -> str:
@@ -80,21 +86,42 @@ def parse_number(cell: str, decimal: str = ".") -> float | None:
     return float(text) if _NUMBER.fullmatch(text) else None
 
 
-def parse_date(cell: str) -> date | None:
-    """None where day and month cannot be told apart, as in 05/06/2025."""
-    parts = re.match(r"\s*(\d{1,4})([-./])(\d\d?)\2(\d{1,4})", cell)
-    if not parts:
-        return None
-    first, middle, last = int(parts[1]), int(parts[3]), int(parts[4])
-    if len(parts[1]) == 4:
-        year, month, day = first, middle, last
-    elif parts[2] == "." or first > 12 or first == middle:
-        year, month, day = last, middle, first
-    elif middle > 12:
-        year, month, day = last, first, middle
+def parse_date(cell: str, order: DateOrder | None = None) -> date | None:
+    """Without an `order`, None where day and month cannot be told apart, as in 05/06/2025."""
+    if parts := _YEAR_FIRST.match(cell):
+        year, month, day = (int(part) for part in parts.groups() if part)
+    elif parts := _YEAR_LAST.match(cell):
+        first, middle, year = int(parts[1]), int(parts[3]), int(parts[4])
+        if (order := order or _order_of(parts)) is None and first != middle:
+            return None
+        month, day = (first, middle) if order == "month_first" else (middle, first)
     else:
-        return None
+        months = [_month_numbers()[word] for word in re.findall(r"[^\W\d]+", folded(cell)) if word in _month_numbers()]
+        numbers = sorted(map(int, re.findall(r"(?<![\d:])\d{1,4}(?![\d:])", cell)))
+        if len(months) != 1 or len(numbers) != 2:
+            return None
+        month, (day, year) = months[0], numbers
     try:
         return date(year, month, day) if year > 1900 else None
     except ValueError:
         return None
+
+
+def date_order(cells: Iterable[str]) -> DateOrder | None:
+    """The order that a column's own dates show, if they agree."""
+    orders = {order for parts in map(_YEAR_LAST.match, cells) if parts and (order := _order_of(parts))}
+    return orders.pop() if len(orders) == 1 else None
+
+
+def _order_of(parts: re.Match[str]) -> DateOrder | None:
+    if int(parts[3]) > 12:
+        return "month_first"
+    return "day_first" if int(parts[1]) > 12 or parts[2] == "." else None
+
+
+@cache
+def _month_numbers() -> dict[str, int]:
+    months = (
+        locale_of(language).months["format"][width] for language in LANGUAGES for width in ("wide", "abbreviated")
+    )
+    return {folded(name).rstrip("."): at for names in months for at, name in names.items()}

@@ -50,8 +50,8 @@ def parse(data: bytes, start: int, stop: int, layout: Layout) -> Parsed:
     with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
         floats, texts = zip(*pool.map(lambda piece: _parse_piece(piece, layout), pieces), strict=True)
     return (
-        {at: np.concatenate([own[at] for own in floats]) for at in layout.floats},
-        {at: _joined([own[at] for own in texts]) for at in layout.texts},
+        {at: np.concatenate([piece[at] for piece in floats]) for at in layout.floats},
+        {at: _joined([piece[at] for piece in texts]) for at in layout.texts},
     )
 
 

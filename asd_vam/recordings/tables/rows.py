@@ -59,7 +59,7 @@ def load_rows(
     if (is_total := columns.label("participant").among("total", "sum", "soma"))[-1:].any() and is_total.sum() == 1:
         columns = columns.take(slice(-1))
     if not is_named and not _is_stacked(columns, is_bare):
-        columns = replace(columns, labels={key: own for key, own in columns.labels.items() if key != "participant"})
+        columns = replace(columns, labels={key: cells for key, cells in columns.labels.items() if key != "participant"})
     _check_not_rounded(table, columns, numbers["time"])
     return columns
 
