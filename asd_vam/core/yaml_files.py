@@ -129,7 +129,7 @@ def _with_straight_quotes(text: str, file: str) -> str:
         return text
     with suppress(yaml.YAMLError):
         _check_extent(trial, file)
-        events = yaml.parse(trial, yaml.CBaseLoader)
+        events: Any = yaml.parse(trial, yaml.CBaseLoader)
         starts = {event.start_mark.index for event in events if getattr(event, "style", None) == "'"}
         return _CURLY_QUOTED.sub(
             lambda quoted: "'{}'".format(quoted[1].replace("'", "''")) if quoted.start() in starts else quoted[0], text
@@ -141,7 +141,7 @@ def _with_decimal_points(content: Any, faults: list[Any]) -> Any:
     """A copy with 52.7 wherever a number was typed as 52,7. None if there is no such number."""
     commas = [fault for fault in faults if fault["type"] == "float_parsing"]
     commas = [fault for fault in commas if _DECIMAL_COMMA.fullmatch(str(fault["input"]))]
-    mended, is_mended = deepcopy(content) if commas else None, False
+    mended, is_mended = deepcopy(content) if commas else content, False
     for fault in commas:
         with suppress(LookupError, TypeError, ValueError):
             *outer, last = _steps(fault)

@@ -81,7 +81,7 @@ class Region(Shape):
             raise ValueError("a file names its own regions; remove 'name'" if self.file else "'name' is missing")
         if self.angle_deg and not self.kind:
             raise ValueError("angle_deg goes beside a rectangle, an ellipse or a polygon")
-        if not self.size_px and any(shape.angle_deg for shape in (self, *self.key_frames)):
+        if not self.size_px and any(frame.angle_deg for frame in self.frames):
             raise ValueError("a turned shape needs its places in pixels; add size_px")
         times_ms = [frame.time_ms for frame in self.key_frames]
         if len(set(times_ms)) < len(times_ms):

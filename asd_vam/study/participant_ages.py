@@ -16,7 +16,7 @@ from asd_vam.study.participant_words import AGE_COLUMNS, DATE_COLUMNS, age_unit_
 from asd_vam.study.table_layout import TableLayout
 
 _OLDEST_YEARS = 120
-_UNITS_PER_YEAR = {"age_years": 1, "age_months": 12, "age_weeks": 365.25 / 7, "age_days": 365.25}
+UNITS_PER_YEAR = {"age_years": 1, "age_months": 12, "age_weeks": 365.25 / 7, "age_days": 365.25}
 # As months, ages under these would be a cohort of newborns. Any others could be infants' or toddlers' months.
 _SURELY_YEARS_MEDIAN, _SURELY_YEARS_OLDEST = 6, 12
 _AMOUNT = re.compile(r"(\d+(?:[.,]\d+)?) ?([^\W\d_]+)\.?")
@@ -79,7 +79,7 @@ class Ages:
         born, seen = (self._date(row, name) for name in self._date_orders)
         if born is None or seen is None:
             return None
-        if 0 < (years := (seen - born).days / _UNITS_PER_YEAR["age_days"]) <= _OLDEST_YEARS:
+        if 0 < (years := (seen - born).days / UNITS_PER_YEAR["age_days"]) <= _OLDEST_YEARS:
             return years
         dates = {"born": born.isoformat(), "seen": seen.isoformat()}
         self._faults[row.number] = message("participant_dates_impossible", row=row.number, **dates)
@@ -101,11 +101,11 @@ class Ages:
 def _in_years(cell: str, unit: str | None) -> float | None:
     """A number in the column's unit, or an age that names its own, as in `2 years 3 months`."""
     if (number := number_in(cell)) is not None:
-        return number / _UNITS_PER_YEAR[unit] if unit else None
+        return number / UNITS_PER_YEAR[unit] if unit else None
     if parts := _YEARS_AND_MONTHS.fullmatch(cell):
         return int(parts[1]) + int(parts[2]) / 12
     amounts = [(number_in(amount), age_unit_of(word)) for amount, word in _AMOUNT.findall(folded(cell))]
-    years = [amount / _UNITS_PER_YEAR[name] for amount, name in amounts if amount is not None and name]
+    years = [amount / UNITS_PER_YEAR[name] for amount, name in amounts if amount is not None and name]
     is_whole = len(years) == len(amounts) and _BETWEEN_AMOUNTS.fullmatch(_AMOUNT.sub("", folded(cell)))
     return sum(years) if is_whole else None
 

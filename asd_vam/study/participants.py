@@ -24,12 +24,11 @@ from asd_vam.study.participant_words import (
     sex_of,
 )
 from asd_vam.study.setup import Groups
-from asd_vam.study.table_layout import TableLayout
+from asd_vam.study.table_layout import USUAL_LAYOUT, TableLayout
 
 MAX_PARTICIPANTS = 10_000
 # Codes, which stay as typed even when they are all digits.
 _TEXT_COLUMNS = ("participant", "group", "sex", "site", "family", "exclude", "name")
-_USUAL_LAYOUT = TableLayout()
 _log = logging.getLogger(__name__)
 
 
@@ -42,9 +41,7 @@ class TableSurvey:
     """For whoever builds the study."""
 
 
-def read_participants(
-    path: Path, groups: Groups | None, layout: TableLayout = _USUAL_LAYOUT
-) -> tuple[Participant, ...]:
+def read_participants(path: Path, groups: Groups | None, layout: TableLayout = USUAL_LAYOUT) -> tuple[Participant, ...]:
     """`groups` is None for a clinic's table, which needs no group column. Raises every row's problems at once."""
     survey = survey_participants(path, groups, layout)
     if survey.problems:

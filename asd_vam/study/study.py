@@ -21,7 +21,7 @@ from asd_vam.recordings.options import ColumnMapping, OnsetRule
 from asd_vam.stimuli.records import Scene, Target
 from asd_vam.stimuli.regions import Region, SizePx
 from asd_vam.study.setup import Groups, Placement, Setup
-from asd_vam.study.table_layout import TableLayout
+from asd_vam.study.table_layout import USUAL_LAYOUT, TableLayout
 
 MAX_STIMULUS_MS = 3_600_000
 
@@ -70,7 +70,7 @@ class Study(Site):
     path: Annotated[Path, UNLISTED]
     name: str
     participants: str = "participants.csv"
-    table: TableLayout = TableLayout()
+    table: TableLayout = USUAL_LAYOUT
     groups: Groups = Groups()
     sites: dict[str, Site] = Field(default_factory=dict)
     stimuli: tuple[Stimulus, ...] = Field(min_length=1)

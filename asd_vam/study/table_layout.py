@@ -43,3 +43,6 @@ class TableLayout(Record):
         if shared := [name for name, header in self.headers.items() if uses[column_key(header)] > 1]:
             raise ValueError(f"{' and '.join(shared)} name the same column; keep one")
         return self
+
+
+USUAL_LAYOUT = TableLayout()
