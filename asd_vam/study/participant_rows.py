@@ -5,6 +5,7 @@ import io
 import math
 from collections import Counter
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 from asd_vam.core.errors import CodedError, listing
@@ -45,8 +46,9 @@ def read_rows(path: Path, layout: TableLayout) -> tuple[dict[str, str], list[Row
     return {name: header for name, header in zip(names, table.header, strict=True) if name}, _rows(table, names)
 
 
+@lru_cache(maxsize=10_000)
 def number_in(cell: str) -> float | None:
-    # Ages and scores stay under a thousand, so a lone comma is a decimal one.
+    # A lone comma is a decimal one, once `remove_thousands_marks` has seen the column.
     value = parse_number(cell, "," if cell.rfind(",") > cell.rfind(".") else ".")
     return value if value is not None and math.isfinite(value) else None
 

@@ -9,7 +9,6 @@ from pathlib import Path
 from asd_vam.core.errors import CodedError, EntryProblems, listing
 from asd_vam.core.language import Message, message
 from asd_vam.recordings.tables.cells import column_key, is_missing, without_point_zero
-from asd_vam.study.missing_codes import blank_missing_codes
 from asd_vam.study.participant import Participant
 from asd_vam.study.participant_ages import Ages
 from asd_vam.study.participant_identity import participant_key, people_in
@@ -25,6 +24,7 @@ from asd_vam.study.participant_words import (
 )
 from asd_vam.study.setup import Groups
 from asd_vam.study.table_layout import USUAL_LAYOUT, TableLayout
+from asd_vam.study.table_numbers import blank_missing_codes, remove_thousands_marks
 
 MAX_PARTICIPANTS = 10_000
 # Codes, which stay as typed even when they are all digits.
@@ -63,6 +63,7 @@ def survey_participants(path: Path, groups: Groups | None, layout: TableLayout) 
         raise CodedError("participants_too_many", file=path.name, limit=MAX_PARTICIPANTS)
     visit = column_among(headers, VISIT_COLUMNS)
     label_columns = {*_TEXT_COLUMNS, visit or "", column_among(headers, RECORDING_COLUMNS) or ""}
+    remove_thousands_marks(rows, label_columns)
     codes = blank_missing_codes(rows, label_columns, layout.missing)
     people = people_in(rows, groups)
     _unify_spellings(people.rows)

@@ -172,13 +172,17 @@ def test_bids_gives_the_unit_of_its_ages_in_a_sidecar(read, tmp_path):
     ("cells", "layout", "values"),
     [
         (("12", "-9999", "-99.0", "3"), {}, [12, None, None, 3]),
+        (("12", '"-9,999"', "-9.999", "3"), {}, [12, None, None, 3]),
+        (("950", '"1,100"', "3.200", "730"), {}, [950, 1100, 3200, 730]),
+        (("950", '"1,100"', '"1,400.5"'), {}, [950, 1100, 1400.5]),
+        (("12", '"1,125"', "3.5", "9.999"), {}, [12, 1.125, 3.5, 9.999]),
         (("12", "999", "4", "3"), {}, [12, None, 4, 3]),
         (("101", "99", "88", "120", "75"), {}, [101, 99, 88, 120, 75]),
         (("-120", "-99", "40", "-9999"), {}, [-120, -99, 40, None]),
         (("12", "-99", "-1", "n.d."), {"missing": ["-1", "N.D."]}, [12, -99, None, None]),
     ],
 )
-def test_codes_of_missing_values_are_no_scores(read, cells, layout, values):
+def test_a_number_is_read_in_the_light_of_its_column(read, cells, layout, values):
     assert [person.columns["score"] for person in read(table_of("score", *cells), **layout)] == values
 
 
