@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
+from asd_vam.clinic.viewings import rejoined
 from asd_vam.core.errors import CodedError
 from asd_vam.core.language import Language, message
 from asd_vam.model.model import Model
@@ -22,10 +23,10 @@ def by_child(recordings: Iterable[Recording]) -> dict[str, list[Recording]]:
     return children
 
 
-def strays(model: Model, own: Sequence[Recording]) -> list[Recording]:
+def strays(model: Model, recordings: Sequence[Recording]) -> list[Recording]:
     """A child's recordings of other stimuli, where the rest can be screened without them."""
-    others = [recording for recording in own if not stimuli_shown(model.info, recording)]
-    return others if len(others) < len(own) else []
+    others = [recording for recording in recordings if not stimuli_shown(model.info, recording)]
+    return others if len(others) < len(recordings) else []
 
 
 def stray_error(recording: Recording) -> CodedError:
@@ -37,7 +38,7 @@ def doubts(model: Model, recordings: Sequence[Recording]) -> list[MixUp]:
 
     def is_doubtful(found: MixUp) -> bool:
         each = (set(stimuli_shown(model.info, recordings[at]).values()) for at in found.positions)
-        shown = Counter(stimulus for own in each for stimulus in own)
+        shown = Counter(stimulus for stimuli in each for stimulus in stimuli)
         repeats = any(times > 1 and model.info.timelines[stimulus].votes for stimulus, times in shown.items())
         return repeats or found.message.code != "id_on_two_recordings"
 
@@ -45,11 +46,16 @@ def doubts(model: Model, recordings: Sequence[Recording]) -> list[MixUp]:
 
 
 def screen_child(
-    model: Model, own: Sequence[Recording], child: Child, setup: Setup, language: Language, mix_ups: Iterable[MixUp]
+    model: Model,
+    recordings: Sequence[Recording],
+    child: Child,
+    setup: Setup,
+    language: Language,
+    mix_ups: Iterable[MixUp],
 ) -> Result:
     """The one way from `screen` and the page to a result. The child's `mix_ups` stay with it, as notes."""
-    unused = strays(model, own)
-    used = [recording for recording in own if recording not in unused]
+    unused = strays(model, recordings)
+    used = rejoined([recording for recording in recordings if recording not in unused])
     result = screen_person(model, used, child=child, setup=setup, language=language)
     # A report names no other child.
     notes = [message(code) for code in dict.fromkeys(f"clinic_note_{found.message.code}" for found in mix_ups)]

@@ -10,6 +10,7 @@ from asd_vam.clinic.results_folder import ResultsFolder
 from asd_vam.clinic.results_table import TABLE
 from asd_vam.clinic.roster import Roster
 from asd_vam.clinic.screenings import Screenings, noting_failure, warn
+from asd_vam.clinic.viewings import viewings_of
 from asd_vam.core.errors import CodedError
 from asd_vam.core.language import translate
 from asd_vam.core.progress import track
@@ -75,20 +76,21 @@ def screen(
     found: list[Recording] = []
     for path in {path.resolve(): path for path in map(Path, recordings)}.values():
         with noting_failure(done, path):
-            found += read_export(path, setup.read_options, checked=False)
+            for recording in read_export(path, setup.read_options, checked=False):
+                found += viewings_of(loaded, recording)
     children, mix_ups = by_child(found), doubts(loaded, found)
-    warn(done, roster.warnings({key: own[0].participant for key, own in children.items()}), spoken)
+    warn(done, roster.warnings({key: theirs[0].participant for key, theirs in children.items()}), spoken)
     warn(done, (mix_up.message for mix_up in mix_ups), spoken)
     folder = ResultsFolder(out, spoken, overwrite=overwrite)
     if children or out.is_dir():
         folder.check_writable()
-    for key, own in track(children.items(), translate("clinic_screening", spoken), len(children)):
-        done.failures += map(stray_error, strays(loaded, own))
+    for key, theirs in track(children.items(), translate("clinic_screening", spoken), len(children)):
+        done.failures += map(stray_error, strays(loaded, theirs))
         with noting_failure(done, out):
-            folder.report_path(own[0].participant)
+            folder.report_path(theirs[0].participant)
             child = roster.child(key, alone=len(children) == 1)
-            own_mix_ups = [mix_up for mix_up in mix_ups if any(found[at] in own for at in mix_up.positions)]
-            result = screen_child(loaded, own, child, setup, spoken, own_mix_ups)
+            their_mix_ups = [mix_up for mix_up in mix_ups if any(found[at] in theirs for at in mix_up.positions)]
+            result = screen_child(loaded, theirs, child, setup, spoken, their_mix_ups)
             done.reports.append(folder.add(result, render_report(result, loaded, choices)))
             done.results.append(result)
             with suppress(OSError):  # tried again at the end
