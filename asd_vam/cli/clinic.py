@@ -4,16 +4,13 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 from typer import Argument, Option
 
 from asd_vam.cli.options import LanguageName, OutFolder, PaperName
 from asd_vam.core.locales import Language
-
-if TYPE_CHECKING:
-    from asd_vam.screening.result import Result
 
 app = typer.Typer()
 
@@ -42,6 +39,7 @@ def screen(
     overwrite: Annotated[bool, Option("--overwrite", help="Replace earlier reports of the same ids.")] = False,
 ) -> None:
     """Screen everyone in some exports: a PDF and a JSON each, and results.csv."""
+    from asd_vam.clinic.brief import for_console
     from asd_vam.clinic.details import typed_age
     from asd_vam.core.language import translate
     from asd_vam.workflows import screen as workflow
@@ -53,9 +51,7 @@ def screen(
             language=language, paper=paper, site=site, clinic=clinic, overwrite=overwrite,
         )  # fmt: skip
     for result, report in zip(done.results, done.reports, strict=True):
-        print(f"{report.name}: {_in_brief(result, spoken)}")
-        for note in result.notes:
-            print(f"  {translate('clinic_note', spoken, text=note.text(spoken))}")
+        print(f"{report.name}: {for_console(result, spoken)}")
     if done.results:
         print(translate("clinic_written", spoken, folder=str(out), count=len(done.results)))
     for failure in done.failures:
@@ -67,20 +63,34 @@ def screen(
 @app.command()
 def serve(
     models: Annotated[Path, Argument(metavar="MODELS_DIR", help="A folder of .vam files.", show_default=False)],
+    out: Annotated[
+        Path | None, Option(metavar="DIR", help="Save each report here, and keep the list over a restart.")
+    ] = None,
     clinic: ClinicFile = None,
     language: LanguageName = None,
     port: Annotated[int, Option(min=0, max=65535, help="0 takes any free port.")] = 0,
     browser: Annotated[bool, Option(help="Open the page in the browser.")] = True,
 ) -> None:
     """Open the clinician's page, on this computer only."""
+    import webbrowser
+
     from asd_vam.clinic.clinic_file import read_clinic
+    from asd_vam.clinic.day_folder import AlreadyServed
     from asd_vam.core.language import translate
     from asd_vam.web.server import PageServer
 
     with _speaking(clinic, language) as spoken:
-        server = PageServer(models, read_clinic(clinic, language=language), port)
-    for refusal in server.refusals:
-        print(translate("clinic_warning", spoken, text=refusal.text(spoken)), file=sys.stderr)
+        try:
+            server = PageServer(models, read_clinic(clinic, language=language), port, out)
+        except AlreadyServed as refusal:
+            # Whoever starts a kit again has usually closed its page.
+            if browser and refusal.url:
+                webbrowser.open(refusal.url)
+            raise
+    for reason in server.refusals:
+        print(translate("clinic_warning", spoken, text=reason.text(spoken)), file=sys.stderr)
+    if out:
+        print(translate("web_saves_in", spoken, folder=str(out.absolute())))
     print(translate("clinic_serving", spoken, url=server.url), flush=True)
     server.run(open_browser=browser)
 
@@ -99,17 +109,3 @@ def _speaking(clinic: Path | None, language: str | None) -> Iterator[Language]:
         yield spoken
     except InputError as error:
         sys.exit(translate("clinic_error", spoken, text=error.text(spoken)))
-
-
-def _in_brief(result: "Result", language: Language) -> str:
-    """A label never stands here without the doubts that its report's first lines give."""
-    from asd_vam.core.language import translate
-    from asd_vam.reports.child.verdict import reading_of
-
-    marks = "".join(f"[{mark}] " for mark in result.marks)
-    if result.score is None:
-        return f"{marks}{translate('clinic_inconclusive', language)}. {result.reason}"
-    kind = reading_of(result)
-    codes = ["score", *["borderline"] * result.crosses_cutoff, *[kind] * (kind != result.outcome)]
-    remarks = (translate(f"clinic_{code}", language, score=result.score) for code in codes)
-    return f"{marks}{result.label} ({', '.join(remarks)})"

@@ -41,6 +41,15 @@ def offered_model(folder: Path, sha256: str) -> Model:
     return model
 
 
+def why_not_offered(model: Model) -> Message | None:
+    if model.info.research_only:
+        return message("clinic_research_model", file=model.file_name)
+    # The page asks for each child's age, and such a model turns every age away.
+    if model.info.cohort.age_range_years is None:
+        return message("clinic_model_without_ages", file=model.file_name)
+    return None
+
+
 @lru_cache(maxsize=256)
 def _surveyed(path: Path, modified_ns: int, size_bytes: int) -> tuple[str, Offer] | Message:
     """Reads the whole model, so that damage shows before it is chosen. A replaced file is read again."""
@@ -48,6 +57,4 @@ def _surveyed(path: Path, modified_ns: int, size_bytes: int) -> tuple[str, Offer
         model = load_model(path)
     except CodedError as error:
         return error.message
-    if model.info.research_only:
-        return message("clinic_research_model", file=path.name)
-    return model.file_sha256, Offer(path.name, model.info)
+    return why_not_offered(model) or (model.file_sha256, Offer(path.name, model.info))

@@ -1,7 +1,8 @@
-"""The folder that `screen` writes to. Runs take turns in it, and each finishes what a stopped one left half done."""
+"""The folder of reports. Runs take turns in it, and each finishes what a stopped one left half done."""
 
+import hashlib
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
@@ -34,10 +35,9 @@ class ResultsFolder:
             raise CodedError("clinic_cannot_write", folder=str(self._path), problem=error.strerror or "") from error
 
     def report_path(self, participant: str) -> Path:
-        """Refuses one that is taken. Names that differ in letter case are one file, as on Windows and macOS."""
+        """Refuses one that is taken."""
         stem = file_stem(participant)
-        names = {folded(f"{stem}{suffix}") for suffix in (".pdf", ".json")}
-        earlier = [path for path in self._path.glob("*") if folded(path.name) in names]
+        earlier = self._files_of(stem)
         if earlier and not self._overwrite:
             raise CodedError("clinic_report_exists", file=str(max(earlier)), participant=participant)
         return max(earlier).with_suffix(".pdf") if earlier else self._path / f"{stem}.pdf"
@@ -45,15 +45,24 @@ class ResultsFolder:
     def add(self, result: Result, pdf: bytes) -> Path:
         """Write the PDF and the JSON, both or neither. The row is due until `update_table` has written it."""
         with self._turn():
-            report = self.report_path(result.participant)
-            record = report.with_suffix(".json")
-            write_bytes(_unfinished(report), pdf)
-            write_json(_unfinished(record), result.model_dump(mode="json"))
-            write_text(_unfinished(report.with_suffix(".row")), "")
-            for path in (report, record):
-                keep_if_wanted(path, _unfinished(path))
-            _unfinished(report).replace(report)
-        return report
+            return _write(self.report_path(result.participant), result, pdf)
+
+    def add_beside(
+        self, result: Result, pdf: bytes, number: int, replaceable: Mapping[str, str | None]
+    ) -> tuple[Path, str]:
+        """As `add`, but under the first free name from `ID (number)` on. Returns the file, and its JSON's digest.
+
+        It replaces only this very result, or a `replaceable` report whose JSON still has the digest given.
+        """
+        digest = _digest(result.model_dump(mode="json"))
+        with self._turn():
+            for name, known in replaceable.items():
+                if known and _digest_of(report := self._path / Path(name).name) == known:
+                    return _write(report, result, pdf), digest
+            stems = (numbered(file_stem(result.participant), later) for later in count(number))
+            reports = (self._path / f"{stem}.pdf" for stem in stems)
+            report = next(path for path in reports if not self._files_of(path.stem) or _digest_of(path) == digest)
+            return _write(report, result, pdf), digest
 
     def update_table(self) -> list[Message]:
         """Give every report its row. A table in another form is kept under another name, and a warning says so."""
@@ -72,6 +81,11 @@ class ResultsFolder:
             for mark in due:
                 mark.unlink()
         return [message("clinic_table_kept", file=kept.name)] if kept else []
+
+    def _files_of(self, stem: str) -> list[Path]:
+        """Names that differ in letter case are one file, as on Windows and macOS."""
+        names = {folded(f"{stem}{suffix}") for suffix in (".pdf", ".json")}
+        return [path for path in self._path.glob("*") if folded(path.name) in names]
 
     def _mended(self, rows: list[Cells], due: set[str]) -> list[Cells]:
         """What someone typed into a row stays, unless its report was made again."""
@@ -109,6 +123,28 @@ class ResultsFolder:
         for draft in self._path.glob(f".*{_UNFINISHED}"):
             if _finished(draft).suffix != ".row":
                 draft.unlink()
+
+
+def _write(report: Path, result: Result, pdf: bytes) -> Path:
+    record = report.with_suffix(".json")
+    write_bytes(_unfinished(report), pdf)
+    write_json(_unfinished(record), result.model_dump(mode="json"))
+    write_text(_unfinished(report.with_suffix(".row")), "")
+    for path in (report, record):
+        keep_if_wanted(path, _unfinished(path))
+    _unfinished(report).replace(report)
+    return report
+
+
+def _digest(record: object) -> str:
+    return hashlib.sha256(json.dumps(record).encode()).hexdigest()
+
+
+def _digest_of(report: Path) -> str | None:
+    try:
+        return _digest(json.loads(report.with_suffix(".json").read_bytes()))
+    except (OSError, ValueError, RecursionError):
+        return None
 
 
 def _unfinished(path: Path) -> Path:

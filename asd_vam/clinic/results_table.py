@@ -12,7 +12,7 @@ from asd_vam.recordings.recording import place_of
 from asd_vam.reports.child.summary import model_code
 
 TABLE = "results.csv"
-# Version 0.1.0 wrote these. Later columns come after them.
+# Version 0.1.0 wrote these. A new column goes last, so that every earlier table opens.
 _FIRST_COLUMNS = [
     "participant", "label", "score", "reason", "tracking_ratio", "score_low", "score_high", "cutoff", "crosses_cutoff",
     "marks", "age_years", "screened_on", "model", "recording", "report",
@@ -25,7 +25,8 @@ def row_of(record: Mapping[str, Any], report: str, language: Language) -> Cells:
     """From a result as its JSON holds it, whichever version wrote that."""
     low, high = record["score_interval"] or (None, None)
     recordings = record.get("recordings") or [record["recording"]]
-    places = (place_of(one["file_name"], one["name"]) for one in recordings)
+    places = (place_of(recording["file_name"], recording["name"]) for recording in recordings)
+    notes = [*record.get("cautions", ()), *record["notes"]]
     cells = {
         **record,
         "score_low": low,
@@ -35,7 +36,7 @@ def row_of(record: Mapping[str, Any], report: str, language: Language) -> Cells:
         "model": record["model_name"],
         "recording": "; ".join(places),
         "report": report,
-        "notes": " ".join(_in_words(Message(**note), language) for note in record["notes"]),
+        "notes": " ".join(_in_words(Message(**note), language) for note in notes),
         "model_code": model_code(record["model_sha256"]),
     }
     return {column: "" if cells.get(column) is None else str(cells[column]) for column in COLUMNS}
@@ -55,7 +56,8 @@ def read_table(path: Path) -> list[Cells] | None:
         rows = [dict(zip(header, line, strict=True)) for line in lines]
     except (csv.Error, ValueError):
         return None
-    return rows if header in (COLUMNS, _FIRST_COLUMNS) and all(map(is_our_row, rows)) else None
+    is_ours = len(header) >= len(_FIRST_COLUMNS) and header == COLUMNS[: len(header)]
+    return rows if is_ours and all(map(is_our_row, rows)) else None
 
 
 def is_our_row(row: Cells) -> bool:

@@ -1,6 +1,7 @@
-"""What one run of `screen` made, and what it could not."""
+"""What one run of `screen` made, and how a failure is noted without stopping the other children."""
 
 import logging
+import traceback
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -41,3 +42,9 @@ def warn(done: Screenings, warnings: Iterable[Message], language: Language) -> N
     for warning in warnings:
         done.warnings.append(warning)
         _log.warning("%s", translate("clinic_warning", language, text=warning.text(language)))
+
+
+def logged_fault(error: Exception) -> CodedError:
+    """For a fault of the program's own. Its message is left out of the log: it can quote a name or a recording."""
+    _log.error("%s\n%s", type(error).__name__, "".join(traceback.format_tb(error.__traceback__)))
+    return CodedError("web_fault")

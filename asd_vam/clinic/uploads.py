@@ -1,10 +1,12 @@
 """The exports given to the page. They are kept whole, since another model may read them in another way."""
 
 import hashlib
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from asd_vam.clinic.screenings import logged_fault
+from asd_vam.clinic.viewings import viewings_of
 from asd_vam.core.errors import CodedError, InputError
+from asd_vam.model.model import Model
 from asd_vam.recordings.export import read_upload
 from asd_vam.recordings.options import ReadOptions
 from asd_vam.recordings.recording import Recording
@@ -17,56 +19,86 @@ MAX_DAY_MB = 2000
 class Upload:
     file_name: str
     data: bytes
-    recordings: dict[str, Recording] = field(default_factory=dict)
-    """By their keys."""
-    refusal: InputError | None = None
     removed: set[str] = field(default_factory=set)
+    """The keys of the recordings that were taken off the list."""
+    is_dismissed: bool = False
+    """The clinician has seen its refusal. Another model may still read it."""
+    as_read: tuple[Recording, ...] = ()
+    recordings: dict[str, Recording] = field(default_factory=dict)
+    """By their keys, with a plain table's viewings apart."""
+    refusal: InputError | None = None
+
+    @property
+    def is_waiting(self) -> bool:
+        return not self.as_read and self.refusal is None
+
+    @property
+    def is_removed(self) -> bool:
+        return bool(self.recordings) and self.removed >= self.recordings.keys()
 
 
 class Uploads:
     def __init__(self) -> None:
         self.files: dict[str, Upload] = {}
+        self._model: Model | None = None
         self._options: ReadOptions | None = None
 
-    def add(self, file_name: str, data: bytes) -> None:
-        """The same file again only brings back its recordings that were removed."""
+    def add(self, file_name: str, data: bytes) -> Upload:
+        """The same file again only brings back what was removed or dismissed."""
         key = key_of(file_name, hashlib.sha256(data).hexdigest())
-        if (earlier := self.files.get(key)) and not earlier.removed:
+        if (earlier := self.files.get(key)) and not (earlier.removed or earlier.is_dismissed):
             raise CodedError("clinic_already_added", file=file_name)
         if file_name.lower().endswith(".vam"):
             raise CodedError("clinic_model_as_export", file=file_name)
         if not earlier and len(data) + sum(len(upload.data) for upload in self.files.values()) > MAX_DAY_MB * 10**6:
             raise CodedError("clinic_day_full", file=file_name, limit_mb=MAX_DAY_MB)
-        self.files[key] = self._read(key, Upload(file_name, data))
+        return self.put(key, Upload(file_name, data))
 
-    def read_with(self, options: ReadOptions | None) -> None:
-        """None: the files wait, unread."""
-        if options != self._options:
-            self._options = options
-            self.files = {
-                key: self._read(key, Upload(upload.file_name, upload.data, removed=upload.removed))
-                for key, upload in self.files.items()
-            }
-
-    def recordings(self) -> Iterator[tuple[str, Recording]]:
-        for upload in self.files.values():
-            yield from ((key, one) for key, one in upload.recordings.items() if key not in upload.removed)
-
-    def remove(self, key: str) -> None:
-        """A file, or one recording. A file goes with its last recording."""
-        for file_key, upload in list(self.files.items()):
-            upload.removed |= {key} & upload.recordings.keys()
-            if key == file_key or (key in upload.recordings and upload.removed >= upload.recordings.keys()):
-                del self.files[file_key]
-
-    def _read(self, key: str, upload: Upload) -> Upload:
-        if self._options is not None:
-            try:
-                found = read_upload(upload.file_name, upload.data, self._options, checked=False)
-                upload.recordings = {key_of(key, at, one.participant): one for at, one in enumerate(found)}
-            except InputError as error:
-                upload.refusal = error
+    def put(self, key: str, upload: Upload) -> Upload:
+        self._read(upload)
+        self._part(key, upload)
+        self.files[key] = upload
         return upload
+
+    def read_with(self, model: Model | None, options: ReadOptions | None) -> None:
+        """Without options, the files wait, unread."""
+        are_new, self._model, self._options = options != self._options, model, options
+        for key, upload in self.files.items():
+            if are_new:
+                upload.is_dismissed = False
+                self._read(upload)
+            self._part(key, upload)
+
+    def dismiss(self, file_key: str) -> None:
+        if (upload := self.files.get(file_key)) and upload.refusal:
+            upload.is_dismissed = True
+
+    def remove(self, recordings: set[str]) -> None:
+        for upload in self.files.values():
+            upload.removed |= recordings & upload.recordings.keys()
+
+    def bring_back(self, recordings: set[str]) -> None:
+        for upload in self.files.values():
+            upload.removed -= recordings
+
+    def _read(self, upload: Upload) -> None:
+        upload.as_read, upload.refusal = (), None
+        try:
+            if self._options is not None:
+                upload.as_read = read_upload(upload.file_name, upload.data, self._options, checked=False)
+        except InputError as error:
+            upload.refusal = error
+        except Exception as error:
+            # Else one file would stop the list, and again at each start.
+            logged_fault(error)
+            upload.refusal = CodedError("clinic_file_fault", file=upload.file_name)
+
+    def _part(self, key: str, upload: Upload) -> None:
+        upload.recordings = {
+            key_of(key, place, recording.participant, number): viewing
+            for place, recording in enumerate(upload.as_read)
+            for number, viewing in enumerate(viewings_of(self._model, recording) if self._model else ())
+        }
 
 
 def key_of(*parts: object) -> str:

@@ -36,7 +36,7 @@ _current: ContextVar[_Replacements | None] = ContextVar("replacements", default=
 
 
 @contextmanager
-def keeping_earlier() -> Iterator[None]:
+def keeping_earlier(*, announce: bool = True) -> Iterator[None]:
     """Decorates a command. It says at the end what was kept, and where."""
     if _current.get():
         yield
@@ -47,12 +47,12 @@ def keeping_earlier() -> Iterator[None]:
     finally:
         _current.reset(token)
         for shelf in made.shelves.values():
-            if names := sorted(file.name for file in shelf.iterdir()):
-                _log.warning("What was there before is kept in %s: %s", shelf, listing(names, 5))
-            else:
+            if not (names := sorted(file.name for file in shelf.iterdir())):
                 with suppress(OSError):
                     shelf.rmdir()
                     shelf.parent.rmdir()
+            elif announce:
+                _log.warning("What was there before is kept in %s: %s", shelf, listing(names, 5))
 
 
 def keep_if_wanted(path: Path, successor: Path) -> None:

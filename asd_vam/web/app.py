@@ -4,27 +4,25 @@ import mimetypes
 from collections.abc import Callable
 from dataclasses import replace
 from functools import wraps
-from pathlib import Path
 from typing import Any, TypeVar
 
 from flask import Blueprint, Flask, Response, abort, current_app, render_template, request
 from pydantic import Field, ValidationError
 
-from asd_vam.clinic.day import Day, Entry
+from asd_vam.clinic.day import Day
 from asd_vam.clinic.details import Details
-from asd_vam.clinic.download import zip_of
+from asd_vam.clinic.entry import Entry
 from asd_vam.clinic.model_folder import list_models, offered_model
 from asd_vam.core.errors import CodedError
 from asd_vam.core.locales import LANGUAGES, language_name
 from asd_vam.core.records import Record
 from asd_vam.model.model import Model
-from asd_vam.reports.child.screening_report import render_report
-from asd_vam.screening.result import Result
 from asd_vam.web import day_view, result_view
 from asd_vam.web.days import Days
 from asd_vam.web.guards import asked_language, guard, sent_file_name
 
 Sent = TypeVar("Sent", bound=Record)
+Route = Callable[..., Any]
 routes = Blueprint("page", __name__)
 
 
@@ -37,25 +35,45 @@ class _Move(Record):
     part: int = Field(ge=1, le=1000)
 
 
-def create_app(models: Path, days: Days) -> Flask:
+class _Whose(Record):
+    are_theirs: bool
+
+
+class _Results(Record):
+    results: tuple[str, ...]
+    """Each by its `Entry.basis`, so that a page gets the results that it showed, or none."""
+
+
+def create_app(days: Days) -> Flask:
     # On Windows these come from the registry, where .js can be text/plain; a browser then runs no script.
     mimetypes.add_type("text/javascript", ".js")
     mimetypes.add_type("text/css", ".css")
     app = Flask(__name__)
-    app.config.update(MODELS=models, DAYS=days)
+    app.config.update(DAYS=days)
     app.register_blueprint(routes)
     guard(app)
     return app
 
 
-def _with_day(route: Callable[..., Any]) -> Callable[..., Any]:
-    """Hands the route the asking page's list. A route that returns nothing is answered with that list."""
+def _reads_day(route: Route) -> Route:
+    """Hands the route the asking page's list."""
 
     @wraps(route)
     def answer(**keys: Any) -> Any:
-        with _days().using(_token()) as day:
-            day.clinic = replace(day.clinic, language=asked_language())
-            return route(day, **keys) or day_view.whole_day(day, *list_models(current_app.config["MODELS"]))
+        with _days().reading(_token()) as day:
+            return route(day, **keys)
+
+    return answer
+
+
+def _changes_day(route: Route) -> Route:
+    """Hands the route the asking page's list, and answers with that list."""
+
+    @wraps(route)
+    def answer(**keys: Any) -> Any:
+        with _days().changing(_token()) as day:
+            route(day, **keys)
+        return _whole_day()
 
     return answer
 
@@ -63,123 +81,137 @@ def _with_day(route: Callable[..., Any]) -> Callable[..., Any]:
 @routes.get("/")
 def page() -> str:
     languages = {tag: language_name(tag) for tag in LANGUAGES}
-    return render_template("page.html", clinic=_days().clinic, languages=languages)
+    return render_template("page.html", clinic=_days().clinic, languages=languages, has_folder=bool(_days().folder))
 
 
 @routes.post("/api/begin")
 def begin() -> dict[str, str]:
-    token, offered = _days().begin(), list_models(current_app.config["MODELS"])[0]
-    if len(offered) == 1:
-        with _days().using(token) as day:
-            day.choose(offered_model(current_app.config["MODELS"], *offered))
-    return {"token": token}
+    return {"token": _days().join(_token(), request.headers.get("X-Page", ""))}
 
 
 @routes.post("/api/leave")
 def leave() -> dict[str, str]:
-    _days().leave(_token())
+    _days().leave(_token(), request.headers.get("X-Page", ""))
     return {}
 
 
+@routes.get("/api/revision")
+def revision() -> dict[str, int]:
+    return {"revision": _days().revision(_token())}
+
+
 @routes.get("/api/day")
-@_with_day
-def show(day: Day) -> None:
-    """Changes nothing."""
+def show() -> dict[str, Any]:
+    return _whole_day()
 
 
 @routes.delete("/api/day")
-@_with_day
+@_changes_day
 def clear(day: Day) -> None:
     day.clear()
+    if day.folder:
+        day.folder.notices.clear()
 
 
 @routes.put("/api/model")
-@_with_day
+@_changes_day
 def choose(day: Day) -> None:
     choice = _sent(_Choice)
     same = day.model if day.model and day.model.file_sha256 == choice.model else None
-    day.choose(same or offered_model(current_app.config["MODELS"], choice.model), choice.site)
+    day.choose(same or offered_model(_days().models, choice.model), choice.site)
 
 
 @routes.post("/api/files")
-@_with_day
+@_changes_day
 def add_file(day: Day) -> None:
     # The file is the request's whole body: Werkzeug would put a form's upload into a temporary file.
-    day.uploads.add(sent_file_name(), request.get_data())
+    day.add(sent_file_name(), request.get_data())
 
 
-@routes.delete("/api/files/<key>")
-@_with_day
-def remove_file(day: Day, key: str) -> None:
-    day.uploads.remove(key)
+@routes.post("/api/files/<key>/dismiss")
+@_changes_day
+def dismiss(day: Day, key: str) -> None:
+    day.uploads.dismiss(key)
 
 
-@routes.post("/api/work")
-@_with_day
-def work(day: Day) -> None:
-    day.screen_next()
-
-
-@routes.put("/api/children/<key>/details")
-@_with_day
+@routes.patch("/api/children/<key>/details")
+@_changes_day
 def describe(day: Day, key: str) -> None:
-    day.describe(key, _sent(Details))
+    day.describe(key, _sent(Details).model_dump(exclude_unset=True))
 
 
 @routes.post("/api/ask")
 @routes.post("/api/children/<key>/ask")
-@_with_day
+@_changes_day
 def ask(day: Day, key: str | None = None) -> None:
-    day.ask(key)
+    day.ask(key, asked_language())
 
 
 @routes.post("/api/children/<key>/accept")
-@_with_day
+@_changes_day
 def accept(day: Day, key: str) -> None:
-    day.accept(key)
+    day.accept_mix_ups(key)
+
+
+@routes.post("/api/children/<key>/whose")
+@_changes_day
+def settle_details(day: Day, key: str) -> None:
+    day.settle_details(key, are_theirs=_sent(_Whose).are_theirs)
 
 
 @routes.put("/api/children/<key>/recordings/<recording>")
-@_with_day
+@_changes_day
 def move(day: Day, key: str, recording: str) -> None:
     day.move(key, recording, _sent(_Move).part)
 
 
 @routes.delete("/api/children/<key>")
 @routes.delete("/api/children/<key>/recordings/<recording>")
-@_with_day
+@_changes_day
 def remove(day: Day, key: str, recording: str | None = None) -> None:
     day.remove(key, recording)
 
 
+@routes.post("/api/undo/<key>")
+@_changes_day
+def undo(day: Day, key: str) -> None:
+    day.undo(key)
+
+
 @routes.get("/api/children/<key>/result")
-@_with_day
+@_reads_day
 def result(day: Day, key: str) -> dict[str, Any]:
-    entry = day.entry(key)
-    return result_view.whole_result(_result(entry), _model(day), day.clinic) | {"key": day_view.result_key(entry, day)}
+    entry, clinic = day.entry(key), replace(day.clinic, language=asked_language())
+    if entry.result is None:
+        raise CodedError("clinic_list_changed")
+    return result_view.whole_result(entry.result, _model(day), clinic) | {"key": f"{entry.basis} {clinic.language}"}
 
 
-@routes.post("/api/children/<key>/report")
-@_with_day
-def report(day: Day, key: str) -> Response:
-    entry = day.entry(key)
-    pdf = render_report(_result(entry), _model(day), day.clinic)
-    day.mark_saved(entry)
-    return Response(pdf, mimetype="application/pdf")
+@routes.post("/api/report")
+@_reads_day
+def report(day: Day) -> Response:
+    entry, *_ = _sent_results(day)
+    return Response(day.reports.pdf(entry, _model(day), asked_language()), mimetype="application/pdf")
 
 
 @routes.post("/api/reports")
-@_with_day
+@_reads_day
 def reports(day: Day) -> Response:
-    done = [entry for entry in day.entries() if entry.result]
-    content = zip_of({entry.report_name: _result(entry) for entry in done}, _model(day), day.clinic)
-    for entry in done:
-        day.mark_saved(entry)
-    return Response(content, mimetype="application/zip")
+    return Response(day.reports.archive(_sent_results(day), _model(day), asked_language()), mimetype="application/zip")
+
+
+@routes.post("/api/downloaded")
+@_changes_day
+def downloaded(day: Day) -> None:
+    """Only the clinician can say so: a browser does not tell a page what became of a download."""
+    found = _sent(_Results).results
+    for entry in day.entries():
+        if entry.basis in found:
+            day.reports.note_download(entry, asked_language())
 
 
 @routes.get("/api/pictures/<int:stimulus>/<int:segment>")
-@_with_day
+@_reads_day
 def pictures(day: Day, stimulus: int, segment: int) -> Response:
     model = _model(day)
     if stimulus >= len(model.stimuli) or segment >= len(model.info.timelines[stimulus].segments):
@@ -196,6 +228,12 @@ def _token() -> str:
     return request.headers.get("X-Day", "")
 
 
+def _whole_day() -> dict[str, Any]:
+    with _days().reading(_token()) as day:
+        view = day_view.whole_day(day, asked_language(), *list_models(_days().models))
+        return view | {"revision": _days().revision(_token())}
+
+
 def _sent(record: type[Sent]) -> Sent:
     try:
         return record.model_validate_json(request.get_data())
@@ -203,11 +241,15 @@ def _sent(record: type[Sent]) -> Sent:
         abort(400)
 
 
+def _sent_results(day: Day) -> list[Entry]:
+    wanted = _sent(_Results).results
+    entries = [entry for entry in day.entries() if entry.result and entry.basis in wanted]
+    if not entries or len(entries) != len(wanted):
+        raise CodedError("clinic_list_changed")
+    return entries
+
+
 def _model(day: Day) -> Model:
     if day.model is None:
         raise CodedError("clinic_model_not_offered")
     return day.model
-
-
-def _result(entry: Entry) -> Result:
-    return entry.result or abort(404)

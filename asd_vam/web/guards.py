@@ -1,12 +1,12 @@
-"""What keeps a child's data on this computer, in memory and out of logs."""
+"""What keeps a child's data on this computer and out of logs."""
 
-import traceback
 from urllib.parse import unquote
 
-from flask import Flask, Response, current_app, jsonify, request
+from flask import Flask, Response, jsonify, request
 from werkzeug.exceptions import Forbidden, HTTPException, RequestEntityTooLarge, SecurityError
 
-from asd_vam.core.errors import InputError
+from asd_vam.clinic.screenings import logged_fault
+from asd_vam.core.errors import CodedError, InputError
 from asd_vam.core.language import Language, translate
 from asd_vam.core.locales import find_language
 
@@ -54,13 +54,12 @@ def _add_headers(response: Response) -> Response:
 def _in_plain_words(error: Exception) -> tuple[Response, int]:
     language = asked_language()
     if isinstance(error, InputError):
-        return jsonify(error=error.text(language)), 422
+        code = error.message.code if isinstance(error, CodedError) else None
+        return jsonify(error=error.text(language), code=code), 422
     if isinstance(error, RequestEntityTooLarge):
         return jsonify(error=translate("web_too_large", language, file=sent_file_name(), limit_mb=MAX_UPLOAD_MB)), 413
     if isinstance(error, Forbidden | SecurityError):
         return jsonify(error=translate("web_foreign", language)), 403
     if isinstance(error, HTTPException):
         return jsonify(error=translate("web_bad_request", language)), error.code or 400
-    # The error's own message is left out: it can quote a name or a recording.
-    current_app.logger.error("%s\n%s", type(error).__name__, "".join(traceback.format_tb(error.__traceback__)))
-    return jsonify(error=translate("web_fault", language)), 500
+    return jsonify(error=logged_fault(error).text(language)), 500

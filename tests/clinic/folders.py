@@ -2,6 +2,7 @@
 
 import csv
 import zlib
+from pathlib import Path
 
 import numpy as np
 
@@ -41,3 +42,15 @@ def screen(folder, *exports, **options):
 def table(folder):
     with (folder / "out/results.csv").open(encoding="utf-8-sig", newline="") as file:
         return list(csv.DictReader(file))
+
+
+def hold_open(patch, name):
+    """As a Windows program does: the file can be read, but not replaced."""
+    replace = Path.replace
+
+    def refusing(draft, target):
+        if target.name == name:
+            raise PermissionError(13, "Access is denied", str(draft), None, str(target))
+        return replace(draft, target)
+
+    patch.setattr(Path, "replace", refusing)

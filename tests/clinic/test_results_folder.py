@@ -16,7 +16,7 @@ from asd_vam.core.errors import InputError
 from asd_vam.core.files import write_csv
 from asd_vam.model.file import save_model
 from asd_vam.workflows import screen as workflow
-from tests.clinic.folders import MODEL, export, screen, table, write
+from tests.clinic.folders import MODEL, export, hold_open, screen, table, write
 
 
 @pytest.fixture
@@ -94,18 +94,6 @@ def test_ctrl_c_leaves_a_table_of_the_reports_so_far(folder, monkeypatch):
     with pytest.raises(KeyboardInterrupt):
         screen(folder, export(folder, "day.csv", {"A": (0.1,), "B": (0.9,)}))
     assert labels(folder) == {"A.pdf": "TD"}
-
-
-def hold_open(patch, name):
-    """As a Windows program does: the file can be read, but not replaced."""
-    replace = Path.replace
-
-    def refusing(draft, target):
-        if target.name == name:
-            raise PermissionError(13, "Access is denied", str(draft), None, str(target))
-        return replace(draft, target)
-
-    patch.setattr(Path, "replace", refusing)
 
 
 def test_rows_that_excel_kept_out_come_with_the_next_run(folder, monkeypatch):

@@ -5,29 +5,35 @@ import io
 import zipfile
 from urllib.parse import quote
 
+from asd_vam.clinic.day_folder import DayFolder
+from asd_vam.clinic.details import Details
 from asd_vam.reports.clinic import Clinic
 from asd_vam.web.app import create_app
 from asd_vam.web.days import Days
 
 
 class PageClient:
-    def __init__(self, models, clinic=None):
-        self.days = Days(clinic or Clinic())
-        self.http, self.language = create_app(models, self.days).test_client(), "en"
+    def __init__(self, models, clinic=None, out=None):
+        self.days = Days(models, clinic or Clinic(), DayFolder(out, "en", "http://127.0.0.1:1/#key") if out else None)
+        self.http, self.language = create_app(self.days).test_client(), "en"
         self.token = self.http.post("/api/begin").json["token"]
-        self.change("GET", "day")
+        self.refresh()
 
     def request(self, method, path, headers=None, **options):
         headers = {"X-Day": self.token, **(headers or {})}
         return self.http.open(f"/api/{path}?language={self.language}", method=method, headers=headers, **options)
 
+    def refresh(self):
+        """Once the server has done its work."""
+        while self.days.work():
+            pass
+        self.day = self.request("GET", "day").json
+        return self
+
     def change(self, method, path, **options):
         response = self.request(method, path, **options)
         assert response.status_code == 200, response.json
-        self.day = response.json
-        if any(child["stage"] == "working" for child in self.day["children"]):
-            self.change("POST", "work")
-        return self
+        return self.refresh()
 
     def choose(self, file_name, site=""):
         (model,) = (model for model in self.day["models"] if model["file"].startswith(file_name))
@@ -42,15 +48,22 @@ class PageClient:
     def path(self, id):
         return f"children/{self.child(id)['key']}"
 
+    def recording(self, id, place):
+        return f"{self.path(id)}/recordings/{self.child(id)['recordings'][place]['key']}"
+
+    def type(self, id, **fields):
+        return self.change("PATCH", f"{self.path(id)}/details", json=fields)
+
     def screen(self, id, **details):
-        self.change("PUT", f"{self.path(id)}/details", json=details)
-        return self.change("POST", f"{self.path(id)}/ask")
+        return self.type(id, **Details(**details).model_dump()).change("POST", f"{self.path(id)}/ask")
 
     def stages(self):
         return {child["id"]: child["stage"] for child in self.day["children"]}
 
+    def results(self):
+        return {"results": [child["result"] for child in self.day["children"] if child["result"]]}
+
     def download_all(self):
         """The archive, and the rows of its table."""
-        archive = zipfile.ZipFile(io.BytesIO(self.request("POST", "reports").data))
-        self.change("GET", "day")
+        archive = zipfile.ZipFile(io.BytesIO(self.request("POST", "reports", json=self.results()).data))
         return archive, list(csv.DictReader(io.StringIO(archive.read("results.csv").decode("utf-8-sig"))))

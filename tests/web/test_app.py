@@ -3,22 +3,26 @@
 import gc
 import json
 import mimetypes
+import socket
 import tempfile
 import threading
 import time
 import urllib.request
 import weakref
+from types import SimpleNamespace
 
 import pytest
 from waitress import wasyncore
 
 from asd_vam.clinic import day
 from asd_vam.core.errors import InputError
+from asd_vam.model.file import save_model
 from asd_vam.reports.clinic import Clinic
 from asd_vam.web.days import AFTER_LEAVING_S, AFTER_SILENCE_S
 from asd_vam.web.guards import MAX_REQUEST_BYTES
 from asd_vam.web.server import PageServer
 from tests.clinic.folders import export_text
+from tests.reports.records import make_cohort, make_model
 from tests.web.client import PageClient
 
 DAY = export_text({"A": (0.9,), "B": (0.1,)})
@@ -57,17 +61,19 @@ def test_another_page_does_not_see_the_list(page):
     assert page.request("GET", "day", {"X-Day": other}).json["children"] == []
 
 
-@pytest.mark.parametrize(("last_word", "kept_s"), [("leave", AFTER_LEAVING_S), ("work", AFTER_SILENCE_S)])
-def test_a_list_leaves_memory_after_its_page_has_gone(page, monkeypatch, last_word, kept_s):
+@pytest.mark.parametrize(("leaving", "kept_s"), [(["", "copy"], AFTER_LEAVING_S), (["copy"], AFTER_SILENCE_S)])
+def test_a_list_leaves_memory_after_its_last_tab_has_gone(page, monkeypatch, leaving, kept_s):
     page.add("day.csv", DAY).screen("A", years="4")
-    with page.days.using(page.token) as own:
-        kept = weakref.ref(own)
-    del own
-    page.request("POST", last_word)
+    with page.days.reading(page.token) as today:
+        kept = weakref.ref(today)
+    del today
+    page.request("POST", "begin", {"X-Page": "copy"})
+    for tab in leaving:
+        page.request("POST", "leave", {"X-Page": tab})
     now_s = time.monotonic()
     for later_s, is_kept in ((kept_s - 30, True), (kept_s + 1, False)):
         monkeypatch.setattr(time, "monotonic", lambda at_s=now_s + later_s: at_s)
-        page.days.forget_expired()
+        page.days.tidy()
         gc.collect()
         assert (kept() is not None) == is_kept
 
@@ -88,11 +94,10 @@ def test_a_fault_is_logged_without_the_name_and_stops_only_one_child(page, monke
     def failing(model, recordings, child, *options):
         raise ValueError(child.name)
 
-    page.add("day.csv", DAY).change("PUT", f"{page.path('A')}/details", json={"years": "4", "name": "Sample Name"})
+    page.add("day.csv", DAY)
     with monkeypatch.context() as patch:
         patch.setattr(day, "screen_child", failing)
-        page.request("POST", "ask")
-        assert page.request("POST", "work").status_code == 500
+        page.screen("A", years="4", name="Sample Name")
     assert "ValueError" in caplog.text and "Sample Name" not in caplog.text
     assert page.screen("B", years="4").stages() == {"A": "refused", "B": "result"}
 
@@ -110,7 +115,7 @@ def test_a_large_upload_never_touches_the_disk(models, monkeypatch):
 
     try:
         answer = post("files", DAY.encode() * 100, post("begin", b"")["token"])
-        assert len(answer["file_problems"]) == 1 and waitress.getsockname()[0] == "127.0.0.1"
+        assert "export" in answer["waiting"] and waitress.getsockname()[0] == "127.0.0.1"
     finally:
         waitress.trigger.pull_trigger(lambda: wasyncore.close_all(waitress._map))
 
@@ -119,3 +124,24 @@ def test_a_folder_without_a_whole_model_is_refused_with_the_cause(tmp_path):
     (tmp_path / "half.vam").write_text("PK")
     with pytest.raises(InputError, match=r"(?s)no model.*half\.vam.*damaged"):
         PageServer(tmp_path, Clinic())
+
+
+def test_a_model_that_knows_no_ages_is_refused_with_the_remedy(tmp_path):
+    save_model(make_model(cohort=make_cohort(ages=None)), tmp_path / "m.vam")
+    with pytest.raises(InputError, match=r"m\.vam does not know the ages.*age_range_years"):
+        PageServer(tmp_path, Clinic())
+
+
+def test_on_windows_the_port_is_bound_without_the_option_that_takes_it_from_another_server(models, monkeypatch):
+    bind, reuses = socket.socket.bind, []
+
+    def noting(listener, address):
+        reuses.append(listener.getsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR))
+        bind(listener, address)
+
+    with socket.create_server(("127.0.0.1", 0)) as first:
+        monkeypatch.setattr(socket, "os", SimpleNamespace(name="nt"))
+        monkeypatch.setattr(socket.socket, "bind", noting)
+        with pytest.raises(InputError, match="cannot be used"):
+            PageServer(models, Clinic(), first.getsockname()[1])
+    assert reuses == [0]

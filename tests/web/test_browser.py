@@ -5,6 +5,9 @@ import shutil
 import subprocess
 import sys
 import zipfile
+from contextlib import closing, contextmanager
+from itertools import count
+from urllib.parse import urlsplit
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -18,15 +21,22 @@ expect.set_options(timeout=30_000)
 IS_PAINTED = "canvas => canvas.getContext('2d').getImageData(0, 0, 1, 1).data[3] > 0"
 
 
-@pytest.fixture(scope="module")
-def url(models):
-    command = [sys.executable, "-m", "asd_vam", "serve", models, "--no-browser"]
+@contextmanager
+def serving(*arguments):
+    """Yields the address, and then kills the server."""
+    command = [sys.executable, "-m", "asd_vam", "serve", *arguments, "--no-browser"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, errors="replace") as server:
         try:
             yield next(found[0] for line in server.stdout if (found := re.search(r"http://\S+", line)))
         finally:
-            server.terminate()
+            server.kill()
         assert server.stdout.read() == "", "nothing may be logged"
+
+
+@pytest.fixture(scope="module")
+def url(models):
+    with serving(models) as address:
+        yield address
 
 
 @pytest.fixture(scope="module")
@@ -38,7 +48,8 @@ def browser():
 @pytest.fixture
 def page(browser, url):
     """An English browser on a tablet, with the second model chosen."""
-    page, requests, faults = browser.new_page(locale="en-US", viewport={"width": 768, "height": 1024}), [], []
+    context = browser.new_context(locale="en-US", viewport={"width": 768, "height": 1024})
+    page, requests, faults = context.new_page(), [], []
     page.on("request", lambda request: requests.append(request.url))
     page.on("pageerror", lambda error: faults.append(error))
     page.goto(url)
@@ -48,7 +59,7 @@ def page(browser, url):
     assert not faults and all(address.startswith((url, "data:", "blob:")) for address in requests)
     assert page.evaluate("localStorage.length + document.cookie.length") == 0
     assert set(page.evaluate("Object.keys(sessionStorage)")) <= {"day", "language"}
-    page.close()
+    context.close()
 
 
 def drop(page, *paths):
@@ -70,6 +81,28 @@ def screened(page, id, years):
     page.keyboard.press("Enter")
     expect(card(page, id).get_by_role("article")).to_be_visible()
     return card(page, id)
+
+
+def dialogs(page):
+    """The kinds of dialogue that appear. The clinician says no to each question, but lets a reload go on."""
+    kinds = []
+    page.on(
+        "dialog", lambda dialog: kinds.append(dialog.type) or (dialog.dismiss if dialog.message else dialog.accept)()
+    )
+    return kinds
+
+
+def hold_back(page, address, after):
+    """Later requests never get an answer."""
+    numbers = count()
+    page.route(address, lambda route: next(numbers) < after and route.continue_())
+
+
+def all_downloaded(page):
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download all").click()
+    with zipfile.ZipFile(download.value.path()) as archive:
+        return archive.namelist()
 
 
 def tab_to(page, target):
@@ -100,7 +133,10 @@ def test_from_upload_to_pdf_by_keyboard(page, tmp_path):
         page.keyboard.press("Enter")
     assert download.value.suggested_filename == "P01.pdf"
     assert "Sample <i>Name P01 3 years 6 months" in page_texts(download.value.path())[0]
-    expect(card(page, "P01")).to_contain_text("✓ Downloaded")
+    expect(card(page, "P01")).to_contain_text("Not saved yet")
+    tab_to(page, page.get_by_role("button", name="Yes, it is saved"))
+    page.keyboard.press("Enter")
+    expect(card(page, "P01")).to_contain_text("✓ Saved")
 
 
 def test_a_comma_the_wheel_and_a_drag_change_nothing(page, tmp_path):
@@ -119,44 +155,169 @@ def test_a_comma_the_wheel_and_a_drag_change_nothing(page, tmp_path):
     expect(first.get_by_role("article")).to_contain_text("3 years 6 months")
     expect(first.get_by_label("Age: years")).to_have_value("3,5")
     expect(page.locator("#file-problems p")).to_have_text([re.compile("pasta is a folder")])
-    expect(page.get_by_role("article")).to_have_count(2)
+    expect(page.get_by_role("button", name="SIMULATED")).to_have_count(2)
 
 
 def test_a_day_outlasts_a_late_file_a_correction_and_a_reload(page, tmp_path):
     drop(page, day := export(tmp_path, "day.csv", {"A": (0.1,), "B": (0.9,)}))
-    first, second = screened(page, "A", "3"), screened(page, "B", "4")
+    screened(page, "A", "3")
+    second = screened(page, "B", "4")
     day.unlink()
-    with page.expect_download():
-        first.get_by_role("button", name="Download").click()
     drop(page, export(tmp_path, "late.csv", {"B": (0.1,)}))
-    expect(second).to_contain_text("Check whose recording this is")
+    expect(second).to_contain_text("Whose recording?")
     second.get_by_role("button", name="Move to B (2)").click()
     card(page, "B (2)").get_by_label("Age: years").press_sequentially("5")
     page.get_by_role("button", name="See all results").click()
-    expect(page.get_by_role("article")).to_have_count(3)
+    expect(page.get_by_role("button", name="Gaze")).to_have_count(3)
+    second.get_by_role("button", name="Gaze differs").click()
+    expect(second.get_by_role("article")).to_be_visible()
     second.get_by_label("Name").press("N")
     expect(second.get_by_role("article")).to_have_count(0)
     page.keyboard.type("ame\n")
     expect(second.get_by_role("definition").first).to_have_text("Name")
 
-    warnings = []
-    page.on(
-        "dialog", lambda dialog: warnings.append(dialog.type) or (dialog.dismiss if dialog.message else dialog.accept)()
-    )
-    page.get_by_role("button", name="Clear").click()
+    warnings = dialogs(page)
     page.reload()
-    assert warnings == ["confirm", "beforeunload"]
-    expect(page.get_by_role("status")).to_have_text("3 children · 3 results · 1 downloaded")
+    assert warnings == ["beforeunload"]
+    expect(page.get_by_role("status")).to_have_text("3 children · 0 saved · 3 need something")
     expect(page.get_by_role("radio", name="newer.vam")).to_be_checked()
     expect(second.get_by_label("Name")).to_have_value("Name")
-    with page.expect_download() as download:
-        page.get_by_role("button", name="Download all").click()
-    with zipfile.ZipFile(download.value.path()) as archive:
-        assert archive.namelist() == ["A.pdf", "B.pdf", "B (2).pdf", "results.csv"]
-    expect(page.get_by_text("✓ Downloaded")).to_have_count(3)
+    assert all_downloaded(page) == ["A.pdf", "B.pdf", "B (2).pdf", "results.csv"]
+    page.get_by_role("button", name="Yes, it is saved").click()
+    expect(page.get_by_text("✓ Saved")).to_have_count(3)
     page.get_by_role("button", name="Clear").click()
     expect(page.get_by_role("heading", level=3)).to_have_count(0)
-    assert len(warnings) == 2
+    assert len(warnings) == 1
+
+
+def test_a_download_that_is_cut_short_or_refused_is_not_called_saved(page, tmp_path):
+    drop(page, export(tmp_path, "day.csv", {"A": (0.1,), "B": (0.9,)}))
+    screened(page, "A", "3")
+    screened(page, "B", "4")
+    warnings = dialogs(page)
+    hold_back(page, "**/api/report?*", after=1)
+    page.get_by_role("button", name="Download all").click()
+    expect(page.locator("#progress")).to_have_text("Making report 2 of 2…")
+    expect(page.get_by_role("progressbar")).to_have_attribute("value", "0.5")
+    page.reload()
+    page.unroute_all(behavior="ignoreErrors")
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download all").click()
+    download.value.cancel()
+    page.get_by_role("button", name="No", exact=True).click()
+    expect(page.get_by_text("Not saved yet")).to_have_count(2)
+    page.get_by_role("button", name="Clear").click()
+    assert warnings == ["beforeunload", "confirm"]
+
+
+def test_download_all_just_after_enter_has_that_child_and_names_the_others(page, tmp_path):
+    drop(page, export(tmp_path, "day.csv", {"A": (0.1,), "B": (0.9,), "C": (0.2,)}))
+    card(page, "B").get_by_label("Age: years").fill("4")
+    card(page, "A").get_by_label("Age: years").fill("3")
+    with page.expect_download() as download:
+        card(page, "A").locator("form").evaluate("form => (form.requestSubmit(), window['download-all'].click())")
+    with zipfile.ZipFile(download.value.path()) as archive:
+        assert archive.namelist() == ["A.pdf", "results.csv"]
+    expect(page.locator("#download")).to_contain_text("they have no result here: B, C.")
+
+
+def test_two_tabs_show_the_same_and_undo_no_edit(page, tmp_path):
+    drop(page, export(tmp_path, "one.csv", {"A": (0.1,)}))
+    card(page, "A").get_by_label("Name").fill("Name")
+    screened(page, "A", "3")
+    with page.expect_popup() as popup:
+        page.evaluate("void window.open('/')")  # which copies the tab's storage, as "Duplicate" does
+    copy = popup.value
+    expect(copy.get_by_role("button", name="Gaze")).to_be_visible()
+
+    # However far behind a tab is, it sends only what was typed in it.
+    copy.route(re.compile(r"/api/(day|revision)"), lambda route: route.abort())
+    page.get_by_label("Age: years").fill("4")
+    expect(card(page, "A")).to_contain_text("No result yet")
+    expect(copy.get_by_label("Age: years")).to_have_value("3")
+    copy.get_by_label("Name").fill("Name Surname")
+    copy.keyboard.press("Enter")
+    expect(copy.get_by_label("Age: years")).to_have_value("4")
+    copy.unroute_all()
+    expect(copy.get_by_role("article")).to_contain_text(re.compile("Name Surname.*4 years", re.S))
+
+    expect(page.get_by_label("Name")).to_have_value("Name Surname", timeout=5000)
+    page.get_by_role("radio", name="clinic.vam").check()
+    expect(copy.get_by_role("radio", name="clinic.vam")).to_be_checked(timeout=5000)
+    expect(copy.get_by_role("article")).to_have_count(0)
+
+
+def test_a_reload_while_files_are_read_warns_keeps_what_was_typed_and_says_what_is_missing(page, tmp_path):
+    files = [export(tmp_path, f"{id}.csv", {id: (0.1,)}) for id in "ABCD"]
+    warnings = dialogs(page)
+    hold_back(page, "**/api/files?*", after=1)
+    drop(page, *files)
+    expect(page.locator("#progress")).to_have_text("Reading file 2 of 4: B.csv")
+    with page.expect_response("**/details?*"):
+        card(page, "A").get_by_label("Name").fill("Name")
+    page.reload()
+    page.unroute_all(behavior="ignoreErrors")
+    assert warnings == ["beforeunload"]
+    expect(page.get_by_label("Name")).to_have_value("Name")
+    expect(page.locator("#file-problems")).to_contain_text("may be missing from the list: 3.")
+    drop(page, *files)
+    expect(page.get_by_text("Already in the list: A.csv")).to_be_visible()
+    expect(page.get_by_role("heading", level=3)).to_have_text(list("ABCD"))
+
+
+def test_a_double_click_removes_one_child_and_undo_brings_them_back(page, tmp_path):
+    drop(page, export(tmp_path, "day.csv", dict.fromkeys("ABC", (0.1,))))
+    card(page, "A").get_by_label("Name").fill("Name")
+    card(page, "A").get_by_role("button", name="Remove").click()
+    expect(page.get_by_text("Removed: A.")).to_be_visible()
+    card(page, "B").get_by_role("button", name="Remove").hover()
+    page.mouse.down(click_count=2)
+    page.mouse.up(click_count=2)
+    page.get_by_role("button", name="Undo").click()
+    expect(page.get_by_role("heading", level=3)).to_have_text(list("ABC"))
+    expect(card(page, "A").get_by_label("Name")).to_have_value("Name")
+
+
+def test_the_page_asks_whose_details_are_left(page, tmp_path):
+    drop(page, export(tmp_path, "one.csv", {"P": (0.1,)}))
+    card(page, "P").get_by_label("Name").fill("First")
+    screened(page, "P", "3")
+    drop(page, export(tmp_path, "two.csv", {"P": (0.9,)}))
+    page.get_by_role("button", name="Remove this recording").first.click()
+    expect(card(page, "P")).to_contain_text("Are they those of the child in two.csv?")
+    expect(page.get_by_role("button", name="Gaze")).to_have_count(0)
+    page.get_by_role("button", name="No: erase").click()
+    expect(page.get_by_label("Name")).to_have_value("")
+
+
+def test_a_saved_day_is_compact_and_outlasts_a_killed_server(browser, models, tmp_path):
+    out, ids = tmp_path / "relatórios", "ABCDEF"
+    with closing(browser.new_context(viewport={"width": 1280, "height": 800})) as context:
+        page = context.new_page()
+        with serving(models, "--out", out) as url:
+            page.goto(url)
+            expect(page.get_by_text(str(out))).to_be_visible()
+            drop(page, export(tmp_path, "day.csv", dict.fromkeys(ids, (0.1,))))
+            expect(page.get_by_text("Waiting until you have chosen the model: day.csv.")).to_be_visible()
+            expect(page.get_by_role("button", name="Dismiss")).to_have_count(0)
+            page.get_by_role("radio", name="newer.vam").check()
+            screened(page, "A", "3")
+            screened(page, "B", "4").get_by_role("button", name="Gaze is").click()
+            expect(page.get_by_text("✓ Saved")).to_have_count(2)
+            assert page.locator("#children").bounding_box()["height"] < 55 * len(ids)
+            page.get_by_label("only those who need").check()
+            expect(page.get_by_role("heading", level=3)).to_have_text(list("CDEF"))
+            with closing(browser.new_page()) as other_user:
+                other_user.goto(url.partition("#")[0])
+                expect(other_user.get_by_text("open in another browser")).to_be_visible()
+        card(page, "C").get_by_label("Age: years").fill("5")
+        expect(page.get_by_text("asd-vam does not answer")).to_be_visible()
+        with serving(models, "--out", out, "--port", str(urlsplit(url).port)):
+            expect(page.get_by_text("asd-vam does not answer")).to_have_count(0)
+            page.keyboard.press("Enter")
+            expect(page.get_by_role("status")).to_have_text("6 children · 3 saved · 3 need something")
+    assert sorted(path.name for path in out.glob("*.pdf")) == ["A.pdf", "B.pdf", "C.pdf"]
+    assert "C 5 years" in page_texts(out / "C.pdf")[0]
 
 
 def test_the_replay_fits_a_tablet_and_says_what_is_missing(page, tmp_path):

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from PIL import Image
 
-from asd_vam.cli.clinic import _in_brief
+from asd_vam.clinic.brief import for_console
 from asd_vam.clinic.children import doubts
 from asd_vam.clinic.clinic_file import read_clinic
 from asd_vam.core.errors import InputError
@@ -163,7 +163,7 @@ def test_a_sex_that_fills_several_gaps_in_the_table_is_pointed_out(folder):
 )
 def test_the_terminal_gives_no_label_without_the_reports_doubt(ratio, interval, remark):
     changes = {"likelihood_ratio": ratio, "likelihood_ratio_interval": interval}
-    line = _in_brief(make_result(MODEL, 0.9).model_copy(update=changes), "en")
+    line = for_console(make_result(MODEL, 0.9).model_copy(update=changes), "en")
     assert line.startswith("[SIMULATED] ASD (score") and line.endswith(remark) and ("but" in line) == (ratio != 9)
 
 

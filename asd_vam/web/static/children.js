@@ -1,14 +1,14 @@
-// The list of children. Each card shows one child's state, and keeps its own fields and result.
+// The list of children: a line for each, and one child's whole result at a time.
 import { byId, element, fromTemplate, keepInStep, putText, rebuild, say } from "./dom.js";
+import { downloadOne } from "./downloads.js";
 import { openReplay } from "./replay.js";
-import { change, download, inTurn, request, send } from "./server.js";
+import { Unreachable, change, day, inTurn, onDay, request, send, showError } from "./server.js";
 
 const cards = new WeakMap();
+const allCards = () => [...byId("children").children].map((node) => cards.get(node));
+let openCard = null;
 
-export function showChildren(children) {
-  byId("no-children").hidden = children.length > 0;
-  keepInStep(byId("children"), children, createCard, (node, child) => cards.get(node).show(child));
-}
+export const hasUnsentEdits = () => allCards().some((card) => card.hasUnsent);
 
 function createCard({ key }) {
   const card = new Card(fromTemplate("child"), `children/${key}`);
@@ -16,105 +16,188 @@ function createCard({ key }) {
   return card.node;
 }
 
+// Closing a result further up would pull the clinician's line away from under the pointer.
+export function open(card) {
+  const [earlier, topBefore] = [openCard, card?.node.getBoundingClientRect().top];
+  openCard = card;
+  earlier?.show();
+  card?.show();
+  if (card) window.scrollBy(0, card.node.getBoundingClientRect().top - topBefore);
+}
+
 class Card {
-  editsUnderWay = 0;
-  wanted = null; // The key of the result to show.
+  unsent = {}; // By field: what was typed here is newer than anything that the server says.
+  isSendQueued = false;
+  wanted = null; // The key of the result that is being fetched.
   fetched = null; // The last result: {key, html, replay}.
 
   constructor(node, path) {
     Object.assign(this, { node, path, form: node.querySelector("form"), outcome: node.querySelector(".outcome") });
-    this.form.addEventListener("input", () => this.edit());
+    this.form.addEventListener("input", ({ target }) => {
+      this.unsent[target.name] = target.value;
+      this.show();
+    });
     this.form.addEventListener("submit", (event) => {
       event.preventDefault();
-      this.edit();
-      change("POST", `${path}/ask`);
+      showError("");
+      open(this);
+      inTurn(() => this.sendEdits().then(() => send("POST", `${path}/ask`)));
     });
-    node.addEventListener("click", (event) => this[event.target.dataset.action]?.());
+    node.addEventListener("click", (event) => this[event.target.closest("[data-action]")?.dataset.action]?.());
   }
 
-  show(child) {
+  get hasUnsent() {
+    return Object.keys(this.unsent).length > 0;
+  }
+
+  show(child = this.child) {
     this.child = child;
     const part = (selector) => this.node.querySelector(selector);
-    // What was typed is newer than any answer that is still on its way.
-    const isCurrent = !this.editsUnderWay;
-    const stage = isCurrent || !child.result ? child.stage : "details";
+    const result = this.hasUnsent ? null : child.result;
+    const stage = this.hasUnsent && (child.result || child.is_done) ? "details" : child.stage;
+    const isOpen = openCard === this && result !== null;
     this.node.dataset.stage = stage;
+    this.node.classList.toggle("done", child.is_done && !this.hasUnsent);
+    this.node.classList.toggle("open", isOpen);
     this.node.setAttribute("aria-label", child.id);
     putText(part("h3"), child.id);
     putText(part(".stage"), say(`stage_${stage}`));
-    for (const [name, value] of Object.entries(isCurrent ? child.details : {})) {
+    for (const [name, value] of Object.entries({ ...child.details, ...this.unsent })) {
       if (this.form.elements[name].value !== value) this.form.elements[name].value = value;
     }
-    rebuild(part(".recordings"), child.recordings, (all) => all.map((one) => this.recordingRow(one)));
-    part(".mix-up").hidden = !child.mix_ups.length;
-    rebuild(part(".mix-up div"), child.mix_ups, (texts) => texts.map((textContent) => element("p", { textContent })));
-    rebuild(part(".problems"), child.problems, (texts) =>
-      texts.map((textContent) => element("p", { textContent, className: "problem" })));
-    this.showResult(isCurrent ? child.result : null);
+    this.showRecordings();
+    this.showQuestions();
+    this.showBrief(result && child.brief, isOpen);
+    putText(part(".remark"), stage === "saved" && !isOpen ? "" : child.remark);
+    this.showResult(isOpen ? `${result} ${day.language}` : null);
+    if (this.hasUnsent) this.queueEdits();
+  }
+
+  showRecordings() {
+    const { recordings } = this.child;
+    const [list, file] = [this.node.querySelector(".recordings"), this.node.querySelector(".file")];
+    list.hidden = recordings.length === 1 && !recordings[0].moves.length;
+    rebuild(list, recordings, () => (list.hidden ? [] : recordings.map((recording) => this.recordingRow(recording))));
+    file.title = list.hidden ? recordings[0].text : "";
+    putText(file, file.title);
   }
 
   recordingRow({ key, text, moves }) {
     const path = `${this.path}/recordings/${key}`;
     const button = (textContent, onclick) => element("button", { type: "button", className: "link", textContent, onclick });
     const row = element("li");
-    const isOnly = this.child.recordings.length === 1;
-    row.dataset.key = key;
     row.append(element("span", { textContent: text }));
-    for (const { part, id } of moves) {
-      row.append(button(say("move_to", { child: id }), () => (!isOnly || this.mayGo()) && change("PUT", path, { part })));
-    }
-    if (!isOnly) row.append(button(say("remove_recording"), () => change("DELETE", path)));
+    for (const { part, id } of moves) row.append(button(say("move_to", { child: id }), () => change("PUT", path, { part })));
+    if (this.child.recordings.length > 1) row.append(button(say("remove_recording"), () => change("DELETE", path)));
     return row;
   }
 
-  showResult(key) {
+  showQuestions() {
+    const { mix_ups: mixUps, whose, problems } = this.child;
+    const part = (selector) => this.node.querySelector(selector);
+    const paragraphs = (className) => (texts) => texts.map((textContent) => element("p", { textContent, className }));
+    part(".mix-up").hidden = !mixUps.length;
+    rebuild(part(".mix-up div"), mixUps, paragraphs(""));
+    part(".whose").hidden = !whose;
+    putText(part(".whose p"), whose);
+    rebuild(part(".problems"), problems, paragraphs("problem"));
+  }
+
+  showBrief(brief, isOpen) {
+    const [ask, button] = this.node.querySelector(".answer").children;
+    const hadFocus = document.activeElement === ask;
+    ask.hidden = Boolean(brief);
+    button.hidden = !brief;
+    button.className = `brief ${brief?.tone ?? ""}`;
+    button.setAttribute("aria-expanded", isOpen);
+    putText(button.firstElementChild, brief?.mark ?? "");
+    putText(button.lastElementChild, brief?.text ?? "");
+    if (brief && hadFocus) button.focus();
+  }
+
+  async showResult(key) {
     this.outcome.hidden = !key || key !== this.fetched?.key;
-    // Asked for once: after a failure, "See the result" tries again.
+    // Asked for once: after a failure, opening it again tries again.
     const isNew = key && key !== this.wanted && key !== this.fetched?.key;
     this.wanted = key;
     if (!isNew) return;
-    inTurn(async () => {
-      if (!this.node.isConnected || this.wanted !== key) return;
+    try {
+      const fetched = await (await request("GET", `${this.path}/result`)).json();
+      if (fetched.key !== this.wanted) return;
       const wasOpen = this.outcome.querySelector("details")?.open ?? false;
-      this.fetched = await (await request("GET", `${this.path}/result`)).json();
-      this.outcome.innerHTML = this.fetched.html; // The server's template has escaped every name.
+      this.fetched = fetched;
+      this.outcome.innerHTML = fetched.html; // The server's template has escaped every name.
       this.outcome.querySelector("details").open = wasOpen;
-      this.show(this.child);
-    });
+      this.outcome.hidden = false;
+      if (this.node.contains(document.activeElement)) this.node.scrollIntoView({ block: "nearest" });
+    } catch (error) {
+      // Where the list has changed, its next revision is already on the way.
+      if (!error.code) showError(error.message);
+    }
   }
 
-  edit() {
-    const json = Object.fromEntries(new FormData(this.form));
-    this.editsUnderWay++;
-    this.show(this.child);
-    inTurn(async () => {
-      // Of several keys pressed meanwhile, only the last needs sending.
-      if (this.editsUnderWay > 1) return this.editsUnderWay--;
-      await send("PUT", `${this.path}/details`, { json }).finally(() => this.editsUnderWay--);
-      this.show(this.child);
-    });
+  queueEdits() {
+    if (this.isSendQueued) return;
+    this.isSendQueued = true;
+    inTurn(() => this.sendEdits().finally(() => (this.isSendQueued = false)));
   }
 
-  mayGo() {
-    const isUnsaved = this.child.stage !== "saved" && Object.values(this.child.details).some(Boolean);
-    return !isUnsaved || confirm(say("confirm_remove", { child: this.child.id }));
+  // Only the fields that were typed in, so that an edit in another tab is never undone.
+  async sendEdits() {
+    if (!this.hasUnsent) return;
+    while (this.hasUnsent) {
+      const json = { ...this.unsent };
+      await send("PATCH", `${this.path}/details`, { json }).catch((error) => {
+        // Without an answer they stay, and go with the next one.
+        if (!(error instanceof Unreachable)) this.unsent = {};
+        throw error;
+      });
+      for (const name in json) if (this.unsent[name] === json[name]) delete this.unsent[name];
+    }
+    this.show();
+  }
+
+  answer(path, json) {
+    change("POST", `${this.path}/${path}`, json).then(() => this.form.elements.years.focus());
   }
 
   // The actions that buttons name.
 
+  toggle() {
+    open(openCard === this ? null : this);
+  }
+
   accept() {
-    change("POST", `${this.path}/accept`).then(() => this.form.elements.years.focus());
+    this.answer("accept");
+  }
+
+  keepDetails() {
+    this.answer("whose", { are_theirs: true });
+  }
+
+  eraseDetails() {
+    this.answer("whose", { are_theirs: false });
   }
 
   remove() {
-    if (this.mayGo()) change("DELETE", this.path);
+    change("DELETE", this.path).then(() => byId("undo").focus({ preventScroll: true }));
   }
 
   download() {
-    download(`${this.path}/report`, this.child.report_name);
+    downloadOne(this.child);
   }
 
   replay() {
     openReplay(this.fetched.replay);
   }
 }
+
+onDay(({ children }) => {
+  byId("no-children").hidden = children.length > 0;
+  byId("headings").hidden = byId("filter").hidden = !children.length;
+  keepInStep(byId("children"), children, createCard, (node, child) => cards.get(node).show(child));
+});
+byId("only-open").addEventListener("change", ({ target }) => {
+  open(null);
+  byId("children").classList.toggle("only-open", target.checked);
+});

@@ -8,9 +8,23 @@ export function say(code, values = {}) {
   return (texts[code] ?? "").replace(/\{(\w+)\}/g, (field, name) => values[name] ?? field);
 }
 
-export function useTexts(newTexts) {
+export function useTexts(language, newTexts) {
+  document.documentElement.lang = language;
   texts = newTexts;
   putTexts(document);
+}
+
+// Of the jobs under way, the one that began first shows. An empty text ends a job; without a share, the bar only moves.
+const jobs = new Map();
+export function showProgress(job, text, share) {
+  if (text) jobs.set(job, { text, share });
+  else jobs.delete(job);
+  const [shown] = jobs.values();
+  const [label, bar] = byId("progress").children;
+  byId("progress").hidden = !shown;
+  putText(label, shown?.text ?? "");
+  if (shown?.share === undefined) bar.removeAttribute("value");
+  else bar.value = shown.share;
 }
 
 export function fromTemplate(id) {

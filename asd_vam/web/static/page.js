@@ -1,35 +1,11 @@
 // The page shows the day as the server has it, and sends the server whatever the clinician does.
-import { showChildren } from "./children.js";
-import { byId, element, fromTemplate, keepInStep, putText, rebuild, say, useTexts } from "./dom.js";
-import { forgetRefused, showFiles } from "./files.js";
-import { change, connect, download, inTurn, send } from "./server.js";
+import { hasUnsentEdits, open } from "./children.js";
+import { byId, element, fromTemplate, keepInStep, putText, rebuild, say } from "./dom.js";
+import { isDownloading } from "./downloads.js";
+import { forgetRefused, unreadFiles } from "./files.js";
+import { change, connect, day, onDay, refresh } from "./server.js";
 
-let day;
-let isWorkQueued = false;
-
-function showDay(newDay) {
-  day = newDay;
-  document.documentElement.lang = day.language;
-  useTexts(day.texts);
-  showModels();
-  showFiles(day);
-  showChildren(day.children);
-  const isWorking = day.children.some((child) => child.stage === "working");
-  putText(byId("status"), day.tally);
-  byId("clear").disabled = !day.children.length && !day.file_problems.length;
-  byId("screen-all").disabled = !day.children.some((child) => child.stage === "details");
-  byId("download-all").disabled = isWorking || !day.children.some((child) => child.result);
-  if (isWorking && !isWorkQueued) work();
-}
-
-// One child a request, so that typing goes on meanwhile.
-function work() {
-  isWorkQueued = true;
-  inTurn(() => {
-    isWorkQueued = false;
-    return send("POST", "work");
-  });
-}
+let dismissedRemoval;
 
 function showModels() {
   keepInStep(byId("models"), day.models, () => fromTemplate("model"), (row, model) => {
@@ -43,16 +19,23 @@ function showModels() {
   byId("site-needed").hidden = !day.site.is_needed;
 }
 
-// The local day and minute, which sort by time and suit any file system.
-function moment() {
-  const local = new Date(Date.now() - new Date().getTimezoneOffset() * 60_000);
-  return local.toISOString().slice(0, 16).replace("T", " ").replace(":", "h");
+function showFooter() {
+  putText(byId("status"), day.tally);
+  putText(byId("folder-problems"), day.folder_problems.join("\n"));
+  byId("removal").hidden = !day.removal || day.removal.key === dismissedRemoval;
+  putText(byId("removal").firstElementChild, day.removal?.text ?? "");
+  byId("clear").disabled = day.is_empty;
+  byId("screen-all").disabled = day.children.every((child) => child.result || child.is_done);
+  byId("summary").hidden = document.querySelector("main").hidden = false;
 }
+
+onDay(showModels);
+onDay(showFooter);
 
 byId("language").value = sessionStorage.language ?? document.documentElement.lang;
 byId("language").addEventListener("change", (event) => {
   sessionStorage.language = event.target.value;
-  change("GET", "day");
+  refresh();
 });
 // Whatever becomes of the request, the model that is marked must be the one that made the results.
 const choose = (choice) => change("PUT", "model", choice).then(showModels);
@@ -60,13 +43,30 @@ byId("models").addEventListener("change", (event) => choose({ model: event.targe
 byId("site").addEventListener("change", (event) => {
   choose({ model: day.models.find((model) => model.is_chosen).key, site: event.target.value });
 });
-byId("screen-all").addEventListener("click", () => change("POST", "ask"));
-byId("download-all").addEventListener("click", () => download("reports", say("zip_name", { moment: moment() })));
+byId("screen-all").addEventListener("click", () => {
+  open(null);
+  change("POST", "ask");
+});
+byId("undo").addEventListener("click", () => change("POST", `undo/${day.removal.key}`));
+byId("removal-close").addEventListener("click", () => {
+  dismissedRemoval = day.removal.key;
+  showFooter();
+});
 byId("clear").addEventListener("click", () => {
-  if (day.has_unsaved_work && !confirm(say("confirm_clear"))) return;
+  if ((day.has_unsaved_work || hasUnsentEdits()) && !confirm(say("confirm_clear"))) return;
   forgetRefused();
   change("DELETE", "day");
 });
-window.addEventListener("beforeunload", (event) => day?.has_unsaved_work && event.preventDefault());
 
-connect(showDay);
+// By the second click of a double click, another child's button may have moved under the pointer.
+window.addEventListener("click", (event) => {
+  if (event.detail < 2 || !event.target.closest("main button, footer button")) return;
+  event.preventDefault();
+  event.stopPropagation();
+}, { capture: true });
+
+window.addEventListener("beforeunload", (event) => {
+  if (day?.is_lost_on_leaving || unreadFiles() || hasUnsentEdits() || isDownloading) event.preventDefault();
+});
+
+connect();

@@ -1,33 +1,86 @@
-// The list lives in the server's memory. The browser keeps only a random token for it, and the language.
-import { byId, element, putText, say } from "./dom.js";
+// The server holds the list. Each tab shows its newest revision, and keeps only a random token and the language.
+import { byId, putText, say, useTexts } from "./dom.js";
 
-const HEARTBEAT_MS = 30_000;
+const POLL_MS = 1000;
+const BUSY_POLL_MS = 100;
+const PAGE = crypto.randomUUID();
+const hasFolder = "hasFolder" in document.body.dataset;
+// A folder's list is for all of this browser's tabs.
+const store = hasFolder ? localStorage : sessionStorage;
+const otherTabs = new BroadcastChannel("changes");
+const listeners = [];
 let queue = Promise.resolve();
-let showDay;
+let joining = null;
+let revision = -1;
+let pollTimer;
 
-class DayGone extends Error {}
+export let day = null;
+export class Unreachable extends Error {}
 
-export async function request(method, path, { json, headers, ...options } = {}) {
-  const response = await fetch(`/api/${path}?language=${byId("language").value}`, {
-    method,
-    headers: { "X-Day": sessionStorage.day ?? "", ...headers },
-    body: json && JSON.stringify(json),
-    ...options,
-  }).catch(() => Promise.reject(new Error(say("unreachable"))));
-  if (response.status === 410) throw new DayGone(say("day_gone"));
-  if (response.ok) return response;
-  const { error = say("fault") } = await response.json().catch(() => ({}));
-  throw Object.assign(new Error(error), { isRefusal: response.status === 422 });
+export function onDay(listener) {
+  listeners.push(listener);
 }
 
-// Tasks run one after another, so that an older answer never replaces a newer one.
-export function inTurn(task) {
-  queue = queue.then(task).catch(recover);
-  return queue;
+async function fetched(method, path, { json, headers, ...options } = {}) {
+  return fetch(`/api/${path}?language=${byId("language").value}`, {
+    method,
+    headers: { "X-Day": store.day ?? "", "X-Page": PAGE, ...headers },
+    body: json && JSON.stringify(json),
+    ...options,
+  }).catch(() => Promise.reject(new Unreachable(say("unreachable"))));
+}
+
+async function checked(response) {
+  if (response.ok) return response;
+  const { error = say("fault"), code } = await response.json().catch(() => ({}));
+  throw Object.assign(new Error(error), { code });
+}
+
+export async function request(method, path, options) {
+  const response = await fetched(method, path, options);
+  if (response.status !== 410) return checked(response);
+  await join(); // The server was started again, or has forgotten the list.
+  return checked(await fetched(method, path, options));
+}
+
+function join() {
+  joining ??= (async () => {
+    const earlier = (hasFolder && location.hash.slice(1)) || store.day;
+    const response = await checked(await fetched("POST", "begin", { headers: { "X-Day": earlier ?? "" } }));
+    store.day = (await response.json()).token;
+    history.replaceState(null, "", "/");
+    revision = -1;
+    await show(await checked(await fetched("GET", "day")));
+    if (earlier && earlier !== store.day && !hasFolder) showError(say("day_gone"));
+  })().finally(() => (joining = null));
+  return joining;
+}
+
+// Answers can overtake each other, and an older one must not replace a newer one.
+async function show(response) {
+  const answer = await response.json().catch(() => Promise.reject(new Unreachable(say("unreachable"))));
+  if (answer.revision < revision) return;
+  day = answer;
+  revision = answer.revision;
+  useTexts(day.language, day.texts);
+  listeners.forEach((listener) => listener(day));
+  if (day.language !== byId("language").value) refresh();
+  pollSoon();
 }
 
 export async function send(method, path, options) {
-  showDay(await (await request(method, path, options)).json());
+  const response = await request(method, path, options);
+  if (method !== "GET") otherTabs.postMessage(null);
+  await show(response);
+}
+
+// What the clinician does reaches the server in the same order. After an error, the page shows what the server has.
+export function inTurn(task) {
+  queue = queue.then(task).catch((error) => {
+    showError(error.message);
+    return refresh();
+  });
+  return queue;
 }
 
 // What the clinician does next also takes away the last error.
@@ -36,38 +89,41 @@ export function change(method, path, json) {
   return inTurn(() => send(method, path, { json }));
 }
 
-export function download(path, fileName) {
-  showError("");
-  return inTurn(async () => {
-    putText(byId("status"), say("preparing"));
-    const href = URL.createObjectURL(await (await request("POST", path)).blob());
-    element("a", { href, download: fileName }).click();
-    setTimeout(() => URL.revokeObjectURL(href), 60_000);
-    await send("GET", "day");
+export function showError(text) {
+  putText(byId("error"), text);
+}
+
+// A lost connection is shown for as long as it lasts.
+async function keepInTouch(step) {
+  const problem = await step().then(() => "", (error) => error.message);
+  if (byId("error").textContent === say("unreachable")) showError("");
+  putText(byId("connection"), problem);
+  if (problem) revision = -1;
+  pollSoon();
+}
+
+export function refresh() {
+  return keepInTouch(() => (day ? send("GET", "day") : join()));
+}
+
+function poll() {
+  return keepInTouch(async () => {
+    if (!day) return join();
+    if ((await (await request("GET", "revision")).json()).revision > revision) await send("GET", "day");
   });
 }
 
-export function connect(show) {
-  showDay = show;
-  const refresh = () => inTurn(() => send("GET", "day"));
-  setInterval(refresh, HEARTBEAT_MS);
-  window.addEventListener("pageshow", (event) => event.persisted && refresh());
-  window.addEventListener("pagehide", () => request("POST", "leave", { keepalive: true }).catch(() => {}));
-  inTurn(() => (sessionStorage.day ? send("GET", "day") : begin()));
+function pollSoon() {
+  const isBusy = revision >= 0 && day.children.some((child) => child.is_busy);
+  clearTimeout(pollTimer);
+  pollTimer = setTimeout(poll, isBusy ? BUSY_POLL_MS : POLL_MS);
 }
 
-async function begin() {
-  sessionStorage.day = (await (await request("POST", "begin")).json()).token;
-  await send("GET", "day");
-}
-
-// After an error, the page shows the list as the server has it, and not as the failed step would have left it.
-async function recover(error) {
-  const isGone = error instanceof DayGone;
-  await (isGone ? begin() : send("GET", "day")).catch(() => {});
-  showError(isGone ? say("day_gone") : error.message);
-}
-
-function showError(text) {
-  putText(byId("error"), text);
+export function connect() {
+  otherTabs.onmessage = poll;
+  window.addEventListener("focus", refresh);
+  document.addEventListener("visibilitychange", () => document.hidden || refresh());
+  window.addEventListener("pageshow", (event) => event.persisted && keepInTouch(join));
+  window.addEventListener("pagehide", () => fetched("POST", "leave", { keepalive: true }).catch(() => {}));
+  refresh();
 }

@@ -1,0 +1,45 @@
+"""A result in a line, for the console and for the page's list. Neither gives a label without its report's doubts."""
+
+from dataclasses import dataclass
+
+from asd_vam.core.language import Language, translate
+from asd_vam.model.model import ModelInfo
+from asd_vam.reports.child.summary import summarise
+from asd_vam.reports.child.verdict import reading_of
+from asd_vam.reports.clinic import Clinic
+from asd_vam.screening.result import INCONCLUSIVE, Result
+
+
+@dataclass(frozen=True)
+class Brief:
+    text: str
+    tone: str
+    mark: str
+
+
+def for_list(result: Result, info: ModelInfo, clinic: Clinic) -> Brief:
+    """The report's own headline, so that the two cannot disagree."""
+    summary = summarise(result, info, clinic)
+    caution = f" ▲ {summary.words('report_caution_mark')}" if result.cautions else ""
+    return Brief(summary.verdict.headline + caution, summary.verdict.tone, mark_of(info, clinic.language))
+
+
+def mark_of(info: ModelInfo, language: Language) -> str:
+    """The page offers no model that is for research only."""
+    return translate("web_simulated", language) if info.simulated else ""
+
+
+def for_console(result: Result, language: Language) -> str:
+    """The label and the marks are spelt as in results.csv. Each caution and note follows on a line of its own."""
+    marks = "".join(f"[{mark}] " for mark in result.marks)
+    notes = (translate("clinic_note", language, text=note.text(language)) for note in (*result.cautions, *result.notes))
+    return "\n  ".join([marks + _answer(result, language), *notes])
+
+
+def _answer(result: Result, language: Language) -> str:
+    if result.outcome == INCONCLUSIVE or result.score is None:
+        return f"{translate('clinic_inconclusive', language)}. {result.reason}"
+    reading = reading_of(result)
+    codes = ["score", *["borderline"] * result.crosses_cutoff, *[reading] * (reading != result.outcome)]
+    remarks = (translate(f"clinic_{code}", language, score=result.score) for code in codes)
+    return f"{result.label} ({', '.join(remarks)})"
