@@ -18,7 +18,7 @@ _SYSTEMS = {"windows": "Windows", "macos": "macOS", "linux": "Linux"}
 
 
 def write_kit_guide(path: Path, info: ModelInfo, clinic: Clinic, names: Mapping[str, str]) -> None:
-    """`names` are the kit's files: `card`, `clinic`, `stimuli`, and each system's launcher."""
+    """`names` are the kit's files: `card`, `clinic`, `stimuli`, `reports`, and each system's launcher."""
     info = anonymised(info)
     words = Wording.of(clinic.language, info.groups, info.cohort)
     title = words("kit_title", name=info.name)

@@ -1,15 +1,15 @@
 """`kit`: one folder with all that a clinic needs to screen with a model."""
 
-import shutil
 import tempfile
 from pathlib import Path
 
 from asd_vam.clinic.clinic_file import read_clinic
 from asd_vam.clinic.kit.contents import CLINIC_FILE, STIMULI, copy_stimuli, find_stimuli, write_clinic_file
-from asd_vam.clinic.kit.program import LAUNCHERS, write_program
+from asd_vam.clinic.kit.program import LAUNCHERS, reports_folder, write_program
+from asd_vam.clinic.model_folder import why_not_offered
 from asd_vam.core.errors import InputError
 from asd_vam.core.files import check_writable
-from asd_vam.model.file import load_model
+from asd_vam.model.file import load_model, save_model
 from asd_vam.reports.card.model_card import write_model_card
 from asd_vam.reports.kit_guide import write_kit_guide
 
@@ -42,8 +42,8 @@ def kit(
     if out.exists() and (out.is_file() or any(out.iterdir())):
         raise InputError(f"{out} exists already, and a kit holds nothing but its own files. Name a new folder.")
     choices, loaded = read_clinic(clinic_file, language=language, paper=paper), load_model(model)
-    if loaded.info.research_only:
-        raise InputError(f"{model} is for research only, so a clinic's page does not offer it. Give another model.")
+    if refusal := why_not_offered(loaded):
+        raise InputError(f"{refusal.text()} No kit was made.")
     media = [timeline.media for timeline in loaded.info.timelines if timeline.media]
     if stimuli and not media:
         raise InputError(f"{model} was trained without stimulus files, so none can be packed. Leave out --stimuli.")
@@ -52,13 +52,15 @@ def kit(
     # Written aside, so that a run which fails leaves no half kit to hand over.
     with tempfile.TemporaryDirectory(prefix=".draft-", dir=out) as scratch:
         draft = Path(scratch)
-        shutil.copyfile(model, draft / f"{model.stem.lstrip('.')}.vam")
+        # Never the file's own bytes: saving takes out of an older model what could give its cohort's people away.
+        save_model(loaded, copy := draft / f"{model.stem.lstrip('.')}.vam")
+        packed, reports = load_model(copy), reports_folder(loaded.info.name)
         copy_stimuli(found, draft)
         write_clinic_file(choices, clinic_file, draft)
-        write_model_card(loaded, draft / CARD, choices.language, choices.paper)
-        names = {"card": CARD, "clinic": CLINIC_FILE, "stimuli": STIMULI, **LAUNCHERS}
-        write_kit_guide(draft / GUIDE, loaded.info, choices, names)
-        write_program(draft, choices.language)
+        write_model_card(packed, draft / CARD, choices.language, choices.paper)
+        names = {"card": CARD, "clinic": CLINIC_FILE, "stimuli": STIMULI, "reports": reports, **LAUNCHERS}
+        write_kit_guide(draft / GUIDE, packed.info, choices, names)
+        write_program(draft, choices.language, reports)
         for part in list(draft.iterdir()):
             part.rename(out / part.name)
     return out

@@ -29,19 +29,19 @@ def find_stimuli(wanted: Sequence[Media], place: Path) -> dict[Media, Path]:
     for path in [place] if place.is_file() else place.rglob("*"):
         if not missing:
             break
-        if (named := [one for one in missing if path == place or one.file_name == path.name]) and path.is_file():
+        if (named := [media for media in missing if path == place or media.file_name == path.name]) and path.is_file():
             sha256 = file_sha256(path)
-            matching = {one: path for one in named if one.sha256 == sha256}
+            matching = {media: path for media in named if media.sha256 == sha256}
             found |= matching
             missing -= matching.keys()
             changed += [] if matching else [path]
     if missing:
         others = f" {listing(changed, 3)} is another file than the one trained on." if changed else ""
         raise InputError(
-            f"{place}: the model's stimulus files {listing(sorted(one.file_name for one in missing))} are not here."
+            f"{place}: the model's stimulus files {listing(sorted(media.file_name for media in missing))} are not here."
             f"{others} Give the study's folder with --stimuli."
         )
-    return {one: found[one] for one in wanted}
+    return {media: found[media] for media in wanted}
 
 
 def copy_stimuli(found: dict[Media, Path], kit: Path) -> None:

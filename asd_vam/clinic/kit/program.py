@@ -7,14 +7,24 @@ from collections.abc import Callable
 from importlib.resources import files
 from pathlib import Path
 
+from asd_vam.clinic.file_names import file_stem
 from asd_vam.clinic.kit.wheel import WHEEL_NAME, requirements, screening_requirements, wheel_bytes
 from asd_vam.core.files import write_bytes, write_text
 from asd_vam.core.language import Language, translate
 
 LAUNCHERS = {"windows": "start-windows.cmd", "macos": "start-macos.command", "linux": "start-linux.sh"}
+_IS_OURS = "import sys; assert sys.prefix != sys.base_prefix"
+# With the libraries that are otherwise loaded only when a file needs them.
+_WORKS = f"{_IS_OURS}; import asd_vam.cli.main, asd_vam.web.server, bs4, python_calamine, scipy.sparse"
+_SENTENCES = ("waiting", "setting_up", "setup_failed", "press_enter")
 
 
-def write_program(kit: Path, language: Language) -> None:
+def reports_folder(model_name: str) -> str:
+    """From the user's home folder. One for each study, so that two kits can be open at once."""
+    return f"asd-vam-reports/{file_stem(model_name)}"
+
+
+def write_program(kit: Path, language: Language, reports: str) -> None:
     wheel = wheel_bytes()
     write_bytes(kit / "program" / WHEEL_NAME, wheel)
     write_text(kit / "program" / "requirements.txt", "\n".join(screening_requirements()) + "\n")
@@ -23,7 +33,10 @@ def write_program(kit: Path, language: Language) -> None:
         "pythons": requirements()[0],
         # Kits with the same code share one set-up, and no kit runs another's code.
         "build": hashlib.sha256(wheel).hexdigest()[:12],
-        **{name: translate(f"kit_{name}", language) for name in ("setting_up", "setup_failed", "press_enter")},
+        "reports": reports,
+        "is_ours": _IS_OURS,
+        "works": _WORKS,
+        **{name: translate(f"kit_{name}", language) for name in _SENTENCES},
     }
     for name in (LAUNCHERS["macos"], LAUNCHERS["linux"]):
         write_text(kit / name, _filled("start.sh", values, shlex.quote))

@@ -35,18 +35,44 @@ find_uv() {
   starts "$uv" --version
 }
 
+# The system lets go of such a lock when its holder dies. A Mac has no flock command, but it has Perl.
+lock() {
+  if command -v flock >/dev/null; then
+    flock ${1:+-n} 9
+  else
+    perl -e 'use Fcntl ":flock"; open(LOCK, ">&=9") && flock(LOCK, LOCK_EX | ($ARGV[0] ? LOCK_NB : 0)) or exit 1' "$1"
+  fi
+}
+
+# In a damaged environment, this name can lead to the computer's own Python.
+is_ours() { starts "$python" -I -c {{is_ours}}; }
+works() { starts "$python" -I -c {{works}}; }
+is_ready() { [ -f "$environment/ready" ] && works; }
+add() { is_ours && "$uv" pip install --python "$python" --compile-bytecode "$@"; }
+
 set_up() (
+  mkdir -p "$store" && exec 9>>"$store/lock" || exit
+  lock at-once || { echo {{waiting}}; lock; }
+  is_ready && exit
   echo {{setting_up}}
+  # A hospital's proxy signs with a certificate that only the system knows. Older uv reads the second name.
+  export UV_SYSTEM_CERTS="${UV_SYSTEM_CERTS:-true}"
+  export UV_NATIVE_TLS="${UV_NATIVE_TLS:-$UV_SYSTEM_CERTS}"
   # uv splits the path of a requirements file at its spaces.
-  cd "$kit/program" && mkdir -p "$store" && find_uv && rm -rf "$environment" &&
+  cd "$kit/program" && find_uv && rm -rf "$environment" &&
     "$uv" venv --quiet --no-project --python {{pythons}} "$environment" &&
-    "$uv" pip install --python "$python" --compile-bytecode --no-build --requirement requirements.txt &&
-    "$uv" pip install --python "$python" --compile-bytecode --no-deps ./{{wheel}} &&
-    touch "$environment/ready"
+    add --no-build --requirement requirements.txt && add --no-deps ./{{wheel}} &&
+    "$python" -I -c {{works}} >/dev/null && touch "$environment/ready"
 )
 
-[ $# -gt 0 ] || { clicked=1; set -- serve "$kit" --clinic "$kit/clinic.yaml"; }
-if { [ -f "$environment/ready" ] && starts "$python" -V; } || set_up >&2; then
+if [ $# -eq 0 ]; then
+  clicked=1
+  # Not in the kit, which may be passed on, nor among the documents, which are often copied to a cloud.
+  reports=$HOME/{{reports}}
+  (umask 077 && mkdir -p "$reports")
+  set -- serve "$kit" --clinic "$kit/clinic.yaml" --out "$reports"
+fi
+if is_ready || set_up >&2; then
   [ -n "$clicked" ] && [ -t 0 ] || exec "$python" -I -m asd_vam "$@"
   "$python" -I -m asd_vam "$@" && exit
 else
