@@ -9,13 +9,14 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from asd_vam.cli.options import LanguageName, OutFolder, PaperName
+from asd_vam.cli.options import Browser, LanguageName, OutFolder, PaperName, Port, TrackerName
 from asd_vam.core.locales import Language
 
 app = typer.Typer()
 
 ClinicFile = Annotated[
-    Path | None, Option("--clinic", metavar="FILE", help="YAML: letterhead, language, paper, prevalence and screen.")
+    Path | None,
+    Option("--clinic", metavar="FILE", help="YAML: the letterhead, screen, tracker and other choices."),
 ]
 
 
@@ -44,7 +45,7 @@ def screen(
     from asd_vam.core.language import translate
     from asd_vam.workflows import screen as workflow
 
-    with _speaking(clinic, language) as spoken:
+    with speaking(clinic, language) as spoken:
         age = None if age_years is None else typed_age(age_years, "--age-years")
         done = workflow.screen(
             model, recordings, out, participants=participants, age_years=age, name=name, sex=sex,
@@ -66,28 +67,33 @@ def serve(
     out: Annotated[
         Path | None, Option(metavar="DIR", help="Save each report here, and keep the list over a restart.")
     ] = None,
+    tracker: TrackerName = None,
     clinic: ClinicFile = None,
     language: LanguageName = None,
-    port: Annotated[int, Option(min=0, max=65535, help="0 takes any free port.")] = 0,
-    browser: Annotated[bool, Option(help="Open the page in the browser.")] = True,
+    port: Port = 0,
+    browser: Browser = True,
 ) -> None:
     """Open the clinician's page, on this computer only."""
     import webbrowser
 
     from asd_vam.clinic.clinic_file import read_clinic
     from asd_vam.clinic.day_folder import AlreadyServed
-    from asd_vam.core.language import translate
+    from asd_vam.core.errors import CodedError
+    from asd_vam.core.language import message, translate
     from asd_vam.web.server import PageServer
 
-    with _speaking(clinic, language) as spoken:
+    with speaking(clinic, language) as spoken:
+        choices = read_clinic(clinic, language=language, tracker=tracker)
+        if tracker and not out:
+            raise CodedError("live_needs_out")
         try:
-            server = PageServer(models, read_clinic(clinic, language=language), port, out)
+            server = PageServer(models, choices, port, out)
         except AlreadyServed as refusal:
             # Whoever starts a kit again has usually closed its page.
             if browser and refusal.url:
                 webbrowser.open(refusal.url)
             raise
-    for reason in server.refusals:
+    for reason in (*server.refusals, *[message("live_needs_out")] * bool(choices.tracker and not out)):
         print(translate("clinic_warning", spoken, text=reason.text(spoken)), file=sys.stderr)
     if out:
         print(translate("web_saves_in", spoken, folder=str(out.absolute())))
@@ -96,7 +102,7 @@ def serve(
 
 
 @contextmanager
-def _speaking(clinic: Path | None, language: str | None) -> Iterator[Language]:
+def speaking(clinic: Path | None, language: str | None) -> Iterator[Language]:
     """Yield the clinician's language, and end the command with any input error put into it."""
     from asd_vam.clinic.clinic_file import language_of, stated_language
     from asd_vam.core.errors import InputError

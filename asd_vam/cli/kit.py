@@ -7,7 +7,7 @@ import typer
 from typer import Argument, Option
 
 from asd_vam.cli.clinic import ClinicFile
-from asd_vam.cli.options import LanguageName, OutFolder, PaperName
+from asd_vam.cli.options import LanguageName, OutFolder, PaperName, TrackerName
 
 app = typer.Typer()
 
@@ -22,9 +22,10 @@ def kit(
     clinic: ClinicFile = None,
     language: LanguageName = None,
     paper: PaperName = None,
+    tracker: TrackerName = None,
 ) -> None:
     """Write a folder for a clinic, with launchers to double-click."""
     from asd_vam.workflows import kit as workflow
 
-    folder = workflow.kit(model, out, stimuli=stimuli, clinic=clinic, language=language, paper=paper)
+    folder = workflow.kit(model, out, stimuli=stimuli, clinic=clinic, language=language, paper=paper, tracker=tracker)
     print(f"Kit: {folder}\nHand over the whole folder. The clinic starts with {workflow.GUIDE}.")

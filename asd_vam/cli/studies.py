@@ -124,7 +124,7 @@ def _export_lines(summary: dict[str, Any]) -> Iterator[str]:
         who = recording["participant"] + (f" ({recording['name']})" if recording["name"] else "")
         known = (text.format(recording[key]) for key, text in facts.items() if recording[key] is not None)
         yield f"\n{who}{' (SIMULATED)' * recording['simulated']}: {', '.join(known)}"
-        yield from ["  Cut short: it was stopped or cut off before the stimuli's end."] * recording["cut_short"]
+        yield from ["  Cut short: it was stopped early, or cut off before it was closed."] * recording["cut_short"]
         rows = [
             [
                 f"  {showing['stimulus']}",

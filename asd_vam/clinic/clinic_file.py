@@ -1,4 +1,4 @@
-"""The clinic file: a clinic's letterhead, language, paper, prevalence and screen (docs/administration.md)."""
+"""The clinic file: a clinic's letterhead, language, paper, prevalence, screen and tracker (docs/administration.md)."""
 
 import io
 import re
@@ -31,10 +31,16 @@ class _ClinicFile(Record):
     prevalence: str | dict[str, str] | None = None
     screen: Screen | None = None
     site: str | None = None
+    tracker: str | None = None
 
 
 def read_clinic(
-    path: Path | None, *, language: str | None = None, paper: str | None = None, site: str | None = None
+    path: Path | None,
+    *,
+    language: str | None = None,
+    paper: str | None = None,
+    site: str | None = None,
+    tracker: str | None = None,
 ) -> Clinic:
     """The file's choices, or the defaults without a file. An argument overrides both."""
     entries = as_record(_ClinicFile, read_yaml(path, MAX_FILE_BYTES) or {}, path) if path else _ClinicFile()
@@ -46,6 +52,7 @@ def read_clinic(
         prevalence=_prevalences(entries.prevalence or {}, str(path)),
         screen=entries.screen,
         site=site or entries.site,
+        tracker=tracker or entries.tracker,
     )
 
 

@@ -52,7 +52,7 @@ class StudyDesk:
             self._programme,
             self._folder,
             self._file_names(participant),
-            before_stimulus=lambda: None if self._rows_of(person) else self._add(person),
+            before_stimulus=lambda path: None if self._rows_of(person) else self._add(person),
         )
 
     def _rows_of(self, person: Participant) -> list[Participant]:

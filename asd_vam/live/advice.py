@@ -34,6 +34,8 @@ def advice_on(station: Station) -> list[Advice]:
         found += [*_screens(station, session), _seating(station.feed.since(now_s() - _SEATING_S), session)]
     if session.step == "ready" and session.check:
         found.append(Advice("good" if session.check.is_good else "warning", session.check.verdict))
+        if (reaction_s := session.check.reaction_s) is not None:
+            found.append(Advice("plain", message("live_reaction", seconds=reaction_s)))
     if session.step == "stimulus" and session.playback.is_hopeless:
         found.append(Advice("fault", message("live_hopeless")))
     elif session.step == "stimulus" and session.playback.looked_away_s > LOOKED_AWAY_S:

@@ -23,12 +23,15 @@ PLACES: dict[CheckName, tuple[Point, ...]] = {
 TRAVEL_S, MEASURED_S = 0.4, 0.7
 # Ours: about the size of a face's eye region. Scoring corrects a steady error, but a new calibration is better.
 GOOD_ACCURACY_DEG = 2.5
+_ARRIVED_DEG = 2
 
 
 class Look(NamedTuple):
     target: Point
     gaze: Point | None
     error_deg: float | None
+    reaction_s: float | None
+    """From the target's appearance until the eyes were seen to arrive. It shows whether the two clocks agree."""
 
 
 @dataclass
@@ -59,7 +62,20 @@ class Check:
         code = f"live_{self.name}_{'good' if self.is_good else 'poor'}"
         return message(code, accuracy_deg=self.accuracy_deg, looked=looked, shown=len(self.looks))
 
-    def measure(self, samples: Sequence[Sample], screen: Screen) -> None:
+    @property
+    def reaction_s(self) -> float | None:
+        reactions_s = [look.reaction_s for look in self.looks if look.reaction_s is not None]
+        return float(np.median(reactions_s)) if 2 * len(reactions_s) > len(self.looks) else None
+
+    def measure(self, samples: Sequence[Sample], shown_s: float, from_s: float, screen: Screen) -> None:
+        """`samples` run from when the target was shown, or from as soon after as is still known."""
         assert self.place
-        gaze = resting_point(np.array([sample.gaze or (np.nan, np.nan) for sample in samples]).reshape(-1, 2))
-        self.looks.append(Look(self.place, gaze, error_deg(self.place, gaze, screen)))
+        time_s = np.array([sample.time_s for sample in samples])
+        gaze = np.array([sample.gaze or (np.nan, np.nan) for sample in samples]).reshape(-1, 2)
+        resting = resting_point(gaze[(time_s >= from_s) & (time_s < from_s + MEASURED_S)])
+        error, reaction_s = error_deg(self.place, resting, screen), None
+        if error is not None:
+            apart_deg = np.hypot(*((gaze - resting) * (screen.width_px, screen.height_px) / screen.px_per_degree).T)
+            arrival = int((apart_deg < _ARRIVED_DEG).argmax())
+            reaction_s = float(time_s[arrival] - shown_s) if (apart_deg[:arrival] > _ARRIVED_DEG).any() else None
+        self.looks.append(Look(self.place, resting, error, reaction_s))

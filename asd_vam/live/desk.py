@@ -1,10 +1,12 @@
 """Where a child's details are checked and the recording is filed: in a study, or in a clinic's day."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
 
 from asd_vam.core.errors import CodedError
+from asd_vam.core.language import Language
 from asd_vam.live.session import Booking
 from asd_vam.screening.result import Child
 
@@ -18,6 +20,9 @@ class Intake:
     group: str = ""
     is_same_child: bool = False
     """The operator has confirmed that an earlier recording with this id is of this child."""
+    typed: Mapping[str, str] = field(default_factory=dict)
+    """The child's details letter for letter, for the clinic's list."""
+    language: Language = "en"
 
 
 class Desk(Protocol):

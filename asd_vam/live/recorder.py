@@ -36,7 +36,8 @@ class Recorder:
             raise CodedError("live_cannot_write", folder=str(folder), reason=str(error.strerror)) from error
         if shutil.disk_usage(folder).free < NEEDED_MB * 10**6:
             raise CodedError("live_disk_low", folder=str(folder), needed_mb=NEEDED_MB)
-        self.path, self._file_names = folder / next(file_names), file_names
+        self._free_paths = (folder / name for name in file_names if not os.path.lexists(folder / name))
+        self.path = next(self._free_paths)
         self.problem: Message | None = None
         self._file: io.FileIO | None = None
         self._began_s = self._synced_s = now_s()
@@ -96,7 +97,7 @@ class Recorder:
             try:
                 return io.FileIO(self.path, "x")
             except FileExistsError:
-                self.path = self.path.with_name(next(self._file_names))
+                self.path = next(self._free_paths)
 
     def _add(self, rows: Iterable[Sequence[object]]) -> None:
         text = io.StringIO()

@@ -42,7 +42,7 @@ class Booking:
     folder: Path
     file_names: Iterator[str]
     """The first that is free is taken."""
-    before_stimulus: Callable[[], None] = lambda: None
+    before_stimulus: Callable[[Path], None] = lambda path: None
     after_saving: Callable[[Path], None] = lambda path: None
 
 
@@ -68,7 +68,7 @@ class Session:
         self.dropped_samples, self._dropped_before = 0, feed.dropped_samples
         self._measure_from_s: float | None = None
         self._cue_shown_s: float | None = None
-        self._is_asked_to_measure = False
+        self._is_asked_to_measure = self._was_hopeless = False
         self._calibration = object()
         feed.screen = booking.programme.screen
         if isinstance(feed.tracker, Simulated):
@@ -122,7 +122,7 @@ class Session:
             case ("repeat", _) | ("next", "seating"):
                 self._begin_check("opening")
             case "next", "ready":
-                self.booking.before_stimulus()
+                self.booking.before_stimulus(self.recorder.path)
                 self._enter("stimulus")
             case "next", step if self.is_paused:
                 self._enter(step)
@@ -153,6 +153,10 @@ class Session:
         if self.is_recording:
             self.recorder.samples(samples)
             self.playback.add_samples(samples)
+        if self.step == "stimulus" and self.playback.is_hopeless and not self._was_hopeless:
+            # Once. An operator with one screen sees no warning beside the stimulus.
+            self._was_hopeless = True
+            self.pause("too little gaze")
         if self._is_asked_to_measure and self._cue_shown_s is not None and self._measure_from_s is None:
             self._measure_from_s = max(now_s(), self._cue_shown_s + TRAVEL_S)
         if self._measure_from_s is not None and samples and samples[-1].time_s > self._measure_from_s + MEASURED_S:
@@ -179,12 +183,11 @@ class Session:
 
     def _measure_target(self, from_s: float) -> None:
         check = self.check
-        assert check and check.place
+        assert check and check.place and self._cue_shown_s is not None
         x, y = check.place
         target = ShownTarget(check=check.name, attempt=check.attempt, x=x, y=y, duration_ms=1000 * MEASURED_S)
         self.recorder.event(from_s, target)
-        samples = [sample for sample in self._feed.since(from_s) if sample.time_s < from_s + MEASURED_S]
-        check.measure(samples, self.booking.programme.screen)
+        check.measure(self._feed.since(self._cue_shown_s), self._cue_shown_s, from_s, self.booking.programme.screen)
         if check.place:
             self._show(kind="target", place=check.place)
         elif check.name == "opening":

@@ -27,7 +27,8 @@ class Station:
         self._stage: StageReport | None = None
         self._stages_seen: set[str] = set()
         self._stage_heard_s = self._page_heard_s = now_s()
-        self._is_handed_over = False
+        self.filing: threading.Thread | None = None
+        """Hands the saved recording to its desk, without holding up the tracker."""
         self._thread = threading.Thread(target=self.feed.run, args=[self.take_samples], daemon=True)
 
     def __enter__(self) -> Self:
@@ -38,6 +39,7 @@ class Station:
         with self.lock:
             if self.session and self.session.step != "done":
                 self.session.end("program_closed")
+            self._look_after_session()
         self.feed.stop()
         self._thread.join(_LAST_READ_S)
 
@@ -45,6 +47,10 @@ class Station:
     def stage(self) -> StageReport | None:
         """The last report of a stage that is still there."""
         return self._stage if now_s() - self._stage_heard_s < STAGE_GONE_S else None
+
+    @property
+    def is_recording(self) -> bool:
+        return (session := self.session) is not None and session.is_recording
 
     @property
     def hindrance(self) -> Message | None:
@@ -69,7 +75,7 @@ class Station:
     def begin(self, book: Callable[[], Booking]) -> None:
         with self.lock:
             self.close_session()
-            self.session, self._is_handed_over = Session(book(), self.feed, self.lock), False
+            self.session, self.filing = Session(book(), self.feed, self.lock), None
             self.attend()
 
     def close_session(self) -> None:
@@ -121,6 +127,6 @@ class Station:
         session.recorder.flush()
         if session.is_running and (hindrance := self.hindrance):
             session.pause(because=hindrance.code)
-        if session.recorder.is_saved and not self._is_handed_over:
-            self._is_handed_over = True
-            threading.Thread(target=session.booking.after_saving, args=[session.recorder.path]).start()
+        if session.recorder.is_saved and not self.filing:
+            self.filing = threading.Thread(target=session.booking.after_saving, args=[session.recorder.path])
+            self.filing.start()

@@ -98,7 +98,7 @@ class Recording:
     is_simulated: bool = False
     """By the simulated tracker. All that is made from it is marked SIMULATED."""
     is_cut_short: bool = False
-    """A live recording that was stopped, or cut off, before its stimuli's end."""
+    """A live recording that was stopped before its stimuli ended, or cut off before it was closed."""
 
     @property
     def place(self) -> str:

@@ -18,3 +18,5 @@ class Clinic:
     """A setting's name (empty for "this clinic") -> the share of cases in it. The first page shows the first."""
     screen: Screen | None = None
     site: str | None = None
+    tracker: str | None = None
+    """For live recording, as `--tracker` names it."""

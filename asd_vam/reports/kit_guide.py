@@ -22,11 +22,11 @@ def write_kit_guide(path: Path, info: ModelInfo, clinic: Clinic, names: Mapping[
     info = anonymised(info)
     words = Wording.of(clinic.language, info.groups, info.cohort)
     title = words("kit_title", name=info.name)
-    page = blocks.OnePage(lambda: _guide(words, info, title, names))
+    page = blocks.OnePage(lambda: _guide(words, info, title, names, clinic.tracker))
     write_pdf(path, [page], title=title, marks=info.marks, language=clinic.language, paper=clinic.paper)
 
 
-def _guide(words: Wording, info: ModelInfo, title: str, names: Mapping[str, str]) -> Story:
+def _guide(words: Wording, info: ModelInfo, title: str, names: Mapping[str, str], tracker: str | None) -> Story:
     def steps(*codes: str) -> Story:
         return blocks.bullets(words(f"kit_{code}", **names) for code in codes)
 
@@ -37,6 +37,10 @@ def _guide(words: Wording, info: ModelInfo, title: str, names: Mapping[str, str]
     others = [timeline.name for timeline in info.timelines if not timeline.media]
     show = [words("kit_show", files=files, **names)] if len(others) < len(info.timelines) else []
     show += [words("kit_show_others", others=listing(others, 4))] if others else []
+    prepare, screen = [*blocks.bullets(show), *steps("match_card")], steps("record", "add_export")
+    if tracker:
+        name = tracker.partition(":")[0].strip().casefold()
+        prepare, screen = steps(f"connect_{name}", "try_on_adult"), steps("live_begin", "live_keys", "live_pause")
     return [
         *story,
         heading(words("kit_start_heading")),
@@ -44,10 +48,11 @@ def _guide(words: Wording, info: ModelInfo, title: str, names: Mapping[str, str]
         blocks.facts(((name, words(f"kit_{system}", **names)) for system, name in _SYSTEMS.items()), 0.13),
         *steps("first_start", "window"),
         heading(words("kit_prepare_heading")),
-        *blocks.bullets(show),
-        *steps("match_card", "clinic_file"),
+        *prepare,
+        *steps("clinic_file"),
         heading(words("kit_screen_heading")),
-        *steps("record", "add_export", "save"),
+        *screen,
+        *steps("save"),
         heading(words("kit_read_heading")),
         *steps("read", "inconclusive"),
         blocks.callout(blocks.bullets(sections.limits(words), "cell")),

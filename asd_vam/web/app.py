@@ -4,10 +4,10 @@ import mimetypes
 from collections.abc import Callable
 from dataclasses import replace
 from functools import wraps
-from typing import Any, TypeVar
+from typing import Any
 
 from flask import Blueprint, Flask, Response, abort, current_app, render_template, request
-from pydantic import Field, ValidationError
+from pydantic import Field
 
 from asd_vam.clinic.day import Day
 from asd_vam.clinic.details import Details
@@ -19,9 +19,8 @@ from asd_vam.core.records import Record
 from asd_vam.model.model import Model
 from asd_vam.web import day_view, result_view
 from asd_vam.web.days import Days
-from asd_vam.web.guards import asked_language, guard, sent_file_name
+from asd_vam.web.guards import asked_language, guard, sent_file_name, sent_record
 
-Sent = TypeVar("Sent", bound=Record)
 Route = Callable[..., Any]
 routes = Blueprint("page", __name__)
 
@@ -44,14 +43,19 @@ class _Results(Record):
     """Each by its `Entry.basis`, so that a page gets the results that it showed, or none."""
 
 
-def create_app(days: Days) -> Flask:
+def guarded_app() -> Flask:
     # On Windows these come from the registry, where .js can be text/plain; a browser then runs no script.
     mimetypes.add_type("text/javascript", ".js")
     mimetypes.add_type("text/css", ".css")
     app = Flask(__name__)
+    guard(app)
+    return app
+
+
+def create_app(days: Days) -> Flask:
+    app = guarded_app()
     app.config.update(DAYS=days)
     app.register_blueprint(routes)
-    guard(app)
     return app
 
 
@@ -81,7 +85,8 @@ def _changes_day(route: Route) -> Route:
 @routes.get("/")
 def page() -> str:
     languages = {tag: language_name(tag) for tag in LANGUAGES}
-    return render_template("page.html", clinic=_days().clinic, languages=languages, has_folder=bool(_days().folder))
+    has = {"has_folder": bool(_days().folder), "has_tracker": "LIVE" in current_app.config}
+    return render_template("page.html", clinic=_days().clinic, languages=languages, **has)
 
 
 @routes.post("/api/begin")
@@ -97,7 +102,8 @@ def leave() -> dict[str, str]:
 
 @routes.get("/api/revision")
 def revision() -> dict[str, int]:
-    return {"revision": _days().revision(_token())}
+    live = current_app.config.get("LIVE")
+    return {"revision": _days().revision(_token()), "is_recording": bool(live and live.station.is_recording)}
 
 
 @routes.get("/api/day")
@@ -116,7 +122,7 @@ def clear(day: Day) -> None:
 @routes.put("/api/model")
 @_changes_day
 def choose(day: Day) -> None:
-    choice = _sent(_Choice)
+    choice = sent_record(_Choice)
     same = day.model if day.model and day.model.file_sha256 == choice.model else None
     day.choose(same or offered_model(_days().models, choice.model), choice.site)
 
@@ -137,7 +143,7 @@ def dismiss(day: Day, key: str) -> None:
 @routes.patch("/api/children/<key>/details")
 @_changes_day
 def describe(day: Day, key: str) -> None:
-    day.describe(key, _sent(Details).model_dump(exclude_unset=True))
+    day.describe(key, sent_record(Details).model_dump(exclude_unset=True))
 
 
 @routes.post("/api/ask")
@@ -156,13 +162,13 @@ def accept(day: Day, key: str) -> None:
 @routes.post("/api/children/<key>/whose")
 @_changes_day
 def settle_details(day: Day, key: str) -> None:
-    day.settle_details(key, are_theirs=_sent(_Whose).are_theirs)
+    day.settle_details(key, are_theirs=sent_record(_Whose).are_theirs)
 
 
 @routes.put("/api/children/<key>/recordings/<recording>")
 @_changes_day
 def move(day: Day, key: str, recording: str) -> None:
-    day.move(key, recording, _sent(_Move).part)
+    day.move(key, recording, sent_record(_Move).part)
 
 
 @routes.delete("/api/children/<key>")
@@ -204,7 +210,7 @@ def reports(day: Day) -> Response:
 @_changes_day
 def downloaded(day: Day) -> None:
     """Only the clinician can say so: a browser does not tell a page what became of a download."""
-    found = _sent(_Results).results
+    found = sent_record(_Results).results
     for entry in day.entries():
         if entry.basis in found:
             day.reports.note_download(entry, asked_language())
@@ -234,15 +240,8 @@ def _whole_day() -> dict[str, Any]:
         return view | {"revision": _days().revision(_token())}
 
 
-def _sent(record: type[Sent]) -> Sent:
-    try:
-        return record.model_validate_json(request.get_data())
-    except ValidationError:
-        abort(400)
-
-
 def _sent_results(day: Day) -> list[Entry]:
-    wanted = _sent(_Results).results
+    wanted = sent_record(_Results).results
     entries = [entry for entry in day.entries() if entry.result and entry.basis in wanted]
     if not entries or len(entries) != len(wanted):
         raise CodedError("clinic_list_changed")

@@ -1,21 +1,25 @@
 """What keeps a child's data on this computer and out of logs."""
 
+from typing import TypeVar
 from urllib.parse import unquote
 
-from flask import Flask, Response, jsonify, request
+from flask import Flask, Response, abort, jsonify, request
+from pydantic import ValidationError
 from werkzeug.exceptions import Forbidden, HTTPException, RequestEntityTooLarge, SecurityError
 
 from asd_vam.clinic.screenings import logged_fault
 from asd_vam.core.errors import CodedError, InputError
 from asd_vam.core.language import Language, translate
 from asd_vam.core.locales import find_language
+from asd_vam.core.records import Record
 
+Sent = TypeVar("Sent", bound=Record)
 # Ours: an upload is held in memory several times over, and a clinic's computer may have only 8 GB.
 MAX_UPLOAD_MB = 300
 MAX_REQUEST_BYTES = (MAX_UPLOAD_MB + 1) * 10**6
 _HEADERS = {
-    "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "
-    "connect-src 'self'; form-action 'none'; base-uri 'none'; frame-ancestors 'none'",
+    "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data: blob:; "
+    "media-src blob:; connect-src 'self'; form-action 'none'; base-uri 'none'; frame-ancestors 'none'",
     "Cache-Control": "no-store",
     "Cross-Origin-Resource-Policy": "same-origin",
     "Referrer-Policy": "same-origin",
@@ -38,6 +42,13 @@ def asked_language() -> Language:
 def sent_file_name() -> str:
     """In a header, since an address may end up in the browser's history."""
     return unquote(request.headers.get("X-File-Name", "export"))
+
+
+def sent_record(record: type[Sent]) -> Sent:
+    try:
+        return record.model_validate_json(request.get_data())
+    except ValidationError:
+        abort(400)
 
 
 def _refuse_other_origins() -> None:

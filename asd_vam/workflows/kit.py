@@ -7,8 +7,10 @@ from asd_vam.clinic.clinic_file import read_clinic
 from asd_vam.clinic.kit.contents import CLINIC_FILE, STIMULI, copy_stimuli, find_stimuli, write_clinic_file
 from asd_vam.clinic.kit.program import LAUNCHERS, reports_folder, write_program
 from asd_vam.clinic.model_folder import why_not_offered
-from asd_vam.core.errors import InputError
+from asd_vam.clinic.screening_desk import unplayable_stimuli
+from asd_vam.core.errors import CodedError, InputError, listing
 from asd_vam.core.files import check_writable
+from asd_vam.live.trackers.catalogue import BUILT_IN, driver_of
 from asd_vam.model.file import load_model, save_model
 from asd_vam.reports.card.model_card import write_model_card
 from asd_vam.reports.kit_guide import write_kit_guide
@@ -24,6 +26,7 @@ def kit(
     clinic: Path | str | None = None,
     language: str | None = None,
     paper: str | None = None,
+    tracker: str | None = None,
 ) -> Path:
     """Write a folder for a clinic: the model, its stimuli and card, a guide, and launchers. Returns the folder.
 
@@ -34,6 +37,7 @@ def kit(
         clinic: A clinic file to include, with its logo. Without it, the kit gets one to fill in.
         language: Of the guide, the card, the page and the reports. It overrides the clinic file's.
         paper: "A4" or "Letter". It overrides the clinic file's.
+        tracker: For live recording: `gazepoint[:PORT]`, `lsl[:NAME]` or `simulated`. It overrides the clinic file's.
 
     Example:
         >>> asd_vam.kit("demo/model.vam", "kit", clinic="clinic.yaml")
@@ -41,9 +45,14 @@ def kit(
     model, out, clinic_file = Path(model), Path(out), Path(clinic) if clinic else None
     if out.exists() and (out.is_file() or any(out.iterdir())):
         raise InputError(f"{out} exists already, and a kit holds nothing but its own files. Name a new folder.")
-    choices, loaded = read_clinic(clinic_file, language=language, paper=paper), load_model(model)
+    choices, loaded = read_clinic(clinic_file, language=language, paper=paper, tracker=tracker), load_model(model)
     if refusal := why_not_offered(loaded):
         raise InputError(f"{refusal.text()} No kit was made.")
+    tracker_name = driver_of(choices.tracker)[0] if choices.tracker else None
+    if tracker_name and tracker_name not in BUILT_IN:
+        raise InputError(f"A kit holds no driver of your own, so it cannot record with '{tracker_name}'.")
+    if tracker_name and (missing := unplayable_stimuli(loaded.info.timelines)):
+        raise CodedError("live_model_without_files", names=listing(missing))
     media = [timeline.media for timeline in loaded.info.timelines if timeline.media]
     if stimuli and not media:
         raise InputError(f"{model} was trained without stimulus files, so none can be packed. Leave out --stimuli.")
@@ -60,7 +69,7 @@ def kit(
         write_model_card(packed, draft / CARD, choices.language, choices.paper)
         names = {"card": CARD, "clinic": CLINIC_FILE, "stimuli": STIMULI, "reports": reports, **LAUNCHERS}
         write_kit_guide(draft / GUIDE, packed.info, choices, names)
-        write_program(draft, choices.language, reports)
+        write_program(draft, choices.language, reports, with_lsl=tracker_name == "lsl")
         for part in list(draft.iterdir()):
             part.rename(out / part.name)
     return out

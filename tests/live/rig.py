@@ -21,6 +21,7 @@ from tests import cohorts
 
 SCREEN = Screen(**cohorts.SCREEN)
 FRAME_MS, SAMPLES_PER_FRAME = 40, 4
+REACTION_S = 0.25
 AWAY = (0.99, 0.99)
 
 
@@ -102,7 +103,8 @@ class Rig:
             is_playing = self._cue.kind == "stimulus" and not self.is_stalled and self.has_stage
             frames = [self._frame()] if is_playing else []
             for step in range(SAMPLES_PER_FRAME):
-                gaze = self._cue.place if self._cue.kind == "target" else AWAY
+                has_found_target = self._cue.kind == "target" and self.now_s > self._cue_shown_s + REACTION_S
+                gaze = self._cue.place if has_found_target else AWAY
                 gaze = self.gaze_at(self._media_ms + step * FRAME_MS / SAMPLES_PER_FRAME) if is_playing else gaze
                 # No eye is quite still.
                 gaze = gaze and (gaze[0] + self.error[0], gaze[1] + self.error[1] + 1e-4 * (step % 2))

@@ -2,7 +2,6 @@
 
 import errno
 import io
-import threading
 
 import numpy as np
 import pytest
@@ -15,7 +14,7 @@ from asd_vam.live.stage import StageReport
 from asd_vam.recordings.checks import check_accuracy_deg
 from asd_vam.recordings.export import read_upload
 from asd_vam.recordings.options import ColumnMapping, OnsetRule, ReadOptions
-from tests.live.rig import SCREEN, programme_of, sweep
+from tests.live.rig import REACTION_S, SCREEN, programme_of, sweep
 
 
 def assert_in_step(recording, duration_ms=4000):
@@ -45,9 +44,7 @@ def test_a_whole_visit(rig):
     assert rig.advice == ["live_saved", "live_enough_gaze", "live_closing_good"]
     summary = asd_vam.inspect(rig.session.recorder.path)["recordings"][0]
     assert summary["stimuli"] == ["clip"] and summary["closing_check_deg"] == pytest.approx(0.88, abs=0.04)
-    for thread in threading.enumerate():
-        if "append" in thread.name:
-            thread.join()
+    rig.station.filing.join()
     assert rig.saved == [rig.folder / "P1.tsv"]
 
 
@@ -88,11 +85,12 @@ def test_a_poor_check_is_told_at_once_and_only_its_repeat_counts(rig):
     rig.begin()
     rig.press("next")
     rig.check()
-    assert rig.advice == ["live_opening_poor"]
+    assert rig.advice == ["live_opening_poor", "live_reaction"]
     rig.error = (0, 0)
     rig.press("repeat")
     rig.check()
-    assert rig.advice == ["live_opening_good"]
+    assert rig.advice == ["live_opening_good", "live_reaction"]
+    assert rig.session.check.reaction_s == pytest.approx(REACTION_S, abs=0.011)
     rig.press("next")
     recording = rig.finish()
     assert check_accuracy_deg(recording.opening_check, recording) < 0.05
@@ -104,7 +102,8 @@ def test_a_child_who_does_not_look_is_told_of_before_the_end(rig):
     rig.wait(2.5)
     assert rig.advice == ["live_looking_away"]
     rig.wait(2)
-    assert rig.advice == ["live_hopeless"]
+    assert rig.advice == ["live_hopeless"] and rig.session.is_paused
+    rig.press("next", 0.5)
     rig.press("stop")
     assert rig.session.step == "stimulus" and "live_stop_again" in rig.advice
     rig.press("stop")

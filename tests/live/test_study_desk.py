@@ -52,7 +52,7 @@ def test_a_first_child_and_a_second_try(rig, tmp_path):
     ],
 )
 def test_the_row_is_written_as_the_table_is_kept(tmp_path, table, encoding, row):
-    desk_of(tmp_path, table.encode(encoding)).book(JOAO).before_stimulus()
+    desk_of(tmp_path, table.encode(encoding)).book(JOAO).before_stimulus(None)
     assert (tmp_path / "participants.csv").read_bytes().decode("utf-8-sig") == table + row
 
 
@@ -67,14 +67,14 @@ def test_a_table_that_cannot_take_the_row_is_told_of_first_and_is_not_touched(tm
 
 def test_a_child_who_is_listed_gets_no_second_row(tmp_path):
     table = "participant,group,age\nJoão 7,control,2\n".encode()
-    desk_of(tmp_path, table).book(JOAO).before_stimulus()
+    desk_of(tmp_path, table).book(JOAO).before_stimulus(None)
     assert (tmp_path / "participants.csv").read_bytes() == table
 
 
 def test_a_site_has_its_own_folder_and_screen(tmp_path):
     sites = {"North": {"recordings": "north/*", "screen": SCREEN | {"distance_cm": 70}}}
     booking = desk_of(tmp_path, site="north", sites=sites).book(JOAO)
-    booking.before_stimulus()
+    booking.before_stimulus(None)
     assert (booking.folder, booking.programme.screen.distance_cm) == (tmp_path / "north", 70)
     assert (tmp_path / "participants.csv").read_text("utf-8").endswith("João 7,TD,2.5,M,North\n")
 

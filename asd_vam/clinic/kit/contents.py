@@ -19,6 +19,7 @@ _EXAMPLES = {
     "logo": LOGO,
     "prevalence": "30%",
     "screen": "{width_px: 1920, height_px: 1080, width_cm: 52.7, height_cm: 29.6, distance_cm: 65}",
+    "tracker": "gazepoint",
 }
 
 
@@ -57,6 +58,8 @@ def copy_stimuli(found: dict[Media, Path], kit: Path) -> None:
 def write_clinic_file(clinic: Clinic, source: Path | None, kit: Path) -> None:
     """The entries of `source`, then the other common ones as comments to fill in."""
     entries = ((source and read_yaml(source)) or {}) | {"language": clinic.language, "paper": clinic.paper}
+    if clinic.tracker:
+        entries["tracker"] = clinic.tracker
     if clinic.logo_png:
         write_bytes(kit / LOGO, clinic.logo_png)
         entries["logo"] = LOGO

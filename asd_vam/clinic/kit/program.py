@@ -11,6 +11,7 @@ from asd_vam.clinic.file_names import file_stem
 from asd_vam.clinic.kit.wheel import WHEEL_NAME, requirements, screening_requirements, wheel_bytes
 from asd_vam.core.files import write_bytes, write_text
 from asd_vam.core.language import Language, translate
+from asd_vam.live.trackers.lsl import LSL_REQUIREMENT
 
 LAUNCHERS = {"windows": "start-windows.cmd", "macos": "start-macos.command", "linux": "start-linux.sh"}
 _IS_OURS = "import sys; assert sys.prefix != sys.base_prefix"
@@ -24,15 +25,16 @@ def reports_folder(model_name: str) -> str:
     return f"asd-vam-reports/{file_stem(model_name)}"
 
 
-def write_program(kit: Path, language: Language, reports: str) -> None:
+def write_program(kit: Path, language: Language, reports: str, *, with_lsl: bool = False) -> None:
     wheel = wheel_bytes()
+    libraries = "\n".join([*screening_requirements(), *[LSL_REQUIREMENT] * with_lsl]) + "\n"
     write_bytes(kit / "program" / WHEEL_NAME, wheel)
-    write_text(kit / "program" / "requirements.txt", "\n".join(screening_requirements()) + "\n")
+    write_text(kit / "program" / "requirements.txt", libraries)
     values = {
         "wheel": WHEEL_NAME,
         "pythons": requirements()[0],
-        # Kits with the same code share one set-up, and no kit runs another's code.
-        "build": hashlib.sha256(wheel).hexdigest()[:12],
+        # Kits with the same code and libraries share one set-up, and no kit runs another's code.
+        "build": hashlib.sha256(wheel + libraries.encode()).hexdigest()[:12],
         "reports": reports,
         "is_ours": _IS_OURS,
         "works": _WORKS,

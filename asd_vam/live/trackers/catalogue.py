@@ -11,6 +11,7 @@ from asd_vam.live.trackers.simulated import Simulated
 from asd_vam.live.trackers.tracker import Tracker
 
 TRACKERS: dict[str, type[Tracker]] = {"gazepoint": Gazepoint, "lsl": Lsl, "simulated": Simulated}
+BUILT_IN = tuple(TRACKERS)
 
 
 def register_tracker(name: str, driver: type[Tracker]) -> None:

@@ -13,6 +13,8 @@ from asd_vam.live.trackers.lsl_channels import Channel, GazeChannels, gaze_chann
 from asd_vam.live.trackers.tracker import Sample, Tracker
 from asd_vam.recordings.checks import Point
 
+LSL_REQUIREMENT = "pylsl>=1.20.1,<2"
+"""The extra `lsl`, for a kit to install."""
 # By default, liblsl asks the whole site's network for streams. It also does so if it finds a fault in this text.
 THIS_COMPUTER_ONLY = """
 [ports]

@@ -24,6 +24,8 @@ from asd_vam.recordings.tables.document import Document
 
 Event = TypeVar("Event", bound=Record)
 _HEADER = re.compile(rf'"?{live_file.COLUMNS[0]}"?([\t,;])"?{live_file.COLUMNS[1]}\b')
+# As the readers of exports name them. Any make may stand behind LSL.
+_MAKERS = {"gazepoint": "Gazepoint", "lsl": None}
 _TYPES = dict.fromkeys(live_file.COLUMNS, "float64") | {"event": "str", "details": "str"}
 
 
@@ -54,6 +56,8 @@ def _recordings(rows: pd.DataFrame, file_name: str) -> list[RawRecording]:
         return []
     if json.loads(events["details"].iloc[0])["format"] > live_file.FORMAT:
         raise CodedError("live_file_newer", file=file_name)
+    if not set(events["event"]) <= {*live_file.EVENTS.values(), live_file.FRAME, live_file.PAUSE}:
+        raise ValueError("an event was renamed")
     ((_, _, heading),) = _events(events, Heading)
     time_ms, size_px = samples["recording_ms"].to_numpy(), (heading.screen.width_px, heading.screen.height_px)
     if not (np.diff(time_ms) >= 0).all():
@@ -70,7 +74,7 @@ def _recordings(rows: pd.DataFrame, file_name: str) -> list[RawRecording]:
         recorded_on=heading.began.date(),
         screen_cm=(heading.screen.width_cm, heading.screen.height_cm),
         distance_cm=heading.screen.distance_cm,
-        tracker=heading.tracker,
+        tracker=_MAKERS.get(heading.tracker, heading.tracker),
         is_simulated=heading.simulated,
         is_cut_short=not any(end.is_whole for _, _, end in _events(events, End)),
     )

@@ -17,6 +17,7 @@ function showModels() {
   byId("site").value = day.site.chosen;
   byId("site-choice").hidden = !day.site.options.length;
   byId("site-needed").hidden = !day.site.is_needed;
+  byId("record").disabled = day.site.is_needed || !day.models.some((model) => model.is_chosen);
 }
 
 function showFooter() {
@@ -43,6 +44,7 @@ byId("models").addEventListener("change", (event) => choose({ model: event.targe
 byId("site").addEventListener("change", (event) => {
   choose({ model: day.models.find((model) => model.is_chosen).key, site: event.target.value });
 });
+byId("record").addEventListener("click", () => location.assign(`/live/?language=${byId("language").value}`));
 byId("screen-all").addEventListener("click", () => {
   open(null);
   change("POST", "ask");

@@ -109,7 +109,9 @@ export function refresh() {
 function poll() {
   return keepInTouch(async () => {
     if (!day) return join();
-    if ((await (await request("GET", "revision")).json()).revision > revision) await send("GET", "day");
+    const latest = await (await request("GET", "revision")).json();
+    byId("on-air").hidden = !latest.is_recording;
+    if (latest.revision > revision) await send("GET", "day");
   });
 }
 

@@ -1,0 +1,106 @@
+"""The station and its session, as the operator's view shows them."""
+
+from dataclasses import replace
+from typing import Any
+
+from asd_vam.clinic.day import Day
+from asd_vam.core.errors import listing
+from asd_vam.core.language import Language, Message, translate
+from asd_vam.live.advice import advice_on, distance_cm
+from asd_vam.live.check import PLACES
+from asd_vam.live.clock import now_s
+from asd_vam.live.desk import Desk
+from asd_vam.live.recorder import was_cut_off
+from asd_vam.live.session import Session
+from asd_vam.live.station import Station
+from asd_vam.live.trackers.tracker import Sample
+from asd_vam.recordings.checks import Point
+from asd_vam.web.result_view import whole_result
+
+_TRAIL_S, _TRAIL_POINTS = 0.4, 12
+
+
+def status(station: Station, language: Language) -> dict[str, Any]:
+    session, feed, stage = station.session, station.feed, station.stage
+    recent = feed.since(now_s() - _TRAIL_S) if session and session.step != "done" else []
+    found_cm = distance_cm(recent)
+    return {
+        "advice": [{"tone": tone, "text": message.text(language)} for tone, message in advice_on(station)],
+        "tracker": translate(f"live_tracker_{'down' if feed.problem else 'up'}", language, name=feed.name),
+        "has_second_screen": bool(stage and not stage.is_only_screen),
+        "gaze": [sample.gaze for sample in recent[:: -(len(recent) // _TRAIL_POINTS + 1)] if sample.gaze],
+        "eyes": _eyes(recent),
+        "distance": translate("live_distance", language, cm=found_cm) if found_cm else "",
+        "session": session and _session(station, session, language),
+    }
+
+
+def signs(station: Station) -> dict[str, Any]:
+    """What the child's view shows without words when it hides the operator's: never beside a stimulus or a target."""
+    session = station.session
+    if session is None or session.is_running:
+        return {"tone": None, "eyes": ()}
+    tones = {tone for tone, _ in advice_on(station)}
+    recent = station.feed.since(now_s() - _TRAIL_S) if session.step == "seating" else []
+    return {
+        "tone": next((tone for tone in ("fault", "warning", "good") if tone in tones), None),
+        "eyes": _eyes(recent),
+    }
+
+
+def recordings(desk: Desk, station: Station, language: Language) -> dict[str, Any]:
+    paths, session = desk.recordings(), station.session
+    cut_off = [path.name for path in paths if was_cut_off(path) and not (session and path == session.recorder.path)]
+    return {
+        "count": translate("live_recorded_so_far", language, count=len(paths)),
+        "cut_off": translate("live_cut_off", language, files=listing(cut_off)) if cut_off else "",
+    }
+
+
+def result(day: Day, filed: str | Message | None, language: Language) -> dict[str, Any]:
+    """`filed` is the child's key in the day's list, why there is none, or None while the recording is being filed."""
+    entry = next((entry for entry in day.entries() if entry.key == filed), None)
+    html, note = "", filed.text(language) if isinstance(filed, Message) else translate("live_see_list", language)
+    is_working = filed is None or (entry is not None and entry.is_busy)
+    if entry and entry.result and day.model:
+        html = whole_result(entry.result, day.model, replace(day.clinic, language=language))["html"]
+    if is_working:
+        note = translate("live_working", language)
+    elif entry and entry.problem:
+        note = entry.problem.text(language)
+    elif entry and entry.stage == "saved" and day.folder:
+        note = translate("live_report_saved", language, file=str(day.folder.path / entry.report_name))
+    return {"html": html, "note": note, "is_working": is_working}
+
+
+def _eyes(samples: list[Sample]) -> tuple[Point, ...]:
+    """As last seen, so that a blink does not make them flicker."""
+    return next((sample.eye_places for sample in reversed(samples) if sample.eye_places), ())
+
+
+def _session(station: Station, session: Session, language: Language) -> dict[str, Any]:
+    playback, programme, check, step = session.playback, session.booking.programme, session.check, session.step
+    is_calibrated_elsewhere = step == "seating" and not session.can_calibrate
+    situation = "paused" if session.is_paused else "seating_alone" if is_calibrated_elsewhere else step
+    progress = {"number": len(check.looks) + 1, "count": len(PLACES[check.name])} if check else {}
+    times = {"usable_s": playback.usable_ms / 1000, "needed_s": playback.needed_ms / 1000}
+    item = programme.items[min(playback.item_number, len(programme.items) - 1)]
+    return {
+        "key": session.key,
+        "participant": session.booking.participant,
+        "step": step,
+        "has_calibration": session.can_calibrate,
+        "is_recording": session.is_recording,
+        "is_saved": session.recorder.is_saved,
+        "instruction": translate(f"live_do_{situation}", language, **progress),
+        "next": translate(f"live_next_{situation}", language),
+        "commands": session.commands(is_hindered=station.hindrance is not None),
+        "shape": programme.screen.width_px / programme.screen.height_px,
+        "stimulus": programme.in_shares(item.placement) if step == "stimulus" else None,
+        "target": session.cue.place if session.cue.kind == "target" else None,
+        "looks": [look[:2] for look in check.looks] if check and step != "stimulus" else [],
+        "played": playback.played_share,
+        "usable": playback.usable_ms / programme.voting_ms,
+        "needed": playback.needed_ms / programme.voting_ms,
+        "usable_text": translate("live_usable", language, **times),
+    }

@@ -1,0 +1,198 @@
+"""Live recording through the real command, the real drivers and headless Chromium. On Linux.
+
+python -m benchmarks.live replay DEMO   the demo's exports, replayed in step with the video, against their own scores
+python -m benchmarks.live long          five minutes at 300 Hz: samples lost, and how soon the result is on the page
+python -m benchmarks.live kills DEMO    what a kill at each step leaves
+
+DEMO is a folder that `asd-vam demo` wrote. It all runs in a network that has only loopback.
+"""
+
+import json
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from playwright.sync_api import sync_playwright
+
+import asd_vam
+from asd_vam.recordings.export import read_export
+from asd_vam.simulation.demo_study import NEW_CHILDREN, SCREEN
+from asd_vam.stimuli.encoding import write_video
+from tests import cohorts
+from tests.live.gazepoint_server import GazepointServer
+from tests.live.lsl_outlet import LOOPBACK_ONLY, LslOutlet
+from tests.live.visit import BROWSER, Operator, Viewer
+
+SCREEN_PX = np.array([SCREEN.width_px, SCREEN.height_px])
+LONG_S, LONG_HZ = 300, 300
+DRIVERS = {"gazepoint": GazepointServer, "lsl": LslOutlet}
+
+
+@contextmanager
+def visit(models: Path, out: Path, driver: str, viewer: Viewer, hz: int) -> Iterator[tuple[Operator, subprocess.Popen]]:
+    """At the operator's view, with the details typed."""
+    with DRIVERS[driver](viewer.gaze_at, hz) as tracker, sync_playwright() as playwright:
+        name = f"gazepoint:{tracker.port}" if driver == "gazepoint" else driver
+        command = [sys.executable, "-m", "asd_vam", "serve", models, "--out", out, "--tracker", name, "--no-browser"]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+            try:
+                url = next(found[0] for line in server.stdout if (found := re.search(r"http://\S+", line)))
+                size = {"width": 640, "height": 360}
+                context = playwright.chromium.launch(executable_path=BROWSER).new_context(viewport=size, screen=size)
+                viewer.watch(context)
+                operator = Operator(context.new_page(), timeout_ms=2000 * LONG_S)
+                operator.page.goto(url)
+                operator.page.click("#record")
+                operator.type_details("P1", "4")
+                yield operator, server
+            finally:
+                server.kill()
+
+
+def finish(operator: Operator) -> float:
+    """Returns the wall clock's time at which the result was on the page."""
+    operator.check("closing")
+    operator.page.wait_for_selector(".result", state="attached")
+    shown_s = time.time()
+    operator.page.wait_for_selector("#result-note:has-text('.pdf')", state="attached")
+    return shown_s
+
+
+def replay(demo: Path, scratch: Path) -> None:
+    def pause(operator: Operator) -> None:
+        operator.page.keyboard.press("p")
+        operator.page.wait_for_timeout(5000)
+        operator.go_on()
+
+    mishaps: dict[str, Callable[[Operator], None]] = {
+        "none": lambda operator: None,
+        "pause of 5 s": pause,
+        "stall of 2 s": lambda operator: operator.stall(2),
+    }
+    print("child    driver     mishap        export  live   difference  gaze against frames, ms: median (95%)")
+    for child in ("SIM-101", "SIM-102"):
+        export = demo / "new-children" / f"{child}.tsv"
+        (expected,) = asd_vam.screen(demo / "model.vam", [export], scratch / child, age_years=4).results
+        (showing,) = read_export(export)[0].showings
+        gaze = np.stack([showing.x_px, showing.y_px], axis=1) / SCREEN_PX
+        for driver in DRIVERS:
+            for name, mishap in mishaps.items():
+                out, viewer = scratch / f"{child} {driver} {name}", replaying(showing.time_ms, gaze, child)
+                with visit(demo, out, driver, viewer, 120) as (operator, _):
+                    operator.start()
+                    operator.wait_for_video(13.5)
+                    mishap(operator)
+                    finish(operator)
+                score = json.loads((out / "P1.json").read_text("utf-8"))["score"]
+                median_ms, high_ms = np.percentile(timing_errors_ms(showing, out / "recordings" / "P1.tsv"), (50, 95))
+                scores = f"{expected.score:.3f}   {score:.3f}  {score - expected.score:+.3f}"
+                print(f"{child}  {driver:9}  {name:12}  {scores}      {median_ms:.1f} ({high_ms:.1f})", flush=True)
+
+
+def replaying(time_ms: np.ndarray, gaze: np.ndarray, child: str) -> Viewer:
+    """On our own targets, the gaze has the calibration error that the demo gave that child."""
+    errors, rng = NEW_CHILDREN[child], np.random.default_rng(0)
+
+    def gaze_at(media_ms: float) -> tuple[float, float] | None:
+        row = np.searchsorted(time_ms, media_ms - (time_ms[1] - time_ms[0]) / 2).clip(max=len(gaze) - 1)
+        return None if np.isnan(gaze[row, 0]) else tuple(gaze[row])
+
+    def on_target(place: list[float]) -> tuple[float, float]:
+        offset = rng.normal(errors.offset_deg, 0.12) * SCREEN.px_per_degree / SCREEN_PX
+        return tuple(place + (np.array(place) - 0.5) * errors.gain + offset)
+
+    return Viewer(gaze_at, on_target)
+
+
+def timing_errors_ms(exported, path: Path) -> np.ndarray:
+    """Each sample is found again by its place, among the places that occur only once in the export."""
+
+    def table(showing) -> pd.DataFrame:
+        return pd.DataFrame({"x": showing.x_px.round(), "y": showing.y_px.round(), "ms": showing.time_ms}).dropna()
+
+    (recorded,) = read_export(path)[0].showings
+    pairs = table(exported).drop_duplicates(["x", "y"], keep=False).merge(table(recorded), on=["x", "y"])
+    return (pairs["ms_x"] - pairs["ms_y"]).abs().to_numpy()
+
+
+def long(scratch: Path) -> None:
+    """The tests' made-up clip, repeated to five minutes, with a small video to play."""
+    repeats, study = LONG_S * 1000 // cohorts.CLIP_MS, scratch / "study"
+
+    def repeated(gaze: pd.DataFrame) -> pd.DataFrame:
+        parts = (gaze.assign(time_ms=gaze["time_ms"] + number * cohorts.CLIP_MS) for number in range(repeats))
+        return pd.concat(parts).sort_values(["participant", "time_ms"])
+
+    people, gaze = cohorts.clip_cohort(12)
+    cohorts.write_study(study, people, repeated(gaze), [{"name": "clip", "file": "clip.mp4", "segment_ms": 1000}])
+    picture = np.random.default_rng(0).integers(40, 255, (9, 16, 3), np.uint8).repeat(10, 0).repeat(10, 1)
+    frames = ((number * 1000 / 30, np.roll(picture, number, 1)) for number in range(30 * LONG_S))
+    write_video(study / "clip.mp4", frames, (160, 90), 30)
+    asd_vam.train(study, study / "model.vam", learner="observed", folds=3, features=["red"])
+    child = cohorts.clip_gaze("P1", 0.15, np.random.default_rng(5))[["x_px", "y_px"]].to_numpy() / (1600, 900)
+    for driver in DRIVERS:
+        out, noise = scratch / driver, np.random.default_rng(0)
+
+        def gaze_at(media_ms: float, noise: np.random.Generator = noise) -> tuple[float, float]:
+            return tuple(noise.normal(child[int(media_ms // cohorts.STEP_MS) % len(child)], 0.002))
+
+        with visit(study, out, driver, Viewer(gaze_at), LONG_HZ) as (operator, _):
+            operator.start()
+            shown_s = finish(operator)
+        path = out / "recordings" / "P1.tsv"
+        rows = pd.read_csv(path, sep="\t", dtype={"event": str, "details": str})
+        time_ms = rows.loc[rows["event"].isna(), "recording_ms"]
+        lost = round((time_ms.iloc[-1] - time_ms.iloc[0]) * LONG_HZ / 1000) + 1 - len(time_ms)
+        label = json.loads((out / "P1.json").read_text("utf-8"))["label"]
+        print(
+            f"{driver}: {len(time_ms)} samples, {lost} lost, longest step {time_ms.diff().max():.1f} ms, "
+            f"{path.stat().st_size / 1e6:.1f} MB; the result ({label}) came {shown_s - path.stat().st_mtime:.2f} s "
+            "after the last target",
+            flush=True,
+        )
+
+
+def kills(demo: Path, scratch: Path) -> None:
+    steps: dict[str, Callable[[Operator], None]] = {
+        "seating": lambda operator: operator.wait_for("seating"),
+        "opening check": lambda operator: (operator.seat(), operator.wait_for("opening")),
+        "first frame": lambda operator: (operator.check("opening"), operator.wait_for("ready"), operator.go_on()),
+        "stimulus": lambda operator: operator.wait_for_video(9),
+        "pause": lambda operator: (operator.page.keyboard.press("p"), operator.page.wait_for_timeout(500)),
+        "closing check": lambda operator: (operator.go_on(), operator.wait_for("closing")),
+        "end": lambda operator: (operator.check("closing"), operator.wait_for("done")),
+    }
+    for count, name in enumerate(steps, 1):
+        with visit(demo, scratch / name, "gazepoint", Viewer(lambda media_ms: (0.3, 0.5)), 150) as (operator, server):
+            for step in list(steps.values())[:count]:
+                step(operator)
+            if name == "first frame":
+                operator.wait_for_video(0.2)
+            server.kill()
+        found = [asd_vam.inspect(path)["recordings"][0] for path in (scratch / name).glob("recordings/*")]
+        facts = [([showing["duration_ms"] for showing in left["showings"]], left["cut_short"]) for left in found]
+        print(
+            f"{name}: " + ("no file" if not facts else "opens with {} ms; cut short: {}".format(*facts[0])), flush=True
+        )
+
+
+def main() -> None:
+    if len(sys.argv) < 2:
+        sys.exit(__doc__)
+    if not os.environ.get("ASD_VAM_LOOPBACK_ONLY"):
+        command = [*LOOPBACK_ONLY, sys.executable, "-m", "benchmarks.live", *sys.argv[1:]]
+        sys.exit(subprocess.run(command, env=os.environ | {"ASD_VAM_LOOPBACK_ONLY": "1"}).returncode)
+    with tempfile.TemporaryDirectory() as scratch:
+        {"replay": replay, "long": long, "kills": kills}[sys.argv[1]](*map(Path, [*sys.argv[2:], scratch]))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,127 @@
+"""`serve --tracker` through its routes, with the rig in the browser's place."""
+
+import hashlib
+import json
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import asd_vam
+from asd_vam.clinic.day_folder import DayFolder
+from asd_vam.clinic.screening_desk import ScreeningDesk
+from asd_vam.model.file import save_model
+from asd_vam.reports.child.map_pictures import as_jpeg
+from asd_vam.reports.clinic import Clinic
+from asd_vam.stimuli.records import Media
+from asd_vam.web.app import create_app
+from asd_vam.web.days import Days
+from asd_vam.web.live.routes import Live, add_live_views
+from tests.cohorts import CLIP_MS, STEP_MS, clip_gaze, screened
+from tests.live.rig import SCREEN
+from tests.pdfs import page_texts
+
+VIDEO = b"only a browser would know that this is no video"
+GAZE = clip_gaze("P1", 0.15, np.random.default_rng(5))
+
+
+def as_in_the_export(media_ms):
+    row = min(int(media_ms // STEP_MS), len(GAZE) - 1)
+    return GAZE["x_px"].iat[row] / SCREEN.width_px, GAZE["y_px"].iat[row] / SCREEN.height_px
+
+
+@pytest.fixture
+def models(clip_model, tmp_path):
+    """The clip's model, which has no targets, with a file for its stimulus."""
+    folder, sha256 = tmp_path / "models", hashlib.sha256(VIDEO).hexdigest()
+    media = Media(file_name="clip.mp4", sha256=sha256, width_px=1600, height_px=900, duration_ms=CLIP_MS)
+    timelines = tuple(timeline.model_copy(update={"media": media}) for timeline in clip_model.info.timelines)
+    frames = (as_jpeg(Image.new("RGB", (16, 9))),) * len(timelines[0].segments)
+    info, stimulus = clip_model.info.model_copy(update={"timelines": timelines}), clip_model.stimuli[0]
+    save_model(replace(clip_model, info=info, stimuli=(replace(stimulus, frames_jpeg=frames),)), folder / "m.vam")
+    (folder / "clip.mp4").write_bytes(VIDEO)
+    return folder
+
+
+class Served:
+    def __init__(self, models, out, rig):
+        self.rig, self.days = rig, Days(models, Clinic(), DayFolder(out, "en", ""), "key")
+        app = create_app(self.days)
+        desk = ScreeningDesk(models, self.days.folder, partial(self.days.changing, "key"), False)
+        add_live_views(app, Live(rig.station, desk, "en", "key"))
+        self.client = app.test_client()
+        self.client.environ_base["HTTP_X_DAY"] = "key"
+        rig.gaze_at = as_in_the_export
+
+    def begin(self, **details):
+        return self.client.post("/live/api/session", json={"participant": "P1", "years": "4"} | details).json
+
+    def start(self, **details):
+        assert "error" not in self.begin(**details)
+        self.rig.wait(0.2)
+        self.rig.press("next")
+        self.rig.check()
+        self.rig.press("next")
+
+    def result(self):
+        self.rig.station.filing.join()
+        while self.days.work():
+            pass
+        return self.client.get("/live/api/result").json
+
+
+@pytest.fixture
+def served(models, tmp_path, rig):
+    served = Served(models, tmp_path / "out", rig)
+    yield served
+    served.days.folder.close()
+
+
+def test_from_details_to_a_saved_report(served, clip_model, tmp_path):
+    served.start(name="<b>Zoé")
+    assert served.client.get(f"/live/api/sessions/{served.rig.session.key}/0").data == VIDEO
+    assert served.client.get("/api/revision").json["is_recording"]
+    served.rig.wait(4)
+    served.rig.press("call", 5)
+    served.rig.press("next", 3)
+    served.rig.is_stalled = True
+    served.rig.wait(2)
+    served.rig.is_stalled = False
+    served.rig.finish()
+    answer = served.result()
+    assert "&lt;b&gt;Zoé" in answer["html"] and answer["note"].endswith("P1.pdf") and not answer["is_working"]
+    saved = json.loads((tmp_path / "out" / "P1.json").read_text("utf-8"))
+    assert saved["score"] == pytest.approx(screened(clip_model, GAZE, tmp_path).score, abs=0.03)
+    assert served.begin()["code"] == "live_recorded_before"
+    assert "error" not in served.begin(is_same_child=True)
+
+
+def test_what_is_wrong_is_told_before_the_child_sits_down(served, models):
+    for details, code in (({"years": ""}, "clinic_age_required"), ({"years": "12"}, "age_outside_cohort")):
+        assert served.begin(**details)["code"] == code
+    (models / "clip.mp4").write_bytes(b"another video")
+    assert served.begin()["code"] == "live_stimuli_not_found"
+    assert served.client.get("/live/api/status", headers={"X-Day": "other"}).json["code"] == "live_other_browser"
+
+
+def test_after_a_kill_the_child_is_in_the_list_and_the_operator_is_told(served, models, tmp_path):
+    served.start(name="Zoé")
+    served.rig.wait(3)
+    served.days.folder.close()
+    again = Served(models, tmp_path / "out", served.rig)
+    day = again.client.get("/api/day").json
+    again.days.folder.close()
+    assert [(child["id"], child["details"]["name"]) for child in day["children"]] == [("P1", "Zoé")]
+    assert "stopped while it was recording P1.tsv" in day["folder_problems"][0]
+
+
+def test_a_kit_names_its_tracker(models, clip_model_file, tmp_path):
+    kit = asd_vam.kit(models / "m.vam", tmp_path / "kit", tracker="lsl:eyes")
+    assert "\ntracker: lsl:eyes\n" in (kit / "clinic.yaml").read_text("utf-8")
+    assert "pylsl" in (kit / "program" / "requirements.txt").read_text()
+    (guide,) = page_texts(kit / "guide.pdf")
+    assert "LSL connector" in guide and "Export the recording" not in guide
+    with pytest.raises(asd_vam.InputError, match="without a file for clip"):
+        asd_vam.kit(clip_model_file, tmp_path / "other", tracker="gazepoint")

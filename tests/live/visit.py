@@ -1,0 +1,96 @@
+"""An operator and a child at the real page, in a real browser. The tests and the benchmark share them."""
+
+import re
+import shutil
+import time
+
+from playwright.sync_api import expect
+
+BROWSER = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+ELSEWHERE = (0.97, 0.97)
+# What is on the screen, by the video's own clock and the wall clock. The program under test uses neither.
+_WATCH = """
+let before;
+setInterval(() => {
+  const video = document.querySelector("#media video"), target = document.getElementById("target");
+  const isRunning = video && !video.paused && video.playbackRate > 0 && video.currentTime !== before;
+  const place = target?.checkVisibility() && [target.style.left, target.style.top].map((at) => parseFloat(at) / 100);
+  before = video?.currentTime;
+  window.seen(Date.now() / 1000, isRunning ? 1000 * video.currentTime : null, place || null);
+}, 40);
+"""
+
+
+class Viewer:
+    """Follows `gaze_at(media_ms)` while a video runs, looks at each target, and else looks `ELSEWHERE`."""
+
+    def __init__(self, gaze_at, on_target=lambda place: place):
+        self._gaze_at, self._on_target, self._seen = gaze_at, on_target, (0, None, None)
+
+    def watch(self, context):
+        context.expose_function("seen", self._see)
+        context.add_init_script(f"if (location.pathname.startsWith('/live')) {{ {_WATCH} }}")
+
+    def _see(self, wall_s, media_ms, place):
+        self._seen = wall_s - time.time() + time.perf_counter(), media_ms, place
+
+    def gaze_at(self, time_s):
+        seen_s, media_ms, place = self._seen
+        if media_ms is not None:
+            return self._gaze_at(media_ms + 1000 * (time_s - seen_s))
+        return self._on_target(place) if place else ELSEWHERE
+
+
+class Operator:
+    """With one screen, by the keys."""
+
+    def __init__(self, page, timeout_ms=60_000):
+        self.page, self._timeout_ms = page, timeout_ms
+
+    def type_details(self, participant, years="3", group=None):
+        self.page.fill("[name=participant]", participant)
+        self.page.fill("[name=years]", years)
+        if group:
+            self.page.select_option("[name=group]", group)
+        self.page.press("[name=years]", "Enter")
+
+    def seat(self):
+        self.wait_for("seating")
+        self.come_back()
+
+    def come_back(self):
+        self.page.keyboard.press("f")
+        self.go_on()
+
+    def go_on(self):
+        expect(self.page.locator("[data-command=next]")).to_be_enabled(timeout=self._timeout_ms)
+        self.page.keyboard.press(" ")
+
+    def check(self, step):
+        for number in range(1, {"opening": 5, "closing": 3}[step] + 1):
+            self.wait_for(step)
+            instruction = self.page.locator("#instruction")
+            expect(instruction).to_contain_text(re.compile(rf" {number} \w+ \d"), timeout=self._timeout_ms)
+            self.page.keyboard.press(" ")
+
+    def start(self):
+        self.seat()
+        self.check("opening")
+        self.wait_for("ready")
+        self.go_on()
+
+    def wait_for(self, step):
+        self.page.wait_for_selector(f"body[data-step={step}]", state="attached", timeout=self._timeout_ms)
+
+    def wait_for_video(self, seconds):
+        # The page's own policy forbids the code that `wait_for_function` would evaluate.
+        until_s = time.perf_counter() + self._timeout_ms / 1000
+        while self.page.evaluate("document.querySelector('#media video')?.currentTime ?? 0") < seconds:
+            assert time.perf_counter() < until_s, "the video does not play"
+            self.page.wait_for_timeout(50)
+
+    def stall(self, seconds):
+        """The video stands still, and nothing tells the page."""
+        self.page.evaluate("document.querySelector('#media video').playbackRate = 0")
+        self.page.wait_for_timeout(1000 * seconds)
+        self.page.evaluate("document.querySelector('#media video').playbackRate = 1")
