@@ -14,7 +14,7 @@ import pandas as pd
 
 import asd_vam
 from asd_vam.study.study import read_study
-from asd_vam.training.metrics import auc
+from asd_vam.validation.metrics import auc
 
 SEEDS = (0, 1, 2)
 FIGURES = ("auc", "auc_ci", "sensitivity", "specificity", "cllr")

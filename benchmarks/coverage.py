@@ -9,12 +9,12 @@ The truth is what the shipped scale then does on 1,000 new people of each group.
 import sys
 
 import numpy as np
+from asd_vam.scoring.rule import Tally
 
 from asd_vam.core.settings import Settings
 from asd_vam.scoring.evidence import VOTES, Evidence, Vote
-from asd_vam.scoring.rule import Tally
-from asd_vam.training import metrics
-from asd_vam.training.scale import learn_scale
+from asd_vam.training.scorer import learn_scale
+from asd_vam.validation import metrics
 
 SEGMENTS, FOLDS, NEW_PEOPLE = 24, 5, 1000
 # Each part's sign, and how much of a person's trait it shows.

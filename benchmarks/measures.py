@@ -12,10 +12,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import yaml
+from asd_vam.scoring.targets import TargetSearch
 from scipy.stats import spearmanr
 
 import asd_vam
-from asd_vam.scoring.targets import TargetSearch
 from asd_vam.stimuli.media import probe
 from asd_vam.study.study import read_study
 from benchmarks.processes import in_processes

@@ -17,8 +17,8 @@ from asd_vam.research.difference import ALPHA, group_differences
 from asd_vam.research.importance import compared_people
 from asd_vam.research.profiles import profiles_of
 from asd_vam.study.study import read_study
-from asd_vam.training.crossval import with_sound_recordings
 from asd_vam.training.folds import shuffled_groups
+from asd_vam.validation.crossval import with_sound_recordings
 from benchmarks.planted import PLANTS, planted_cohort
 
 SHUFFLES_PER_COHORT = 10

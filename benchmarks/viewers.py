@@ -22,11 +22,10 @@ import asd_vam
 from asd_vam.core.settings import Settings
 from asd_vam.features.extract import extract_features
 from asd_vam.gaze.gaze import gaze_of
-from asd_vam.scoring.assess import assess
 from asd_vam.scoring.measures import MEASURES
 from asd_vam.simulation.viewers import draw_viewer, simulate_gaze
 from asd_vam.study.study import read_study
-from asd_vam.training.metrics import auc
+from asd_vam.validation.metrics import auc
 
 PER_GROUP = 30
 
@@ -90,10 +89,8 @@ def elsewhere(demo, scratch):
         assessments = []
         for one in held_out.verdicts[:30]:
             fitted, (placed,) = held_out.folds[one.fold], one.person.gaze.showings
-            gaze = gaze_of(
-                fitted.maps.atlas, [on_objects(placed, fitted.maps.atlas, rng)], fitted.rule.repair.fixations
-            )
-            assessments.append(assess(gaze, fitted.maps, fitted.rule))
+            showings = [on_objects(placed, fitted.maps.atlas, rng)]
+            assessments.append(fitted.assess(gaze_of(fitted.maps.atlas, showings, one.person.gaze.fixation_filter)))
         print(f"Sitcom, only what is not a person: {fates(assessments)}")
 
 

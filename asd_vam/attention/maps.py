@@ -139,12 +139,12 @@ def seen_by_enough(canvas: Canvas, pools: Sequence[Pool]) -> Flags:
 def fit_maps(
     canvas: Canvas, pools: Sequence[Pool], groups: Sequence[str], learner: Learner, settings: Settings
 ) -> GroupMaps:
-    """Both groups' maps of the segments that enough people looked at. `pools` holds each group's pooled gaze."""
+    """Each group's map of the segments that enough people looked at. `pools` holds each group's pooled gaze."""
     if learner.build is None:
         return _observed_maps(canvas, pools, settings, learner.shares_thin_maps)
     # Both groups learn from the same segments, so that what they were shown cannot tell them apart.
     usable = seen_by_enough(canvas, pools)
-    values = np.ones((2, canvas.atlas.first_cell[-1]), np.float16)
+    values = np.ones((len(pools), canvas.atlas.first_cell[-1]), np.float16)
     for row, own, group in zip(values, pools, groups, strict=True):
         if usable.any():
             sample = training_sample(canvas, own, usable, settings, group)

@@ -2,6 +2,7 @@
 
 import numpy as np
 from scipy.spatial.distance import cdist
+from sklearn.metrics import mutual_info_score
 
 from asd_vam.attention.sampling import Sample, thinned
 from asd_vam.core.errors import InputError, listing
@@ -91,6 +92,5 @@ def genetic_choice(sample: Sample, rng: np.random.Generator, count: int = GENETI
 
 
 def _mutual_information(first: Integers, second: Integers) -> float:
-    joint = np.bincount(first * GENETIC_BINS + second, minlength=GENETIC_BINS**2).reshape(GENETIC_BINS, -1) / len(first)
-    independent = joint.sum(axis=1, keepdims=True) * joint.sum(axis=0)
-    return float((joint[joint > 0] * np.log(joint[joint > 0] / independent[joint > 0])).sum())
+    counts = np.bincount(first * GENETIC_BINS + second, minlength=GENETIC_BINS**2).reshape(GENETIC_BINS, -1)
+    return float(mutual_info_score(None, None, contingency=counts))

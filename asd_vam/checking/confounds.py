@@ -11,8 +11,8 @@ from asd_vam.core.records import Flags, Floats
 from asd_vam.core.text import folded
 from asd_vam.gaze.timeline import Timeline
 from asd_vam.study.setup import Groups
-from asd_vam.training.baselines import case_rate
-from asd_vam.training.metrics import auc, has_both_groups
+from asd_vam.validation.baselines import case_rate
+from asd_vam.validation.metrics import auc, has_both_groups
 
 Strength = Callable[[Flags], float]
 """The AUC that a measure reaches for these labels."""

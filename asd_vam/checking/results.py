@@ -9,8 +9,8 @@ from asd_vam.core.parallel import ALL_CORES
 from asd_vam.core.settings import Settings
 from asd_vam.study.participant import Participant
 from asd_vam.study.study import Study
-from asd_vam.training.crossval import Verdict, cross_validate, person_folds
 from asd_vam.training.experiment import prepare
+from asd_vam.validation.crossval import Verdict, cross_validate, person_folds
 
 # Where these are the reason and a group is still small, the cohort is at fault and not the recording.
 _FOR_WANT_OF_PEOPLE = ("too_few_votes", "no_cutoff")
@@ -39,7 +39,10 @@ def foresee(study: Study, participants: Sequence[Participant]) -> tuple[dict[Par
     except InputError as cause:
         return {}, [warning(f"It could not be worked out who will be inconclusive. {cause}")]
     problems = _by_reason(validation.verdicts)
-    if any(fitted.rule.limits.is_loose for fitted in validation.folds.values()) and len(validation.verdicts) >= 20:
+    if (
+        any(fitted.cohort_gaze.shows_little_timing for fitted in validation.folds.values())
+        and len(validation.verdicts) >= 20
+    ):
         problems.append(warning(_LOOSE_VIDEO if experiment.atlas.is_moving.any() else _LOOSE_PICTURES))
     return {one.person.participant: one for one in validation.verdicts}, problems
 

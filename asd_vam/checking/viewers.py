@@ -8,19 +8,18 @@ from asd_vam.checking.findings import PersonQuality, Problem, error, warning
 from asd_vam.checking.results import foresee, name_of
 from asd_vam.core.errors import InputError, listing
 from asd_vam.gaze.atlas import Atlas
+from asd_vam.gaze.fixations import FixationFilter
 from asd_vam.gaze.gaze import Gaze, gaze_on
 from asd_vam.gaze.showings import place_showings
 from asd_vam.gaze.timeline import Timeline
 from asd_vam.model.model import NEEDED_PEOPLE
-from asd_vam.scoring.calibration import Calibration
+from asd_vam.quality.calibration import calibrate
 from asd_vam.scoring.measures import MEASURES
-from asd_vam.scoring.records import Repair
-from asd_vam.scoring.repair import by_targets
 from asd_vam.study.cohort import Enrolment
 from asd_vam.study.participant import Participant
 from asd_vam.study.study import Study
-from asd_vam.training.crossval import Verdict
 from asd_vam.training.experiment import NEEDED_PER_GROUP
+from asd_vam.validation.crossval import Verdict
 
 # Showings of one stimulus differ by a few frames; this much less is a stop.
 _CUT_SHORT_SHARE = 0.8
@@ -42,7 +41,7 @@ def check_viewers(
     atlas, gazes, problems, saw_none = Atlas(timelines), {}, [], []
     for participant in (participant for participant in participants if participant.recordings):
         try:
-            if gaze := gaze_on(atlas, participant.recordings, Repair().fixations):
+            if gaze := gaze_on(atlas, participant.recordings, FixationFilter()):
                 gazes[participant] = gaze
             else:
                 saw_none.append(participant.id)
@@ -73,7 +72,7 @@ def _hide_people(problems: Sequence[Problem], participants: Sequence[Participant
 
 
 def _quality(person: Participant, gaze: Gaze, verdict: Verdict | None) -> PersonQuality:
-    calibration: Calibration | None = verdict.assessment.found.calibration if verdict else by_targets(gaze, Repair())[1]
+    calibration = verdict.assessment.quality.calibration if verdict else calibrate(gaze, gaze.points)
     return PersonQuality(
         participant=person.id,
         group=person.group,

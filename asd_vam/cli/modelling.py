@@ -11,11 +11,14 @@ from asd_vam.cli import options
 if TYPE_CHECKING:
     import pandas as pd
 
+    from asd_vam.model.model import ModelInfo
     from asd_vam.model.validation import Interval, Validation
 
 app = typer.Typer()
-TargetSensitivity = Annotated[float | None, Option(help="Set the cut-off to reach this (0..1), not at Youden's index.")]
+TargetSensitivity = Annotated[float | None, Option(help="Move the cut-off to reach this sensitivity (0..1).")]
 TargetSpecificity = Annotated[float | None, Option(help="The same for specificity.")]
+
+Norms = Annotated[bool, Option("--norms", help="Use the typical children alone (20 or more): a centile, and no label.")]
 
 
 @app.command()
@@ -45,6 +48,7 @@ def demo(
 def train(
     study: options.Study,
     out: Annotated[Path, Option(metavar="M.vam", help="The model file; its card goes beside it.")] = Path("model.vam"),
+    norms: Norms = False,
     target_sensitivity: TargetSensitivity = None,
     target_specificity: TargetSpecificity = None,
     features: options.Features = None,
@@ -70,9 +74,14 @@ def train(
         seed=seed,
         target_sensitivity=target_sensitivity,
         target_specificity=target_specificity,
+        norms=norms or None,
     )
+    options.refuse_idle(chosen)
     info = train(study, out, where=where, jobs=jobs, language=language, paper=paper, **chosen).info
-    _show_validation(info.validation, info.marks)
+    if info.is_norms:
+        _show_norms(info)
+    else:
+        _show_validation(info.validation, info.marks)
     for reason in info.reasons_against:
         print(f"Every result from this model will be inconclusive. {reason.text()}")
     print(f"Model: {out}\nModel card: {out.with_suffix('.pdf')}")
@@ -91,6 +100,7 @@ def evaluate(
     faults: Annotated[bool, Option("--faults", help="Put accidents into the held-out recordings.")] = False,
     model: Annotated[Path | None, Option(metavar="M.vam", help="Test this frozen model on the study.")] = None,
     train_on: Annotated[Path | None, Option(metavar="STUDY", help="Fit on this other study.")] = None,
+    norms: Norms = False,
     target_sensitivity: TargetSensitivity = None,
     target_specificity: TargetSpecificity = None,
     features: options.Features = None,
@@ -108,6 +118,18 @@ def evaluate(
     """Measure accuracy on held-out people, beside simple baselines."""
     from asd_vam.workflows.evaluate import evaluate
 
+    chosen = options.choices(
+        settings,
+        features=features,
+        learner=learner,
+        selector=selector,
+        protocol=protocol,
+        seed=seed,
+        target_sensitivity=target_sensitivity,
+        target_specificity=target_specificity,
+        norms=norms or None,
+    )
+    options.refuse_idle(chosen)
     evaluation = evaluate(
         study,
         out,
@@ -123,18 +145,14 @@ def evaluate(
         scheduler=scheduler,
         language=language,
         paper=paper,
-        **options.choices(
-            settings,
-            features=features,
-            learner=learner,
-            selector=selector,
-            protocol=protocol,
-            seed=seed,
-            target_sensitivity=target_sensitivity,
-            target_specificity=target_specificity,
-        ),
+        **chosen,
     )
     _show_validation(evaluation.validation, evaluation.marks)
+    if evaluation.settings.norms:
+        print("Norms give no label. Sensitivity and specificity count a centile of 90 or more as positive.")
+        for group, centiles in evaluation.scores.dropna(subset="centile").groupby("group")["centile"]:
+            high = f"{(centiles >= 90).sum()} of {len(centiles)} at 90 or more"
+            print(f"{group}: median centile {centiles.median():.0f}; {high}")
     for point in evaluation.learning_curve:
         print(f"Trained on {point.amount:.0f} people: AUC {_figure(point.auc, point.auc_ci)}")
     if evaluation.permutation_p is not None:
@@ -147,6 +165,14 @@ def evaluate(
     if evaluation.faults is not None:
         _show_faults(evaluation.faults)
     print(f"Written to {out}: evaluation.json, scores.csv, {'faults.csv, ' * faults}evaluation.pdf")
+
+
+def _show_norms(info: "ModelInfo") -> None:
+    if info.marks:
+        print(", ".join(info.marks))
+    group, people = info.groups.reference, len(info.scorer.norm.ranks_z)
+    print(f"Norms from {people} {group}; {info.validation.participants[group] - people} more had no sound recording.")
+    print("Its reports give a centile, and no label. Try it on diagnosed children with: asd-vam evaluate STUDY --model")
 
 
 def _show_faults(table: "pd.DataFrame") -> None:
@@ -173,6 +199,8 @@ def _show_validation(validation: "Validation", marks: tuple[str, ...]) -> None:
     print(f"AUC {_figure(validation.auc, validation.auc_ci)}")
     print(f"Sensitivity {_figure(validation.sensitivity, validation.sensitivity_ci)}")
     print(f"Specificity {_figure(validation.specificity, validation.specificity_ci)}")
+    if alike := validation.among_alike:
+        print(f"AUC among people alike in site, age, sex and the tracker's error {_figure(alike.auc, alike.auc_ci)}")
     if validation.cllr is not None:
         print(f"Cost of the likelihood ratios (Cllr) {validation.cllr:.2f}; 1 is a test that says nothing")
     for name, baseline in validation.baselines.items():

@@ -17,7 +17,7 @@ _FIRST_COLUMNS = [
     "participant", "label", "score", "reason", "tracking_ratio", "score_low", "score_high", "cutoff", "crosses_cutoff",
     "marks", "age_years", "screened_on", "model", "recording", "report",
 ]  # fmt: skip
-COLUMNS = [*_FIRST_COLUMNS, "likelihood_ratio", "notes", "model_code"]
+COLUMNS = [*_FIRST_COLUMNS, "likelihood_ratio", "notes", "model_code", "centile", "centile_low", "centile_high"]
 Cells = dict[str, str]
 
 
@@ -43,8 +43,8 @@ def row_of(record: Mapping[str, Any], report: str, language: Language) -> Cells:
 
 
 def table_bytes(rows: Iterable[Cells]) -> bytes:
-    """Highest score first, inconclusive last."""
-    ordered = sorted(rows, key=lambda row: -float(row["score"] or -1))
+    """Highest score or centile first, inconclusive last."""
+    ordered = sorted(rows, key=lambda row: (-float(row["score"] or -1), -float(row.get("centile") or -1)))
     return csv_bytes(COLUMNS, ([row.get(column, "") for column in COLUMNS] for row in ordered))
 
 
@@ -61,7 +61,8 @@ def read_table(path: Path) -> list[Cells] | None:
 
 
 def is_our_row(row: Cells) -> bool:
-    return row["report"].endswith(".pdf") and re.fullmatch(r"(\d(\.\d+)?(e-\d+)?)?", row["score"]) is not None
+    numbers = (re.fullmatch(r"(\d\d?(\.\d+)?(e-\d+)?)?", row.get(column, "")) for column in ("score", "centile"))
+    return row["report"].endswith(".pdf") and all(numbers)
 
 
 def _in_words(note: Message, language: Language) -> str:

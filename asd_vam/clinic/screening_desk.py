@@ -20,7 +20,6 @@ from asd_vam.live.desk import Intake
 from asd_vam.live.programme import Item, Programme
 from asd_vam.live.session import Booking
 from asd_vam.model.model import Model
-from asd_vam.scoring.limits import age_reason
 from asd_vam.study.participant_identity import participant_key
 from asd_vam.study.placement import media_on_screen
 from asd_vam.study.setup import Setup
@@ -68,7 +67,7 @@ class ScreeningDesk:
             earlier = [entry for entry in day.entries() if _has_id(entry, intake.participant)]
         if model is None or setup is None:
             raise CodedError("live_choose_model")
-        if reason := age_reason(intake.child.age_years, model.info.rule.limits):
+        if reason := model.info.scorer.coverage.reason(intake.child.age_years):
             raise CodedError(reason.code, **reason.values)
         if len(earlier) > 1:
             raise CodedError("live_id_shared", participant=intake.participant)

@@ -36,6 +36,8 @@ class Settings(Record):
     """Group label -> features, for the selector `fixed`."""
 
     # Voting
+    norms: bool = False
+    """A model of the reference group alone, which gives a centile and no label."""
     vote: Literal["evidence", "hits"] = "evidence"
     recentre: bool = True
     remove_lag: bool = True
@@ -43,6 +45,11 @@ class Settings(Record):
     target_sensitivity: float | None = Field(None, gt=0, le=1)
     target_specificity: float | None = Field(None, gt=0, le=1)
     folds: int = Field(5, ge=3, le=20)
+
+    @property
+    def mends_position(self) -> bool:
+        """The published vote takes gaze as it is."""
+        return self.recentre and self.vote == "evidence"
 
     @property
     def research_only(self) -> bool:
@@ -54,6 +61,10 @@ class Settings(Record):
     def _one_target(self) -> Self:
         if self.target_sensitivity and self.target_specificity:
             raise ValueError("one cut-off meets one target: give a sensitivity or a specificity, not both")
+        if self.norms and (self.target_sensitivity or self.target_specificity):
+            raise ValueError("norms give a centile and have no cut-off: leave out the target")
+        if self.norms and self.vote == "hits":
+            raise ValueError("the published vote compares two groups' maps, so it cannot make norms")
         return self
 
 

@@ -13,7 +13,7 @@ from platformdirs import user_cache_path
 from asd_vam.core.files import file_sha256, replacing
 
 # Raise this whenever the same stimulus would give other results.
-VERSION = 8
+VERSION = 9
 Entry = TypeVar("Entry")
 
 

@@ -114,6 +114,17 @@ class Atlas:
         rise_x = (second - first + (fourth - third - second + first) * (down - top)) * columns * (across > 0)
         return upper + (lower - upper) * (down - top), np.stack([rise_x, (lower - upper) * rows * (down > 0)])
 
+    def draw(
+        self, density: Floats, segment: Integers, rng: np.random.Generator, shares: Floats
+    ) -> tuple[Floats, Floats]:
+        """A place in each of these segments: the one at which each share of its map's mass is reached."""
+        mass = np.append(0, density.astype(np.float32).cumsum(dtype=float))
+        first, last = mass[self.first_cell[[segment, segment + 1]]]
+        cell = np.searchsorted(mass, first + shares * (last - first), "right") - 1
+        row, column = np.divmod(cell - self.first_cell[segment], self.columns[segment])
+        across, down = rng.random((2, len(segment)))
+        return (column + across) / self.columns[segment], (row + down) / self.rows[segment]
+
     def segments_of(self, stimulus: int) -> slice:
         return slice(self.first_segment[stimulus], self.first_segment[stimulus + 1])
 

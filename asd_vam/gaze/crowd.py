@@ -1,4 +1,4 @@
-"""Where viewers look at each moment, whatever their group. Repair and the gates rest on it, so they favour neither."""
+"""Where viewers look at each moment, whatever their group. The quality check rests on it, so it favours neither."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -18,6 +18,7 @@ from asd_vam.stimuli.records import Segment
 NEEDED_VIEWERS = 3
 MOMENT_MS, MOST_MOMENTS = 100, 4000
 GRID_CELLS = 48
+PATH_CELLS = 64
 # A narrow blur places gaze, and a wide one forgives where few viewers were.
 BLURS_DEG, WIDE_SHARE, UNIFORM_SHARE = (0.8, 2.5), 0.3, 0.05
 
@@ -37,39 +38,28 @@ class Crowd:
     def log_density(self) -> Floats:
         return np.log(self.density)
 
-    @cached_property
-    def scene_levels(self) -> Floats:
-        """(2, moment): the log density that gaze typically meets outside the geometric scene, and in it."""
-        starts = self.atlas.first_cell[:-1]
-        weights = np.stack([~self.atlas.geometric_cells, self.atlas.geometric_cells]) * self.density
-        totals = np.add.reduceat(weights, starts, axis=1)
-        return np.asarray(np.add.reduceat(weights * self.log_density, starts, axis=1) / np.where(totals > 0, totals, 1))
+    def likeness(self, points: Points) -> tuple[Floats, Floats]:
+        """(point,) each: the log density there, and that of gaze which follows the map. Uniform gaze has 0.
 
-    def likeness(self, points: Points) -> Floats:
-        """(point,): the log density there, with neither of two scenes favoured. Uniform gaze has 0."""
+        Of two scenes, each is taken by itself, so that neither is favoured.
+        """
         moment = self.atlas.nearest_segment(points.stimulus, points.time_ms)
         cells = self.atlas.cell(moment, points.x, points.y)
-        if not self.atlas.has_two_scenes.any():
-            return self.log_density.take(cells)
-        return np.asarray(
-            self.log_density.take(cells) - self._scene_excess[self.atlas.geometric_cells[cells].astype(int), moment]
-        )
+        level, usual = self._scene_levels[:, self.atlas.geometric_cells[cells].astype(int), moment]
+        return self.log_density.take(cells) - level, usual - level
 
     @cached_property
-    def usual_likeness(self) -> Floats:
-        """(moment,): that of gaze which follows the map. It is high where everyone looks at one spot."""
-        starts, likeness = self.atlas.first_cell[:-1], self.log_density
-        if self.atlas.has_two_scenes.any():
-            moment = np.repeat(np.arange(len(self.atlas)), np.diff(self.atlas.first_cell))
-            likeness = likeness - self._scene_excess[self.atlas.geometric_cells.astype(int), moment]
-        return np.asarray(np.add.reduceat(likeness * self.density, starts) / np.add.reduceat(self.density, starts))
-
-    @cached_property
-    def _scene_excess(self) -> Floats:
-        """(2, moment): the log of the mean density outside the geometric scene, and in it."""
-        sides, starts = np.stack([~self.atlas.geometric_cells, self.atlas.geometric_cells]), self.atlas.first_cell[:-1]
-        mass, cells = (np.add.reduceat(own, starts, axis=1, dtype=float) for own in (sides * self.density, sides))
-        return np.asarray(np.log(np.where(cells > 0, mass, 1) / np.maximum(cells, 1)))
+    def _scene_levels(self) -> Floats:
+        """(2, whether geometric, moment): the log of the mean density, and the mean log that gaze meets."""
+        starts, geometric = self.atlas.first_cell[:-1], self.atlas.geometric_cells
+        levels = np.zeros((2, 2, len(self.atlas)))
+        for scene, inside in enumerate([~geometric, geometric][: 1 + bool(self.atlas.has_two_scenes.any())]):
+            density = self.density * inside
+            cells, mass, logs = (
+                np.add.reduceat(row, starts, dtype=float) for row in (inside, density, density * self.log_density)
+            )
+            levels[:, scene] = np.log(np.where(cells, mass, 1) / np.maximum(cells, 1)), logs / np.where(cells, mass, 1)
+        return levels
 
     def seen(self, points: Points) -> Points:
         """The points at moments that have a map."""
@@ -158,14 +148,27 @@ def crowd_from_maps(atlas: Atlas, values: Floats, usable: Flags, size_deg: Float
 
 
 def typical_path(viewers: Sequence[Points], moments: Atlas) -> Floats:
-    """(moment, xy): the viewers' median place at each moment, in 0..1; NaN where too few looked."""
+    """(moment, xy): about the viewers' median place at each moment, in 0..1; NaN where too few looked."""
     places = np.full((len(viewers) + 1, len(moments), 2), np.nan)
     for own, points in zip(places, viewers, strict=False):
         points, moment = points.placed(moments)
         gaze_ms = np.bincount(moment, points.weight_ms, len(moments))
         sums = [np.bincount(moment, axis * points.weight_ms, len(moments)) for axis in (points.x, points.y)]
         own[:] = np.transpose(sums / np.where(gaze_ms > 0, gaze_ms, np.nan))
-    return np.asarray(quantile_of_known(places, 0.5, NEEDED_VIEWERS).astype(np.float16), np.float32)
+    return anonymous_path(quantile_of_known(places, 0.5, NEEDED_VIEWERS), moments)
+
+
+def anonymous_path(medians: Floats, moments: Atlas) -> Floats:
+    """A median is often one viewer's own place. So it is averaged with its neighbours in time, and put on a grid."""
+    known = np.isfinite(medians)
+    sums, counts = np.where(known, medians, 0), known.astype(float)
+    follows = (np.diff(moments.stimulus) == 0)[:, None] / 2
+    for table in (sums, counts):
+        earlier, later = table[:-1] * follows, table[1:] * follows
+        table[1:] += earlier
+        table[:-1] += later
+    cell = np.floor(sums / np.where(known, counts, np.nan) * PATH_CELLS).clip(0, PATH_CELLS - 1)
+    return np.asarray((cell + 0.5) / PATH_CELLS, np.float32)
 
 
 def quantile_of_known(values: Floats, share: float, needed: int) -> Floats:

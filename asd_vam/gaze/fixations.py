@@ -11,6 +11,7 @@ import numpy as np
 from pydantic import Field
 
 from asd_vam.core.records import Flags, Floats, Integers, Record
+from asd_vam.core.settings import Settings
 from asd_vam.gaze.showings import OVERRUN_MS, OVERRUN_SHARE
 
 _MEDIAN_OF_ABSOLUTE_STEPS = 0.6745 * 2**0.5
@@ -41,6 +42,10 @@ class FixationFilter(Record):
     overrun_ms: float = OVERRUN_MS
     overrun_share: float = OVERRUN_SHARE
     """A video that started late or stalled runs on past its length. Gaze is read this far past it, for repair."""
+
+
+def fixation_filter(settings: Settings) -> FixationFilter:
+    return FixationFilter(kind="velocity" if settings.vote == "hits" else "pieces")
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,7 +1,9 @@
 """All that one person looked at: points on the stimuli, with their fixations, saccades and gaps."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from datetime import date
 from functools import cached_property
 from typing import Self
 
@@ -128,13 +130,39 @@ class Gaze:
     def with_points(self, points: Points) -> Self:
         return replace(self, points=points)
 
+    def reframed(self, points: Points, scale: Floats | tuple[float, float], about: float) -> Points:
+        """These points scaled in the screen's pixels, about its centre (0.5) or its top left corner (0)."""
+        fixed = np.zeros((len(self.atlas.timelines), 2))
+        for placed in self.showings:
+            screen_px = np.array([placed.screen.width_px, placed.screen.height_px])
+            fixed[placed.stimulus] = (about * screen_px - placed.area[:2]) / placed.area[2:]
+        x, y = (fixed[points.stimulus] + (np.transpose(points.xy) - fixed[points.stimulus]) * scale).T
+        return replace(points, x=x, y=y)
+
 
 def gaze_on(atlas: Atlas, recordings: Sequence[tuple[Recording, Setup]], fixations: FixationFilter) -> Gaze | None:
-    """One person's recordings, joined. None where they show none of the stimuli."""
-    if not (placed := place_showings(recordings, atlas.timelines)):
+    """One person's recordings, joined, whatever order they are given in. None where they show none of the stimuli."""
+    if not (placed := place_showings(sorted(recordings, key=lambda pair: _when(pair[0])), atlas.timelines)):
         return None
-    first, *later = (gaze_of(atlas, showings, fixations) for showings in choices_of_showings(placed))
+    rounds = sorted(choices_of_showings(placed), key=_precedence)
+    first, *later = (gaze_of(atlas, showings, fixations) for showings in rounds)
     return replace(first, repeats=tuple(later))
+
+
+def _when(recording: Recording) -> tuple[date, list[str], str]:
+    """By day, then by file name, with `part 2` before `part 10`. Recordings of one file keep their order."""
+    name = [piece.zfill(20) if piece.isdigit() else piece for piece in re.split(r"(\d+)", recording.file_name)]
+    return recording.recorded_on or date.max, name, recording.file_sha256
+
+
+def _precedence(showings: Sequence[PlacedShowing]) -> tuple[date, float, list[str]]:
+    """Which of several rounds counts. Within a file it is the first; between files of one day, the better tracked."""
+    recordings = list({placed.recording.file_sha256: placed.recording for placed in showings}.values())
+    return (
+        max(recording.recorded_on or date.max for recording in recordings),
+        -min(recording.tracking_ratio or 0 for recording in recordings),
+        sorted(recording.file_sha256 for recording in recordings),
+    )
 
 
 def gaze_of(atlas: Atlas, showings: Sequence[PlacedShowing], fixations: FixationFilter) -> Gaze:
@@ -183,6 +211,8 @@ class _Rows:
         raw_deg = (np.stack([showing.x_px[rows], showing.y_px[rows]], axis=1) - placed.area[:2]) / px_per_degree
         self.pieces: Pieces = fit_pieces(self.starts_ms, self.weight_ms, raw_deg, are_fixations, fixations)
         self.moves = signal.steady_moves(self.starts_ms[: 0 if are_fixations else None], raw_deg)
+        resting = self.pieces.at_rest
+        self.creeps = signal.creep_speeds(self.starts_ms[resting], raw_deg[resting], self.pieces.fixation[resting])
         self.eyes_deg = None if showing.eyes_px is None else showing.eyes_px[:, rows] / px_per_degree
         self._filter = fixations
         self._position_deg = self.pieces.position_deg if fixations.kind == "pieces" else raw_deg
@@ -221,10 +251,12 @@ def _signal(all_rows: Sequence[_Rows]) -> signal.Signal:
     share_left = np.sqrt([min(own.pieces.step_ms / TYPICAL_FIXATION_MS, 1) for own in all_rows])
     jumps = [signal.eye_jumps(own.eyes_deg) for own in all_rows if own.eyes_deg is not None]
     apart_deg = np.concatenate([np.empty(0), *(apart for apart, _ in jumps)])
+    creeps = np.concatenate([rows.creeps for rows in all_rows])
     return signal.Signal(
         float(np.average(noise_deg, weights=gaze_ms)),
         float(np.average(noise_deg * share_left, weights=gaze_ms)),
         *signal.strongest_beat([own.moves for own in all_rows]),
+        creep_deg_per_s=float(np.quantile(creeps, 0.25)) if len(creeps) else 0.0,
         eyes_apart_deg=float(np.median(apart_deg)) if len(apart_deg) else 0.0,
         eye_changes_per_s=1000 * sum(changes for _, changes in jumps) / float(gaze_ms.sum()),
     )

@@ -2,9 +2,12 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from asd_vam.core.records import Flags, Floats
 from asd_vam.gaze.atlas import Atlas
 from asd_vam.gaze.crowd import Crowd
+from asd_vam.gaze.points import Points
 
 REFERENCE, CASE = 0, 1
 """The order of the groups in every array."""
@@ -12,12 +15,15 @@ REFERENCE, CASE = 0, 1
 
 @dataclass(frozen=True, eq=False)
 class GroupMaps:
-    """Each group's attention: of a whole atlas as (group, cell), or of one stimulus as (group, segment, y, x)."""
+    """Each group's attention: of a whole atlas as (group, cell), or of one stimulus as (group, segment, y, x).
+
+    Norms have the reference group alone.
+    """
 
     values: Floats
     """float16: gaze density with mean 1, or 0 and 1 under the vote `hits`."""
     usable: Flags
-    """(segment,): both groups have a map."""
+    """(segment,): every group has a map."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,4 +32,11 @@ class Maps:
     groups: GroupMaps
     crowd: Crowd
     typical_path: Floats | None = None
-    """(moment of the crowd, xy): the reference group's median place."""
+    """(moment of the crowd, xy): where the reference group looked."""
+
+    def from_typical_deg(self, points: Points) -> Floats:
+        """How far each point is from the typical path, in degrees at the size at which the cohort saw the stimulus."""
+        if self.typical_path is None:
+            return np.full(len(points), np.nan)
+        typical = self.typical_path[self.crowd.atlas.nearest_segment(points.stimulus, points.time_ms)]
+        return np.asarray(np.hypot(*((np.transpose(points.xy) - typical) * self.crowd.size_deg[points.stimulus]).T))

@@ -48,9 +48,13 @@ class Points:
         return np.stack([(self.x - 0.5) * self.width_deg, (self.y - 0.5) * self.height_deg], axis=1)
 
     @property
+    def xy(self) -> tuple[Floats, Floats]:
+        return self.x, self.y
+
+    @property
     def spread_deg(self) -> float:
         """How far the gaze lies from its own median, on average."""
-        position_deg = self.evenly(200).position_deg if len(self) else np.zeros((1, 2))
+        position_deg = self.position_deg if len(self) else np.zeros((1, 2))
         return float(np.hypot(*(position_deg - np.median(position_deg, axis=0)).T).mean())
 
     def placed(self, atlas: Atlas) -> tuple[Self, Integers]:
@@ -64,10 +68,24 @@ class Points:
         across, down = np.transpose(error_deg)
         return replace(self, x=self.x - across / self.width_deg, y=self.y - down / self.height_deg)
 
-    def earlier(self, lag_ms: float, atlas: Atlas) -> Self:
-        return replace(self, time_ms=self.time_ms - lag_ms * atlas.is_moving[self.stimulus])
+    def seen_at(self, size_deg: Floats) -> Self:
+        """With degrees counted as if each stimulus had had this (stimulus, 2) width and height."""
+        width_deg, height_deg = size_deg[self.stimulus].T
+        return replace(self, width_deg=width_deg, height_deg=height_deg)
 
-    def evenly(self, count: int) -> Self:
-        """This many points at equal steps of gaze time, so that each weighs the same."""
+    def clock_ms_at(self, shares: Floats) -> Floats:
+        """The times by which these shares of the gaze had been recorded."""
         elapsed_ms = self.weight_ms.cumsum()
-        return self[np.searchsorted(elapsed_ms, (np.arange(count) + 0.5) / count * elapsed_ms[-1])]
+        return np.asarray(np.interp(shares * elapsed_ms[-1], elapsed_ms, self.clock_ms))
+
+    def in_steps(self, step_ms: float) -> Self:
+        """One point for each fixation within each step of the clock."""
+        if not len(self):
+            return self
+        firsts = np.flatnonzero(
+            np.append(True, (np.diff(self.clock_ms // step_ms) != 0) | (np.diff(self.fixation) != 0))
+        )
+        weight_ms = np.add.reduceat(self.weight_ms, firsts)
+        values = np.array([self.time_ms, self.clock_ms, self.x, self.y])
+        time_ms, clock_ms, x, y = np.add.reduceat(values * self.weight_ms, firsts, axis=1) / weight_ms
+        return replace(self[firsts], time_ms=time_ms, clock_ms=clock_ms, weight_ms=weight_ms, x=x, y=y)

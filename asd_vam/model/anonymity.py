@@ -14,7 +14,7 @@ from asd_vam.core.text import folded
 from asd_vam.model.model import NEEDED_PEOPLE, ModelInfo
 from asd_vam.model.small_cells import SUMMARISED_PEOPLE, publishable
 from asd_vam.model.validation import NO_GROUP, Baseline, Cohort, Counts, Exclusion, GroupSummary, Spread, Validation
-from asd_vam.scoring.limits import half_years
+from asd_vam.scoring.coverage import rounded_age
 from asd_vam.study.setup import Groups, Setup
 
 OTHER_REASONS = "other"
@@ -29,21 +29,18 @@ def anonymised(info: ModelInfo) -> ModelInfo:
         return info
     others = tuple(one for one in info.groups.others if len(info.validation.scores.get(one, ())) >= SUMMARISED_PEOPLE)
     groups = info.groups.model_copy(update={"others": others})
-    validation = _validation(info.validation, groups)
-    ages = info.rule.limits.age_range_years
-    limits = info.rule.limits.model_copy(update={"age_range_years": ages and tuple(map(half_years, ages))})
+    validation = _validation(info.validation, groups, info.is_norms)
     changes = {
         "groups": groups,
         "validation": validation,
         "cohort": _cohort(info.cohort, validation, groups),
         "setups": _setups(info.setups, info.cohort),
-        "rule": info.rule.model_copy(update={"limits": limits}),
         "is_anonymised": True,
     }
     return info.model_copy(update=changes)
 
 
-def _validation(validation: Validation, groups: Groups) -> Validation:
+def _validation(validation: Validation, groups: Groups, is_norms: bool) -> Validation:
     def of_groups(name: str) -> dict[str, object]:
         return {label: value for label, value in getattr(validation, name).items() if label in groups.labels}
 
@@ -52,10 +49,17 @@ def _validation(validation: Validation, groups: Groups) -> Validation:
         label: _pooled(validation.inconclusive_reasons.get(label, {})) for label in groups.labels
     }
     scores = {label: validation.scores.get(label, ()) for label in groups.labels}
-    if min(map(len, scores.values())) < SUMMARISED_PEOPLE:
+    if is_norms or min(map(len, scores.values())) < SUMMARISED_PEOPLE:
         # Every figure would come close to someone's own result. Such a model gives no labels in any case.
+        # Norms have no accuracy, and their scorer holds the ranks.
         figures = [name for name, value in validation if isinstance(value, float) or name.endswith("_ci")]
-        nothing: dict[str, object] = {"called_case": {}, "baselines": {}, "ratios": {}, "subgroups": ()}
+        nothing: dict[str, object] = {
+            "called_case": {},
+            "baselines": {},
+            "ratios": {},
+            "subgroups": (),
+            "among_alike": None,
+        }
         counts = Counts(true_positive=0, false_negative=0, false_positive=0, true_negative=0)
         level = {label: (0.5,) * len(own) for label, own in scores.items()}
         return validation.model_copy(
@@ -121,7 +125,7 @@ def _cohort(cohort: Cohort, validation: Validation, groups: Groups) -> Cohort:
         "exclusions": exclusions,
         "where": "…" if could_name or picks_few else cohort.where,
         "groups": {label: _summary(cohort.groups[label], label, validation) for label in groups.labels},
-        "age_range_years": cohort.age_range_years and tuple(map(half_years, cohort.age_range_years)),
+        "age_range_years": cohort.age_range_years and tuple(map(rounded_age, cohort.age_range_years)),
     }
     return cohort.model_copy(update=changes)
 
@@ -153,7 +157,7 @@ def _summary(summary: GroupSummary, label: str, validation: Validation) -> Group
     median = summary.age_median_years if summary.ages_known >= SUMMARISED_PEOPLE else None
     changes = {
         "age_range_years": None,
-        "age_median_years": median and half_years(median),
+        "age_median_years": median and rounded_age(median),
         "sexes": scored("sex"),
         "sites": scored("site"),
         "regions": ranges(summary.regions),

@@ -17,14 +17,14 @@ from numpy.typing import NDArray
 from asd_vam.core.errors import CodedError, InputError
 from asd_vam.core.files import file_sha256, replacing
 from asd_vam.gaze.atlas import Atlas
-from asd_vam.gaze.crowd import moments_of
+from asd_vam.gaze.crowd import Moments, moments_of
 from asd_vam.gaze.maps import GroupMaps
 from asd_vam.gaze.timeline import Timeline
-from asd_vam.model import format_1
+from asd_vam.model import migrations
 from asd_vam.model.anonymity import anonymised
 from asd_vam.model.model import Model, ModelCrowd, ModelInfo, ModelStimulus
 
-FORMAT, FORMAT_VERSION = "asd-vam model", 2
+FORMAT, FORMAT_VERSION = "asd-vam model", 3
 # An hour of video at four segments a second unpacks to about 1 GB.
 MAX_UNPACKED_BYTES = 1_500_000_000
 MAX_JSON_BYTES = 50_000_000
@@ -54,15 +54,16 @@ def save_model(model: Model, path: Path) -> None:
         raise InputError(f"{path}: the model would be over {MAX_UNPACKED_BYTES / 1e9} GB. Train on fewer stimuli.")
     digests = {name: hashlib.sha256(data).hexdigest() for name, data in members.items()}
     manifest = json.dumps({"format": FORMAT, "format_version": FORMAT_VERSION, "sha256": digests}, indent=1)
-    with replacing(path) as draft, zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive:
+    with replacing(path) as draft, zipfile.ZipFile(draft, "w") as archive:
         for name, data in {_MANIFEST: manifest.encode(), **members}.items():
-            archive.writestr(name, data)
+            # Without the time, so that the same model always has the same hash.
+            archive.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED)
 
 
 def read_model_info(path: Path) -> ModelInfo:
     """The model's description alone, which is quick."""
     with _opened(path) as archive:
-        return archive.model().info if archive.version == 1 else archive.info()
+        return archive.info() if archive.version == FORMAT_VERSION else archive.model().info
 
 
 def load_model(path: Path | str) -> Model:
@@ -100,30 +101,35 @@ class _Archive:
         return ModelInfo.model_validate_json(self._read(_INFO))
 
     def model(self) -> Model:
-        if self.version == 1:
+        if self.version == FORMAT_VERSION:
+            info = self.info()
+            stimuli = self._stimuli(info.timelines, groups=1 if info.is_norms else 2)
+            model = Model(info, stimuli, self._crowd(info.timelines, info.moments))
+        else:
             content = json.loads(self._read(_INFO))
             timelines = [Timeline.model_validate(timeline) for timeline in content["timelines"]]
-            usual = [
-                self._array(f"stimuli/{n}/reference.npy", "<f8", (len(one.segments),))
-                for n, one in enumerate(timelines)
-            ]
-            model = format_1.migrated(content, self._stimuli(timelines), np.concatenate(usual))
-        else:
-            info = self.info()
-            model = Model(info, self._stimuli(info.timelines), self._crowd(info))
+            if self.version == 1:
+                usual = [
+                    self._array(f"stimuli/{index}/reference.npy", "<f8", (len(timeline.segments),))
+                    for index, timeline in enumerate(timelines)
+                ]
+                model = migrations.from_format_1(content, self._stimuli(timelines), np.concatenate(usual))
+            else:
+                crowd = self._crowd(timelines, content["moments"] and Moments.model_validate(content["moments"]))
+                model = migrations.from_format_2(content, self._stimuli(timelines), crowd)
         if self._unread:
             raise ValueError("members that belong to no stimulus")
         return model
 
-    def _stimuli(self, timelines: Sequence[Timeline]) -> tuple[ModelStimulus, ...]:
-        return tuple(self._stimulus(index, timeline) for index, timeline in enumerate(timelines))
+    def _stimuli(self, timelines: Sequence[Timeline], groups: int = 2) -> tuple[ModelStimulus, ...]:
+        return tuple(self._stimulus(index, timeline, groups) for index, timeline in enumerate(timelines))
 
-    def _crowd(self, info: ModelInfo) -> ModelCrowd | None:
-        if info.moments is None:
+    def _crowd(self, timelines: Sequence[Timeline], moments: Moments | None) -> ModelCrowd | None:
+        if moments is None:
             return None
-        if sum(one.duration_ms for one in info.timelines if one.is_moving) / info.moments.step_ms > MAX_MEMBERS:
+        if sum(timeline.duration_ms for timeline in timelines if timeline.is_moving) / moments.step_ms > MAX_MEMBERS:
             raise ValueError("more moments than any model has")
-        atlas = moments_of(Atlas(info.timelines), info.moments)
+        atlas = moments_of(Atlas(timelines), moments)
         path = self._array("crowd/typical_path.npy", "<f2", (len(atlas), 2))
         return ModelCrowd(
             density=self._array("crowd/density.npy", "<f2", (int(atlas.first_cell[-1]),)),
@@ -131,14 +137,14 @@ class _Archive:
             typical_path=np.where(path == _NO_PLACE, np.nan, path),
         )
 
-    def _stimulus(self, index: int, timeline: Timeline) -> ModelStimulus:
+    def _stimulus(self, index: int, timeline: Timeline, groups: int) -> ModelStimulus:
         folder, segments = f"stimuli/{index}/", len(timeline.segments)
         shape = (segments, *timeline.grid)
         regions = [name for name in self._unread if name.startswith(f"{folder}regions/")]
         frames = range(segments if timeline.media and timeline.votes else 0)
         return ModelStimulus(
             maps=GroupMaps(
-                values=self._array(f"{folder}maps.npy", "<f2", (2, *shape)),
+                values=self._array(f"{folder}maps.npy", "<f2", (groups, *shape)),
                 usable=self._array(f"{folder}usable.npy", "|b1", (segments,)),
             ),
             regions={Path(name).stem: self._array(name, "<f2", shape) for name in regions},

@@ -16,7 +16,8 @@ from asd_vam.gaze.crowd import Crowd, Moments, crowd_from_maps, moments_of
 from asd_vam.gaze.maps import GroupMaps, Maps
 from asd_vam.gaze.timeline import Timeline
 from asd_vam.model.validation import Cohort, Validation
-from asd_vam.scoring.rule import Rule
+from asd_vam.quality.quality import CohortGaze
+from asd_vam.scoring.scorer import Scorer
 from asd_vam.study.setup import Groups, Setup
 
 # Ours: with fewer held-out people in a group, a model gives no labels.
@@ -35,9 +36,8 @@ class ModelInfo(Record):
     timelines: tuple[Timeline, ...]
     stimulus_size_deg: dict[str, tuple[float, float]]
     """How wide and high each stimulus was for the cohort (median)."""
-    usual_lag_ms: float
-    """How far the cohort's own gaze ran behind the maps (median)."""
-    rule: Rule
+    cohort_gaze: CohortGaze
+    scorer: Scorer
     moments: Moments | None
     """Of the crowd's maps. None for a model made in format 1, where the groups' maps stand in for those."""
     cohort: Cohort
@@ -48,15 +48,20 @@ class ModelInfo(Record):
     """See `anonymity.py`. A model stored in format 1 opens whole, so it is not."""
 
     @property
-    def cutoff(self) -> float:
-        """A score above this gets the case label."""
-        assert self.rule.scale
-        return self.rule.scale.cutoff
+    def is_norms(self) -> bool:
+        return self.scorer.contrast is None
+
+    @property
+    def cutoff(self) -> float | None:
+        """A score above this gets the case label. Norms have none."""
+        return self.scorer.contrast.cutoff if self.scorer.contrast else None
 
     @property
     def reasons_against(self) -> tuple[Message, ...]:
-        """Why this model gives no labels at all."""
-        validation = self.validation
+        """Why this model gives no results at all. Norms are refused when they are trained, if they rest on too few."""
+        if self.is_norms:
+            return ()
+        validation, alike = self.validation, self.validation.among_alike
         reasons = [
             message("model_too_small", group=group, people=people, needed=NEEDED_PEOPLE)
             for group in self.groups.trained
@@ -65,6 +70,8 @@ class ModelInfo(Record):
         if validation.auc is not None and validation.auc_ci is not None and validation.auc_ci[0] <= 0.5:
             low, high = validation.auc_ci
             reasons.append(message("model_not_above_chance", auc=validation.auc, low=low, high=high))
+        if alike and not alike.beats_chance and (alike.confound or not reasons):
+            reasons.append(message(f"model_confounded_by_{alike.confound or 'all'}"))
         return tuple(reasons)
 
     @property
@@ -78,8 +85,8 @@ class ModelInfo(Record):
     @model_validator(mode="after")
     def _whole(self) -> Self:
         segments = sum(len(timeline.segments) for timeline in self.timelines)
-        if self.rule.scale is None or any(len(part.usual) != segments for part in self.rule.scale.parts):
-            raise ValueError("the rule does not cover the stimuli")
+        if any({len(part.usual), len(part.case_excess) or segments} != {segments} for part in self.scorer.parts):
+            raise ValueError("the scorer does not cover the stimuli")
         return self
 
 
@@ -106,7 +113,7 @@ class ModelCrowd:
     typical_path: Floats
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Model:
     info: ModelInfo
     stimuli: tuple[ModelStimulus, ...]
@@ -115,11 +122,15 @@ class Model:
     file_name: str = ""
     file_sha256: str = ""
 
+    def __repr__(self) -> str:
+        kind = "norms" if self.info.is_norms else " against ".join(reversed(self.info.groups.trained))
+        return f"<Model {self.info.name!r}: {kind}, {len(self.stimuli)} stimuli, trained {self.info.trained_on}>"
+
     @cached_property
     def maps(self) -> Maps:
         info = self.info
         atlas = Atlas(info.timelines, [stimulus.regions for stimulus in self.stimuli])
-        values = np.concatenate([stimulus.maps.values.reshape(2, -1) for stimulus in self.stimuli], axis=1)
+        values = np.hstack([stimulus.maps.values.reshape(len(stimulus.maps.values), -1) for stimulus in self.stimuli])
         groups = GroupMaps(values, np.concatenate([stimulus.maps.usable for stimulus in self.stimuli]))
         size_deg = np.array([info.stimulus_size_deg[timeline.name] for timeline in info.timelines])
         if self.crowd is None or info.moments is None:

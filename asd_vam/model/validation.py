@@ -3,6 +3,8 @@
 Dictionaries "per group" are keyed by the study's labels.
 """
 
+from typing import Literal
+
 from asd_vam.core.records import Record
 
 Interval = tuple[float, float]
@@ -48,6 +50,28 @@ class CurvePoint(Record):
     """Seconds of viewing, or people trained on."""
     auc: float
     auc_ci: Interval
+    sensitivity: float | None = None
+    specificity: float | None = None
+    """Of the viewing time alone: these two count those who get a label, and the next is the share who get none."""
+    inconclusive_share: float | None = None
+
+
+class AmongAlike(Record):
+    """The accuracy among people who are alike in site, age, sex and the tracker's measured error."""
+
+    auc: float | None
+    auc_ci: Interval | None
+    """None where the groups hardly overlap."""
+    confound: Literal["site", "age", "sex", "error"] | None
+    """The one that best tells the groups apart, if any clearly does."""
+    ages_years: dict[str, Interval] = {}  # noqa: RUF012 (pydantic copies defaults)
+    """Per group, rounded, where that is the age."""
+    rarer_sex: str | None = None
+    """Where that is the sex: the one that the reference group lacks."""
+
+    @property
+    def beats_chance(self) -> bool:
+        return self.auc_ci is not None and self.auc_ci[0] > 0.5
 
 
 class Separation(Record):
@@ -98,6 +122,8 @@ class Validation(Record):
     """Per group: the held-out likelihood ratios, sorted. A model made in format 1 has none."""
     cllr: float | None = None
     """The cost of those ratios (Brümmer and du Preez 2006): 0 is perfect, and 1 is a test that says nothing."""
+    among_alike: AmongAlike | None = None
+    """None with one group, and for a stored model in which nothing points to a confound."""
 
 
 class Severity(Record):

@@ -2,14 +2,14 @@
 
 from asd_vam.core.language import catalogue
 from asd_vam.model.validation import Baseline, Validation
+from asd_vam.quality.quality import CohortGaze
 from asd_vam.reports.wording import Wording
-from asd_vam.scoring.rule import Rule
 
 # Ours: "far more often" is this many times as often, this much more, and no matter of one or two people.
 _UNEVEN_TIMES, _UNEVEN_GAP, _UNEVEN_PEOPLE = 3, 0.1, 3
 
 
-def cautions(words: Wording, validation: Validation, rule: Rule, *, with_worse: bool = True) -> list[str]:
+def cautions(words: Wording, validation: Validation, cohort_gaze: CohortGaze, *, with_worse: bool = True) -> list[str]:
     """Without `with_worse`, for a place that gives the `baseline_verdict` too."""
     found = []
     if with_worse and (winners := _named(words, validation, "worse")):
@@ -17,7 +17,7 @@ def cautions(words: Wording, validation: Validation, rule: Rule, *, with_worse: 
     if rates := uneven_rates(words, validation):
         shares = {"reference_rate": words.percent(rates[0]), "case_rate": words.percent(rates[1])}
         found.append(words("card_uneven", **shares))
-    if rule.limits.is_loose:
+    if cohort_gaze.shows_little_timing:
         found.append(words("card_little_timing"))
     return found
 

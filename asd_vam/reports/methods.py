@@ -1,14 +1,14 @@
-"""The methods, written from the settings and the stored rule so that they cannot drift from them."""
+"""The methods, written from the settings and the stored scorer so that they cannot drift from them."""
 
 from asd_vam.core.settings import Settings
 from asd_vam.gaze.showings import NEEDED_TRACKED_MS, NEEDED_TRACKED_SHARE
 from asd_vam.model.validation import Validation
 from asd_vam.reports.pdf.blocks import Story, heading, paragraph
 from asd_vam.reports.wording import Wording
-from asd_vam.scoring.rule import Rule
+from asd_vam.scoring.scorer import NEEDED_VOTES, Scorer
 
 
-def methods(words: Wording, settings: Settings, rule: Rule, validation: Validation) -> Story:
+def methods(words: Wording, settings: Settings, scorer: Scorer | None, validation: Validation) -> Story:
     """Under its heading: how the maps were made, how gaze is scored, and how the model was tested."""
     maps = [
         words("card_method_segments_by_threshold", threshold=words.number(settings.motion_threshold))
@@ -18,19 +18,17 @@ def methods(words: Wording, settings: Settings, rule: Rule, validation: Validati
         *_maps(words, settings),
     ]
     scoring = [
-        *(
-            words(f"card_method_mends_{fault}")
-            for fault in ("offset", "distortion", "lag", "playback")
-            if getattr(rule.repair, f"mends_{fault}")
-        ),
-        words(f"card_method_vote_{rule.vote.kind}"),
-        _score(words, rule),
-        gate_rule(words, rule),
-        words("card_method_examined") if rule.repair.examines and rule.limits.kind == "enough_gaze" else "",
+        words("card_method_mends_position") if settings.mends_position else "",
+        words("card_method_mends_timing") if settings.remove_lag and settings.vote == "evidence" else "",
+        words(f"card_method_vote_{settings.vote}"),
+        _score(words, scorer),
+        words("card_method_conditions") if scorer and scorer.conditions else "",
+        gate_rule(words, settings),
+        words("card_method_examined") if settings.vote == "evidence" and settings.gate == "enough_gaze" else "",
     ]
     testing = [
-        _cutoff(words, settings, rule),
-        words("card_method_ratio") if rule.scale and rule.scale.strength else "",
+        _cutoff(words, settings, scorer),
+        words("card_method_ratio") if scorer and scorer.contrast else "",
         how_validated(words, validation),
         words("card_method_seed", protocol=settings.protocol, seed=settings.seed),
     ]
@@ -38,14 +36,14 @@ def methods(words: Wording, settings: Settings, rule: Rule, validation: Validati
     return [heading(words("card_methods")), *(paragraph(text, "prose") for text in texts)]
 
 
-def is_share_of_votes(rule: Rule) -> bool:
+def is_share_of_votes(scorer: Scorer | None) -> bool:
     """As under the thesis protocol, and for a model made in format 1."""
-    return rule.scale.link == "none" if rule.scale else rule.vote.kind == "hits"
+    return scorer is not None and scorer.link == "none"
 
 
-def gate_rule(words: Wording, rule: Rule) -> str:
+def gate_rule(words: Wording, settings: Settings) -> str:
     seconds, share = words.brief(NEEDED_TRACKED_MS / 1000), words.percent(NEEDED_TRACKED_SHARE)
-    return words(f"card_method_gate_{rule.limits.kind}", seconds=seconds, share=share, votes=rule.limits.needed_votes)
+    return words(f"card_method_gate_{settings.gate}", seconds=seconds, share=share, votes=NEEDED_VOTES)
 
 
 def how_validated(words: Wording, validation: Validation) -> str:
@@ -72,17 +70,17 @@ def _maps(words: Wording, settings: Settings) -> list[str]:
     ]
 
 
-def _score(words: Wording, rule: Rule) -> str:
-    if rule.scale is None:
+def _score(words: Wording, scorer: Scorer | None) -> str:
+    if scorer is None:
         return ""
-    names = "; ".join(words.term("report_part", part.name) for part in rule.scale.parts)
-    score = words("card_method_share") if is_share_of_votes(rule) else words("card_method_sum", parts=names)
+    names = "; ".join(words.term("report_part", part.name) for part in scorer.parts)
+    score = words("card_method_share") if is_share_of_votes(scorer) else words("card_method_sum", parts=names)
     return f"{score} {words('card_method_interval')}"
 
 
-def _cutoff(words: Wording, settings: Settings, rule: Rule) -> str:
+def _cutoff(words: Wording, settings: Settings, scorer: Scorer | None) -> str:
     if settings.target_sensitivity:
         return words("card_method_target_sensitivity", target=words.percent(settings.target_sensitivity))
     if settings.target_specificity:
         return words("card_method_target_specificity", target=words.percent(settings.target_specificity))
-    return words("card_method_youden" if is_share_of_votes(rule) else "card_method_meeting")
+    return words("card_method_youden" if is_share_of_votes(scorer) else "card_method_meeting")

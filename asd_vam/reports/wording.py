@@ -7,15 +7,13 @@ from functools import cached_property
 from math import floor, log10
 
 from asd_vam.core.errors import listing
-from asd_vam.core.language import Language, Value, catalogue, format_day, translate
+from asd_vam.core.language import ADULT_YEARS, Language, Value, catalogue, format_age, format_day, translate
 from asd_vam.core.locales import format_number, format_percent
 from asd_vam.model.validation import NO_GROUP, Cohort, Interval
 from asd_vam.reports.pdf.blocks import MISSING
 from asd_vam.study.participant_words import group_of
 from asd_vam.study.setup import Groups
 
-ADULT_YEARS = 18
-_MONTHS_ALONE_UNDER_YEARS = 2
 _LEAST_P = 0.000001
 
 
@@ -100,14 +98,7 @@ class Wording:
         return MISSING if day is None else format_day(day, self.language)
 
     def age(self, age_years: float) -> str:
-        """As a clinician says it: "18 months", "2 years 3 months", and an adult's completed years."""
-        years, months = divmod(round(12 * age_years), 12)
-        if years < _MONTHS_ALONE_UNDER_YEARS:
-            return self("report_months", months=12 * years + months)
-        in_years = self("report_years", years=years)
-        if months == 0 or years >= ADULT_YEARS:
-            return in_years
-        return self("report_years_and_months", years=in_years, months=self("report_months", months=months))
+        return format_age(age_years, self.language)
 
     def sex(self, sex: str) -> str:
         return self(f"report_sex_{sex}") if sex in ("F", "M") else sex

@@ -9,7 +9,7 @@ from sklearn.tree import DecisionTreeRegressor
 from asd_vam.attention.sampling import Sample
 from asd_vam.core.records import Floats
 from asd_vam.research.blocks import Block
-from asd_vam.training.metrics import auc
+from asd_vam.validation.metrics import auc
 
 # Ours. Each tree is dealt its own pixels. One tree is enough for the curve of a single feature.
 ROWS_PER_TREE = 6000

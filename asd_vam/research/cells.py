@@ -20,8 +20,8 @@ from asd_vam.study.cohort import enrol
 from asd_vam.study.participant import Participant
 from asd_vam.study.study import Study
 from asd_vam.training.choices import resolve
-from asd_vam.training.evaluation import MAX_REPEATS, split_name
 from asd_vam.training.experiment import Experiment, prepare
+from asd_vam.validation.evaluation import MAX_REPEATS, split_name
 
 _log = logging.getLogger(__name__)
 _PACKAGE = Path(__file__).parents[1]

@@ -14,7 +14,7 @@ from asd_vam.research.difference import ALPHA
 from asd_vam.study.conditions import select
 from asd_vam.study.setup import Groups
 from asd_vam.training.people import Person
-from asd_vam.training.relations import numeric_columns
+from asd_vam.validation.relations import numeric_columns
 
 # Shapiro-Wilk needs three values.
 TESTED_PEOPLE = 3

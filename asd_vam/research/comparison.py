@@ -14,10 +14,10 @@ from asd_vam.core.settings import Settings
 from asd_vam.model.validation import Validation
 from asd_vam.research.grid import Cell, shown
 from asd_vam.research.importance import rank_features
-from asd_vam.training.crossval import with_sound_recordings
-from asd_vam.training.evaluation import evaluate_experiment
 from asd_vam.training.experiment import Experiment
-from asd_vam.training.metrics import auc_difference, has_both_groups
+from asd_vam.validation.crossval import with_sound_recordings
+from asd_vam.validation.evaluation import evaluate_experiment
+from asd_vam.validation.metrics import auc_difference, has_both_groups
 
 _FIGURES = (
     "sensitivity",

@@ -22,9 +22,9 @@ from asd_vam.research.held_out import deal_stimuli, people_per_group
 from asd_vam.research.permuting import auc_drops, out_of_bag_errors
 from asd_vam.research.profiles import profiles_of
 from asd_vam.research.resampling import resampled_means, with_interval
-from asd_vam.training.crossval import person_folds
 from asd_vam.training.experiment import Experiment
 from asd_vam.training.folds import families
+from asd_vam.validation.crossval import person_folds
 
 # Ours.
 PAIRS_PER_UNIT = 400

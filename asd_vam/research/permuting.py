@@ -10,7 +10,7 @@ from asd_vam.attention.sampling import Sample
 from asd_vam.core.errors import InputError
 from asd_vam.core.records import Floats
 from asd_vam.research.blocks import Block
-from asd_vam.training.metrics import auc
+from asd_vam.validation.metrics import auc
 
 # Ours: enough for a tree's error to settle.
 OUT_OF_BAG_ROWS = 4000

@@ -12,7 +12,7 @@ from scipy.special import ndtri
 
 from asd_vam.core.errors import InputError
 from asd_vam.core.records import Floats, Integers, Record
-from asd_vam.training.metrics import auc, share_interval
+from asd_vam.validation.metrics import auc, share_interval
 
 Figure = Literal["auc", "sensitivity", "specificity"]
 # Ours. Fewer in a group leave too few to train on once some are inconclusive.

@@ -1,1 +1,1 @@
-"""From gaze to an assessment: repair, gates, measures and the rule."""
+"""Mended gaze to a score: against both groups for a label, and against the reference group for a centile."""

@@ -27,6 +27,10 @@ _TAKEN = (
     "label",
     "reason",
     "likelihood_ratio",
+    "centile",
+    "centile_low",
+    "centile_high",
+    "age_years",
     "marks",
     "age",
     "sex",
@@ -54,12 +58,8 @@ def in_region(name: str, gaze: Gaze, maps: Maps | None) -> Floats:
 
 
 def from_typical_deg(gaze: Gaze, maps: Maps | None) -> Floats:
-    """How far each point is from where the reference group looked at that moment."""
     points, _ = gaze.placed
-    if maps is None or maps.typical_path is None:
-        return np.full(len(points), np.nan)
-    x, y = maps.typical_path[maps.crowd.atlas.nearest_segment(points.stimulus, points.time_ms)].T
-    return np.asarray(np.hypot((points.x - x) * points.width_deg, (points.y - y) * points.height_deg))
+    return maps.from_typical_deg(points) if maps else np.full(len(points), np.nan)
 
 
 def _over_time(at_points: AtPoints, gaze: Gaze, maps: Maps | None) -> float | None:

@@ -2,19 +2,20 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from math import hypot
+from math import degrees
 
 from asd_vam.core.errors import listing
 from asd_vam.core.language import Message, message
+from asd_vam.core.settings import Settings
 from asd_vam.gaze.gaze import Gaze
 from asd_vam.model.model import ModelInfo
+from asd_vam.quality.gates import meets_thesis_rule
+from asd_vam.quality.quality import Quality
 from asd_vam.recordings.recording import Recording
 from asd_vam.scoring.assess import Assessment
-from asd_vam.scoring.gates import meets_thesis_rule
-from asd_vam.scoring.records import Repaired
 from asd_vam.screening.result import Child
 from asd_vam.screening.shown import stimuli_shown
-from asd_vam.study.duplicates import gaze_digest
+from asd_vam.study.duplicates import is_among
 
 # Ours: differences smaller than these are the ordinary ones between two recordings.
 RATE_TOLERANCE = 0.1
@@ -28,8 +29,8 @@ NAMES_IN_A_NOTE = 3
 def notes_on(
     info: ModelInfo, child: Child, recordings: Sequence[Recording], assessment: Assessment
 ) -> tuple[Message, ...]:
-    gaze, notes = assessment.found.recorded, []
-    if any(gaze_digest(recording) in info.training_digests for recording in recordings):
+    gaze, notes = assessment.quality.recorded, []
+    if any(is_among(recording, info.training_digests) for recording in recordings):
         notes.append(message("in_training"))
     if child.age_years is None:
         notes.append(message("age_missing"))
@@ -37,40 +38,44 @@ def notes_on(
     if not meets_thesis_rule(gaze):
         notes.append(message("tracking_under_80", percent=100 * gaze.tracked_ms / gaze.shown_ms))
     # A fit to gaze that got no label may mean nothing.
-    if assessment.tally:
-        notes += [*_left_out(assessment.found), *_mended(info, assessment.found)]
+    if assessment.score:
+        notes += [*_left_out(assessment.quality), *_mended(info.settings, assessment.quality)]
     return tuple(
         {note.text(): note for note in (*notes, *_equipment(info, gaze), *_showings(info, gaze, recordings))}.values()
     )
 
 
-def _left_out(found: Repaired) -> Iterator[Message]:
-    if frozen_ms := found.recorded.frozen_ms:
+def _left_out(quality: Quality) -> Iterator[Message]:
+    if frozen_ms := quality.recorded.frozen_ms:
         frozen_s = sum(end - start for start, end in frozen_ms) / 1000
         yield message(
             "frozen_left_out", start_s=frozen_ms[0][0] / 1000, end_s=frozen_ms[-1][1] / 1000, frozen_s=frozen_s
         )
-    if found.with_lapse and found.lapse:
-        yield message("lapse_left_out", start_s=found.lapse.start_ms / 1000, end_s=found.lapse.end_ms / 1000)
+    if lapse := quality.lapse:
+        yield message("lapse_found", start_s=lapse.start_ms / 1000, end_s=lapse.end_ms / 1000)
+    if quality.visible.mean_hidden_share:
+        yield message("blind_area")
 
 
-def _mended(info: ModelInfo, found: Repaired) -> Iterator[Message]:
-    repair, calibration, distortion = info.rule.repair, found.calibration, found.distortion
-    if calibration and repair.mends_offset and not found.by_targets:
-        too_few = "targets_too_few" if calibration.shown else "targets_not_shown"
-        code = "targets_outlived" if calibration.is_enough else too_few
+def _mended(settings: Settings, quality: Quality) -> Iterator[Message]:
+    calibration, timing, position = quality.calibration, quality.timing, quality.position
+    if calibration and settings.mends_position and not calibration.is_enough:
+        code = "targets_too_few" if calibration.shown else "targets_not_shown"
         yield message(code, looked=len(calibration.looks), shown=calibration.shown)
-    if (lag_ms := abs(found.lag_ms - info.usual_lag_ms)) >= NOTABLE_LAG_MS:
-        yield message("lag_removed", lag_s=lag_ms / 1000)
-    for clock_ms, length_ms in found.playback.stalls_ms if repair.mends_playback else ():
+    if abs(timing.lag_ms) >= NOTABLE_LAG_MS:
+        yield message("lag_removed", lag_s=abs(timing.lag_ms) / 1000)
+    # Gaze that falls behind in a lapse says nothing of the player.
+    for clock_ms, length_ms in () if quality.lapse else timing.stalls_ms[:NAMES_IN_A_NOTE]:
         yield message("stall_removed", at_s=clock_ms / 1000, length_s=abs(length_ms) / 1000)
-    if repair.mends_playback and abs(found.playback.slowness) >= NOTABLE_SLOWNESS:
-        yield message("speed_removed", percent=100 * abs(found.playback.slowness))
-    if repair.mends_distortion and (gain := max(map(abs, distortion.gain))) >= NOTABLE_GAIN:
+    if abs(timing.slowness) >= NOTABLE_SLOWNESS and not quality.lapse:
+        yield message("speed_removed", percent=100 * abs(timing.slowness))
+    if (gain := float(abs(position.gain).max())) >= NOTABLE_GAIN:
         yield message("gain_removed", percent=100 * gain)
-    if repair.mends_distortion and (change_deg := hypot(*distortion.change_deg)) >= NOTABLE_CHANGE_DEG:
-        yield message("change_removed", change_deg=change_deg)
-    if (noise_deg := found.recorded.signal.noise_deg) >= NOTABLE_NOISE_DEG and repair.fixations.kind == "pieces":
+    if abs(position.rotation) >= NOTABLE_GAIN:
+        yield message("rotation_removed", angle_deg=abs(degrees(position.rotation)))
+    if position.change_deg >= NOTABLE_CHANGE_DEG:
+        yield message("change_removed", change_deg=position.change_deg)
+    if (noise_deg := quality.recorded.signal.noise_deg) >= NOTABLE_NOISE_DEG and settings.vote == "evidence":
         yield message("noise_removed", noise_deg=noise_deg)
 
 

@@ -2,14 +2,15 @@
 
 import numpy as np
 
+from asd_vam.core.settings import Settings
 from asd_vam.scoring.assess import Assessment
-from asd_vam.screening.result import Quality, TargetCheck, TargetLook
+from asd_vam.screening.result import QualityFigures, TargetCheck, TargetLook
 
 
-def quality_of(assessment: Assessment) -> Quality:
-    found = assessment.found
-    gaze = found.recorded
-    return Quality(
+def quality_of(assessment: Assessment, settings: Settings) -> QualityFigures:
+    found = assessment.quality
+    gaze, by_targets = found.recorded, found.calibration is not None and found.calibration.is_enough
+    return QualityFigures(
         shown_ms=gaze.shown_ms,
         tracked_ms=gaze.tracked_ms,
         off_stimulus_share=assessment.measures["off_stimulus_share"],
@@ -17,9 +18,9 @@ def quality_of(assessment: Assessment) -> Quality:
         sampling_hz=gaze.sampling_hz,
         precision_deg=gaze.precision_deg,
         calibration_accuracy_deg=gaze.stated_accuracy_deg,
-        offset_deg=found.distortion.offset_deg,
-        lag_ms=found.lag_ms,
-        corrected_by="targets" if found.by_targets else "maps" if assessment.rule.repair.mends_offset else "nothing",
+        offset_deg=(0, 0) if by_targets else (found.position.offset_deg * found.size_ratio).tolist(),
+        lag_ms=found.timing.lag_ms,
+        corrected_by=("targets" if by_targets else "maps") if settings.mends_position else "nothing",
         noise_deg=gaze.signal.noise_deg,
         in_step_z=None if found.step_z is None else max(found.step_z, found.jump_z),
     )
@@ -27,11 +28,10 @@ def quality_of(assessment: Assessment) -> Quality:
 
 def target_check(assessment: Assessment) -> TargetCheck | None:
     """None where the model's stimuli have no targets."""
-    gaze, calibration, repair = assessment.found.recorded, assessment.found.calibration, assessment.rule.repair
+    gaze, calibration, timing = assessment.quality.recorded, assessment.quality.calibration, assessment.quality.timing
     if calibration is None:
         return None
-    left_deg = calibration.held_out_deg
-    arrival_ms = calibration.arrival_ms(repair.calibration.needed_arrivals)
+    left_deg, error = calibration.held_out_deg, calibration.error
     return TargetCheck(
         shown=calibration.shown,
         looks=tuple(
@@ -47,8 +47,9 @@ def target_check(assessment: Assessment) -> TargetCheck | None:
         accuracy_before_deg=calibration.recorded_accuracy_deg,
         accuracy_deg=calibration.accuracy_deg,
         precision_deg=gaze.signal.noise_deg,
-        offset_deg=None if calibration.offsets_deg is None else np.mean(calibration.offsets_deg, axis=0).tolist(),
-        gain=None if calibration.gain is None else calibration.gain.tolist(),
+        offset_deg=error and error.offset_deg.tolist(),
+        rotation_deg=error and np.degrees(error.rotation),
+        gain=error and error.gain.tolist(),
         drift_deg=calibration.drift_deg,
-        lag_ms=None if arrival_ms is None or repair.usual_arrival_ms is None else arrival_ms - repair.usual_arrival_ms,
+        lag_ms=timing.lag_ms if error and timing.paths else None,
     )

@@ -9,7 +9,8 @@ from asd_vam.core.language import Message
 from asd_vam.core.records import Record
 from asd_vam.model.validation import Interval
 
-INCONCLUSIVE = "inconclusive"
+INCONCLUSIVE, NO_LABEL = "inconclusive", "none"
+Outcome = Literal["case", "reference", "centile", "inconclusive"]
 
 
 class Child(Record):
@@ -27,7 +28,7 @@ class RecordingFacts(Record):
     recorded_on: date | None
 
 
-class Quality(Record):
+class QualityFigures(Record):
     shown_ms: float
     tracked_ms: float
     off_stimulus_share: float | None
@@ -71,11 +72,23 @@ class TargetCheck(Record):
     precision_deg: float
     """How much single samples scatter, on each axis."""
     offset_deg: tuple[float, float] | None
+    rotation_deg: float | None = None
+    """Clockwise."""
     gain: tuple[float, float] | None
     """0.1 means that gaze was recorded 10% too far from the centre."""
     drift_deg: float | None
     lag_ms: float | None
-    """How much later than the cohort's the eyes reached the targets in the video."""
+    """How much later than the cohort's the eyes followed the video."""
+
+
+class Rank(Record):
+    """Where a person stands among the reference group, at the same age and under the same conditions."""
+
+    further_than: int
+    of_people: int
+    centile: float
+    z: float
+    """In the reference group's standard deviations."""
 
 
 class SegmentVote(Record):
@@ -94,11 +107,19 @@ class SegmentVote(Record):
 class Result(Record):
     participant: str
     label: str
-    """One of the study's two labels, or `inconclusive`."""
-    outcome: Literal["case", "reference", "inconclusive"]
+    """One of the study's two labels, or `inconclusive`. Norms give `none`, or `inconclusive`."""
+    outcome: Outcome
     score: float | None
+    """None from norms."""
     score_interval: Interval | None
-    """Variation within this recording."""
+    """Where the score might lie on another day."""
+    centile: float | None = None
+    """0 to 100, among the reference group; higher is further from typical."""
+    centile_low: float | None = None
+    centile_high: float | None = None
+    rank: Rank | None = None
+    part_ranks: dict[str, Rank] = {}  # noqa: RUF012 (pydantic copies defaults)
+    """The same for each part of the score. Higher is always further towards what autistic people do."""
     likelihood_ratio: float | None = None
     """How many times as often such a score is met in the case group as in the reference group."""
     likelihood_ratio_interval: Interval | None = None
@@ -106,8 +127,9 @@ class Result(Record):
     """The lowest and highest ratio that the cohort can show. A ratio or an end at a cap may truly lie beyond it."""
     parts: dict[str, float] = {}  # noqa: RUF012 (pydantic copies defaults)
     """What `votes` and each other part added to the score's sum. Above 0 is towards the case group."""
-    cutoff: float
+    cutoff: float | None
     crosses_cutoff: bool
+    """For norms: the interval holds the 90th centile."""
     reason: str | None
     """`reasons` in words, in the language asked for."""
     reasons: tuple[Message, ...]
@@ -129,7 +151,7 @@ class Result(Record):
     recording: RecordingFacts
     """The first of `recordings`."""
     recordings: tuple[RecordingFacts, ...] = ()
-    quality: Quality
+    quality: QualityFigures
     targets: TargetCheck | None = None
     regions: dict[str, float]
     """The share of gaze on `face`, `eyes`, `mouth`, `person` and `geometric_scene`, where it can be trusted."""

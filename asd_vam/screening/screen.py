@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from datetime import date
-from typing import Literal
 
 import numpy as np
 
@@ -11,14 +10,18 @@ from asd_vam.core.errors import CodedError, listing
 from asd_vam.core.geometry import Screen
 from asd_vam.core.language import Language
 from asd_vam.core.text import folded
+from asd_vam.gaze.fixations import fixation_filter
 from asd_vam.gaze.gaze import gaze_on
 from asd_vam.model.model import Model
+from asd_vam.quality.check import check_quality
 from asd_vam.recordings.coordinates import check_coordinates
 from asd_vam.recordings.recording import Recording
 from asd_vam.scoring.assess import Assessment, assess
+from asd_vam.scoring.score import Score
+from asd_vam.scoring.scorer import Norm
 from asd_vam.screening.notes import notes_on
 from asd_vam.screening.quality import quality_of, target_check
-from asd_vam.screening.result import INCONCLUSIVE, Child, RecordingFacts, Result, SegmentVote
+from asd_vam.screening.result import INCONCLUSIVE, NO_LABEL, Child, Outcome, Rank, RecordingFacts, Result, SegmentVote
 from asd_vam.study.setup import Setup
 
 TRACE_STEP_MS = 40
@@ -53,7 +56,7 @@ def screen_person(
     setup = setup or choose_setup(model)
     for recording in recordings:
         check_coordinates(recording, setup.screen)
-    gaze = gaze_on(model.maps.atlas, [(recording, setup) for recording in recordings], info.rule.repair.fixations)
+    gaze = gaze_on(model.maps.atlas, [(recording, setup) for recording in recordings], fixation_filter(info.settings))
     if gaze is None:
         raise CodedError(
             "no_model_stimulus",
@@ -62,29 +65,41 @@ def screen_person(
             found=listing(dict.fromkeys(showing.stimulus for one in recordings for showing in one.showings)),
             expected=listing(timeline.name for timeline in info.timelines),
         )
-    assessment = assess(gaze, model.maps, info.rule, child.age_years).refused(*info.reasons_against)
-    tally, ratio = assessment.tally, assessment.ratio
-    interval, strength = (tally.interval, tally.scale.strength) if tally else (None, None)
-    outcome: Literal["case", "reference", "inconclusive"] = (
-        "inconclusive" if tally is None else "case" if assessment.is_case else "reference"
-    )
+    quality = check_quality(gaze, model.maps.crowd, info.cohort_gaze, info.settings)
+    assessment = assess(quality, model.maps, info.scorer, child.age_years).refused(*info.reasons_against)
+    score, contrast = assessment.score, info.scorer.contrast
+    labelled, outcome = score if contrast else None, _outcome(score)
+    ratio, line = labelled and labelled.likelihood_ratio, contrast and contrast.ratio_line
+    centile_low, centile_high = score.centile_interval if score else (None, None)
     facts = [RecordingFacts.model_validate(recording, from_attributes=True) for recording in recordings]
     return Result(
         participant=first.participant,
-        label={"case": info.groups.case, "reference": info.groups.reference}.get(outcome, INCONCLUSIVE),
+        label={"case": info.groups.case, "reference": info.groups.reference, "centile": NO_LABEL}.get(
+            outcome, INCONCLUSIVE
+        ),
         outcome=outcome,
-        score=assessment.score,
-        score_interval=interval,
-        likelihood_ratio=ratio.value if ratio else None,
-        likelihood_ratio_interval=(ratio.low, ratio.high) if ratio else None,
-        likelihood_ratio_caps=(strength.lowest, strength.highest) if strength else None,
-        parts=tally.parts if tally else {},
+        score=labelled and labelled.value,
+        score_interval=labelled and labelled.interval,
+        centile=score and score.centile,
+        centile_low=centile_low,
+        centile_high=centile_high,
+        rank=score and _rank(info.scorer.norm, score.z),
+        part_ranks={
+            part.name: _rank(part.norm, score.parts_z[part.name])
+            for part in info.scorer.parts
+            if score and part.norm and part.name in score.parts_z
+        },
+        likelihood_ratio=ratio and ratio.value,
+        likelihood_ratio_interval=ratio and (ratio.low, ratio.high),
+        likelihood_ratio_caps=(line.lowest, line.highest) if ratio and line else None,
+        parts=score.parts if score else {},
         cutoff=info.cutoff,
-        crosses_cutoff=interval is not None and interval[0] <= info.cutoff < interval[1],
+        crosses_cutoff=score is not None and score.is_borderline,
+        cautions=tuple(info.scorer.coverage.cautions(child.age_years, child.sex)) if score else (),
         reason=" ".join(reason.text(language) for reason in assessment.reasons) or None,
         reasons=assessment.reasons,
         notes=notes_on(info, child, recordings, assessment),
-        tracking_ratio=assessment.found.recorded.tracking_ratio,
+        tracking_ratio=assessment.quality.recorded.tracking_ratio,
         simulated=info.simulated,
         research_only=info.research_only,
         marks=info.marks,
@@ -95,17 +110,27 @@ def screen_person(
         child=child,
         recording=facts[0],
         recordings=facts,
-        quality=quality_of(assessment),
+        quality=quality_of(assessment, info.settings),
         targets=target_check(assessment),
         regions=assessment.regions,
-        regions_withheld=assessment.doubted_regions if tally else {},
+        regions_withheld=assessment.doubted_regions if score else {},
         measures=assessment.measures,
         votes=_votes(assessment),
     )
 
 
+def _outcome(score: Score | None) -> Outcome:
+    if score is None:
+        return "inconclusive"
+    return "centile" if score.scorer.contrast is None else "case" if score.is_case else "reference"
+
+
+def _rank(norm: Norm, z: float) -> Rank:
+    return Rank(further_than=norm.rank(z), of_people=len(norm.ranks_z), centile=norm.centile(z), z=round(z, 2))
+
+
 def _votes(assessment: Assessment) -> tuple[SegmentVote, ...]:
-    gaze, margins = assessment.found.mended, assessment.margins
+    gaze, margins = assessment.quality.mended, assessment.margins
     atlas, (points, segment) = gaze.atlas, gaze.placed
     _, thinned = np.unique(np.stack([points.stimulus, points.time_ms // TRACE_STEP_MS]), axis=1, return_index=True)
     traces: dict[int, list[tuple[float, float, float]]] = {}

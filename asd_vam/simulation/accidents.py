@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.interpolate import CubicSpline
 
 from asd_vam.core.records import Floats
 from asd_vam.gaze.showings import PlacedShowing
@@ -121,6 +122,63 @@ def flicker(trace: Trace, share: float, rng: Rng) -> Trace:
     return trace.moved(np.where(rng.random((len(trace.clock_ms), 1)) < share, np.nan, trace.position_deg))
 
 
+def turned(trace: Trace, angle_deg: float, rng: Rng) -> Trace:
+    angle = np.radians(rng.choice([-1, 1]) * angle_deg)
+    return trace.moved(trace.position_deg @ [[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]])
+
+
+def wandering(trace: Trace, size_deg: float, rng: Rng, every_ms: float = 1500) -> Trace:
+    """A smooth error with this root mean square, which takes another direction every second or two."""
+    knots_ms = np.arange(-every_ms, trace.length_ms + 2 * every_ms, every_ms)
+    course = CubicSpline(knots_ms, rng.normal(0, size_deg / np.sqrt(2), (len(knots_ms), 2)))
+    return trace.moved(trace.position_deg + course(trace.clock_ms))
+
+
+def blind_top(trace: Trace, share: float, rng: Rng) -> Trace:
+    return _blind(trace, share, axis=1)
+
+
+def blind_left(trace: Trace, share: float, rng: Rng) -> Trace:
+    return _blind(trace, share, axis=0)
+
+
+def _blind(trace: Trace, share: float, axis: int) -> Trace:
+    screen = trace.showings[0].screen
+    size_deg = np.array([screen.width_px, screen.height_px]) / screen.px_per_degree
+    is_lost = trace.position_deg[:, [axis]] < (share - 0.5) * size_deg[axis]
+    return trace.moved(np.where(is_lost, np.nan, trace.position_deg))
+
+
+def drowsy(trace: Trace, share: float, rng: Rng) -> Trace:
+    """The eyes go where they would have gone, but then rest there for a second and a half."""
+    starts_ms = np.append(0, rng.gamma(9, 1500 / 9, int(trace.length_ms / 500) + 10).cumsum())
+    valid = np.flatnonzero(np.isfinite(trace.position_deg[:, 0]))
+    if not len(valid):
+        return trace
+    began_ms = starts_ms[np.searchsorted(starts_ms, trace.clock_ms, "right") - 1]
+    rested_on = valid[np.searchsorted(trace.clock_ms[valid], began_ms).clip(max=len(valid) - 1)]
+    tremor_deg = rng.normal(0, 0.05, trace.position_deg.shape)
+    return _from_moment(trace, share, (trace.position_deg[rested_on] + tremor_deg) * trace.is_valid)
+
+
+def stopped(trace: Trace, share: float, rng: Rng) -> Trace:
+    return replace(trace, stopped_ms=share * trace.length_ms)
+
+
+def smoothed(trace: Trace, length_s: float, rng: Rng) -> Trace:
+    """The tracker gives the mean of the samples before."""
+    first = np.searchsorted(trace.clock_ms, trace.clock_ms - 1000 * length_s, "right")
+    totals = np.pad(np.nan_to_num(np.hstack([trace.position_deg, trace.is_valid])).cumsum(axis=0), ((1, 0), (0, 0)))
+    sums = totals[1:] - totals[first]
+    return trace.moved(sums[:, :2] / np.maximum(sums[:, 2:], 1) * trace.is_valid)
+
+
+def dropped(trace: Trace, count: float, rng: Rng) -> Trace:
+    position_deg = trace.position_deg.copy()
+    position_deg[rng.integers(len(position_deg), size=int(count))] = np.nan
+    return trace.moved(position_deg)
+
+
 def nystagmus(trace: Trace, amplitude_deg: float, rng: Rng) -> Trace:
     phase = trace.clock_ms / 1000 * rng.uniform(2.5, 6)
     wave = np.sin(2 * np.pi * phase) if rng.random() < 0.5 else 2 * (phase % 1) - 1
@@ -158,10 +216,18 @@ ACCIDENTS = {
     "partly_stuck": Accident(stuck, (0.25, 0.5), "of the time"),
     "partly_aimless": Accident(aimless, (0.25, 0.5), "of the time"),
     "below_screen": Accident(below_screen, (0.3, 0.85), "of the time"),
+    "drowsy": Accident(drowsy, (0.4,), "of the time"),
+    "stopped": Accident(stopped, (0.3,), "of the time"),
+    "blind_top": Accident(blind_top, (0.33,), "of the size"),
+    "blind_left": Accident(blind_left, (0.33,), "of the size"),
+    "dropped": Accident(dropped, (5,), "samples"),
     "flicker": Accident(flicker, (0.3,), "of the samples"),
     "noise": Accident(noise, (0.5, 1, 2), "°"),
     "offset": Accident(offset, (1, 2, 6), "°"),
     "gain": Accident(gain, (8, 15, 35), "%"),
+    "turned": Accident(turned, (10,), "°"),
+    "wandering": Accident(wandering, (1.5,), "°"),
+    "smoothed": Accident(smoothed, (0.2,), "s"),
     "head_move": Accident(head_move, (1, 2, 4), "°"),
     "drift": Accident(drift, (2, 4), "°"),
     "onset": Accident(onset, (0.4, 1, 3), "s", needs_video=True),

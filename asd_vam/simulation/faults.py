@@ -10,12 +10,12 @@ import pandas as pd
 
 from asd_vam.core.parallel import in_processes
 from asd_vam.gaze.gaze import gaze_of
-from asd_vam.scoring.assess import assess
 from asd_vam.simulation.accidents import ACCIDENTS, with_accident
 from asd_vam.study.setup import Groups
-from asd_vam.training.crossval import CrossValidation, Fitted
+from asd_vam.training.fitting import Fitted
 from asd_vam.training.people import Person
-from asd_vam.training.summary import first_visits
+from asd_vam.validation.crossval import CrossValidation
+from asd_vam.validation.summary import first_visits
 
 NONE = "none"
 Trial = tuple[str, float]
@@ -26,6 +26,7 @@ Trial = tuple[str, float]
 class Fate:
     is_case: bool | None
     """None without a label."""
+    score: float
     reason: str | None
 
 
@@ -51,10 +52,8 @@ def fault_table(
         for person, by_trial in zip(persons, own, strict=True):
             for trial, fate in by_trial.items():
                 fates[trial, person.participant.group].append(fate)
-    table = pd.DataFrame([_row(trial, group, own, groups) for (trial, group), own in fates.items() if own])
-    sound = table[table["accident"] == NONE].set_index("group")["wrong_share"]
-    table.insert(len(table.columns) - 1, "wrong_rise", table["wrong_share"] - table["group"].map(sound))
-    return table
+    rows = (_row(trial, group, own, fates[trials[0], group], groups) for (trial, group), own in fates.items() if own)
+    return pd.DataFrame(list(rows))
 
 
 def _fates(task: tuple[Fitted, Sequence[Person], Sequence[Trial], int]) -> list[dict[Trial, Fate]]:
@@ -67,15 +66,22 @@ def _fate(fitted: Fitted, person: Person, trial: Trial, seed: int) -> Fate:
     if name != NONE:
         rng = np.random.default_rng([seed, crc32(f"{person.participant.id} {name} {size}".encode())])
         gaze = gaze_of(gaze.atlas, with_accident(gaze.showings, ACCIDENTS[name], size, rng), gaze.fixation_filter)
-    assessment = assess(gaze, fitted.maps, fitted.rule, person.participant.age_years)
-    return Fate(None, assessment.reasons[0].code) if assessment.reasons else Fate(assessment.is_case, None)
+    assessment = fitted.assess(gaze, person.participant.age_years)
+    score = assessment.score
+    return Fate(score.is_case, score.value, None) if score else Fate(None, np.nan, assessment.reasons[0].code)
 
 
-def _row(trial: Trial, group: str, fates: Sequence[Fate], groups: Groups) -> Mapping[str, object]:
+def _row(
+    trial: Trial, group: str, fates: Sequence[Fate], sound: Sequence[Fate], groups: Groups
+) -> Mapping[str, object]:
+    """`sound` has the same people, without the accident."""
     name, size = trial
     accident = ACCIDENTS.get(name)
     labels, reasons = Counter(fate.is_case for fate in fates), Counter(fate.reason for fate in fates if fate.reason)
     is_case = group == groups.case
+    pairs = list(zip(sound, fates, strict=True))
+    were_right = [after for before, after in pairs if before.is_case == is_case]
+    moves = [abs(after.score - before.score) for before, after in pairs if not (before.reason or after.reason)]
     return {
         "accident": name,
         "size": size if accident and accident.unit else None,
@@ -85,5 +91,8 @@ def _row(trial: Trial, group: str, fates: Sequence[Fate], groups: Groups) -> Map
         "right_share": labels[is_case] / len(fates),
         "wrong_share": labels[not is_case] / len(fates),
         "inconclusive_share": labels[None] / len(fates),
+        "wrong_rise": (labels[not is_case] - sum(fate.is_case == (not is_case) for fate in sound)) / len(fates),
         "commonest_reason": reasons.most_common(1)[0][0] if reasons else None,
+        "right_withheld_share": np.mean([fate.is_case is None for fate in were_right]) if were_right else None,
+        "largest_move": max(moves, default=None),
     }

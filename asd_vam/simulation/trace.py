@@ -23,6 +23,8 @@ class Trace:
     """(row, xy)"""
     eyes_apart_deg: Floats | None = None
     """(eye, row, xy): each eye's own point, from the position; NaN where that eye is lost."""
+    stopped_ms: float = np.inf
+    """Nothing was shown or recorded after this."""
 
     @property
     def length_ms(self) -> float:
@@ -54,8 +56,19 @@ def trace_of(showings: Sequence[PlacedShowing]) -> Trace:
 
 
 def recorded(trace: Trace) -> list[PlacedShowing]:
-    firsts = np.cumsum([0, *(len(one.showing.time_ms) for one in trace.showings)])
-    return [_recorded(one, trace, slice(*firsts[index : index + 2])) for index, one in enumerate(trace.showings)]
+    showings, first_row, left_ms = [], 0, trace.stopped_ms
+    for placed in trace.showings:
+        if left_ms > 0:
+            rows = int(np.searchsorted(placed.showing.time_ms, left_ms))
+            showings.append(_recorded(_cut(placed, rows, left_ms), trace, slice(first_row, first_row + rows)))
+        first_row, left_ms = first_row + len(placed.showing.time_ms), left_ms - placed.showing.duration_ms
+    return showings
+
+
+def _cut(placed: PlacedShowing, rows: int, length_ms: float) -> PlacedShowing:
+    showing = placed.showing
+    kept = replace(showing, time_ms=showing.time_ms[:rows], weight_ms=showing.weight_ms[:rows], unmasked_px=None)
+    return replace(placed, showing=replace(kept, duration_ms=min(showing.duration_ms, length_ms)))
 
 
 def _centre_px(placed: PlacedShowing) -> tuple[float, float]:

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,6 +21,7 @@ COPY_SHARE = 0.15
 # Wide enough for another export's rounding, and a tenth of a degree on a usual screen.
 _CELL_PX = 4
 _MOMENT_MS = 100
+_KEPT_PATHS, _MATCHING_PATHS, _PIXELS_IN_A_DIGEST = 24, 3, 8
 _PAIRS_AT_ONCE = 4_000_000
 
 
@@ -38,6 +39,23 @@ def gaze_digest(recording: Recording) -> str | None:
     points = np.concatenate([np.empty(0), *(x_px + 1j * y_px for x_px, y_px in shown)])
     points = np.unique(points[np.isfinite(points)].round()) + 0  # adding 0 turns -0.0 into 0.0
     return hashlib.sha256(points.tobytes()).hexdigest()[:16] if len(points) >= DISTINCTIVE_POINTS else None
+
+
+def training_digests(recording: Recording) -> list[str]:
+    """What a model keeps of a recording: its digest, and digests of a few of its paths, which outlast trimming."""
+    return [*filter(None, [gaze_digest(recording)]), *_path_digests(recording)[:_KEPT_PATHS]]
+
+
+def is_among(recording: Recording, digests: Collection[str]) -> bool:
+    """Whether this recording, or most of it, is one of those that a model keeps these digests of."""
+    known = frozenset(digests)
+    return gaze_digest(recording) in known or len(known.intersection(_path_digests(recording))) >= _MATCHING_PATHS
+
+
+def _path_digests(recording: Recording) -> list[str]:
+    """Sorted, so that the first are a random draw which any copy shares. They are too short to give a path back."""
+    paths = np.concatenate([_hashed(), *(_paths(showing, _PIXELS_IN_A_DIGEST) for showing in recording.showings)])
+    return [f"{digest:012x}" for digest in np.unique(paths & (2**48 - 1)).tolist()]
 
 
 def find_mix_ups(recordings: Sequence[Recording]) -> tuple[MixUp, ...]:
@@ -95,12 +113,12 @@ def _hashed(*columns: Floats | Integers) -> Integers:
     return hashes
 
 
-def _paths(showing: Showing) -> Integers:
-    """Each three pixels visited in a row. They outlast any change of times and names."""
+def _paths(showing: Showing, length: int = 3) -> Integers:
+    """Each run of pixels visited in a row. They outlast any change of times and names."""
     is_valid = np.isfinite(showing.x_px)
     pixels = _hashed(showing.x_px[is_valid].round(), showing.y_px[is_valid].round())
     pixels = pixels[np.diff(pixels, prepend=-1) != 0]
-    return _hashed(pixels[:-2], pixels[1:-1], pixels[2:])
+    return _hashed(*(pixels[first : max(len(pixels) - length + 1, 0) + first] for first in range(length)))
 
 
 def _moments(showing: Showing) -> Integers:

@@ -35,6 +35,7 @@ class Choices(TypedDict, total=False):
     tree_share: float
     selector: Literal["none", "relieff", "genetic", "fixed"]
     fixed_features: Mapping[str, Sequence[str]]
+    norms: bool
     vote: Literal["evidence", "hits"]
     recentre: bool
     remove_lag: bool

@@ -1,6 +1,6 @@
 """A study made ready to learn from, with the settings and the learner to use."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from statistics import median
@@ -15,19 +15,21 @@ from asd_vam.features.records import StimulusFeatures
 from asd_vam.gaze.atlas import Atlas
 from asd_vam.gaze.crowd import NEEDED_VIEWERS, Crowd, crowd_of, moments_for, moments_of, typical_path
 from asd_vam.gaze.maps import Maps
-from asd_vam.scoring.defaults import repair_of, vote_of
+from asd_vam.quality.gates import meets_thesis_rule
+from asd_vam.recordings.recording import Recording
 from asd_vam.scoring.evidence import Vote
-from asd_vam.scoring.gates import meets_thesis_rule
-from asd_vam.scoring.records import Repair
+from asd_vam.scoring.scorer import NEEDED_FOR_NORMS
 from asd_vam.stimuli.media import probe
 from asd_vam.study.cohort import enrol
 from asd_vam.study.participant import Participant
+from asd_vam.study.setup import Groups
 from asd_vam.study.study import Study
-from asd_vam.training.people import People, Person, age_range_years, gather_people
+from asd_vam.training.people import People, Person, gather_people
 from asd_vam.training.timelines import study_features, study_timelines
 
 # With fewer, a fit that leaves out two folds has too few viewers for any map.
 NEEDED_PER_GROUP = 5
+HALF_WEIGHT_VIEWERS = 30
 ROUGH_SHARE, FEWEST_ROUGH_TREES = 0.35, 14
 
 
@@ -48,6 +50,11 @@ class Experiment:
     def persons(self) -> tuple[Person, ...]:
         return self.people.persons
 
+    @property
+    def groups(self) -> tuple[str, ...]:
+        """Those that get a map."""
+        return self.study.groups.trained[: 1 if self.settings.norms else 2]
+
     @cached_property
     def moments(self) -> Atlas:
         return moments_of(self.atlas, moments_for(self.atlas))
@@ -55,12 +62,12 @@ class Experiment:
     def under(self, settings: Settings, learner: Learner) -> "Experiment":
         """With other settings that need the same features."""
         people = self.people
-        if (repair := repair_of(settings)) != repair_of(self.settings):
-            people = replace(people, persons=tuple(person.under(repair) for person in people.persons))
+        if (settings.vote, settings.mends_position) != (self.settings.vote, self.settings.mends_position):
+            people = replace(people, persons=tuple(person.under(settings) for person in people.persons))
         return replace(self, settings=settings, learner=learner, people=people)
 
     def roughly(self) -> "Experiment":
-        """With fewer trees, for maps that only help to set a rule. The blur hides the difference."""
+        """With fewer trees, for maps that only help to set a scorer. The blur hides the difference."""
         settings = self.settings
         trees = max(round(ROUGH_SHARE * settings.trees), min(settings.trees, FEWEST_ROUGH_TREES))
         return (
@@ -74,7 +81,7 @@ class Experiment:
         return [
             index
             for index, person in enumerate(self.persons)
-            if person.participant.group in self.study.groups.trained
+            if person.participant.group in self.groups
             and not person.is_later_visit
             and (self.settings.gate != "tracked_80" or meets_thesis_rule(person.gaze))
         ]
@@ -102,38 +109,48 @@ class Experiment:
         viewers = [self.persons[index].recorded.points for index in sorted(among)]
         return crowd_of(viewers, self.moments, self.canvas.size_deg)
 
-    def repair(self, among: Iterable[int]) -> Repair:
-        repair = repair_of(self.settings)
-        calibrations = filter(None, (self.persons[index].calibration for index in among))
-        arrivals_ms = [one.arrival_ms(repair.calibration.needed_arrivals) for one in calibrations]
-        known_ms = [one for one in arrivals_ms if one is not None]
-        return repair.model_copy(
-            update={"usual_arrival_ms": median(known_ms) if len(known_ms) >= NEEDED_VIEWERS else None}
-        )
-
     def vote(self, among: Iterable[int]) -> Vote:
+        """The plain ratio of the two maps is the best evidence where both are known. But the case group's gaze varies
+        widely, so its map needs many viewers. With few, the score relies mostly on the reference group's map.
+        """
+        if self.settings.vote == "hits":
+            return Vote(kind="hits", full_ms=None)
         viewers = self.pool(self.of_group(self.study.groups.case, among)).viewers(self.atlas)
-        return vote_of(self.settings, median(viewers[viewers > 0].tolist() or [0]))
-
-    def age_range_years(self, among: Iterable[int]) -> tuple[float, float] | None:
-        return age_range_years(self.study, [self.persons[index] for index in among])
+        usual = median(viewers[viewers > 0].tolist() or [0])
+        return Vote(case_weight=usual / (usual + HALF_WEIGHT_VIEWERS))
 
     def fit(self, training: Collection[int]) -> Maps:
         """Maps that depend on these people alone."""
-        groups = self.study.groups.trained
-        members = [self.of_group(group, training) for group in groups]
-        attention = fit_maps(self.canvas, [self.pool(own) for own in members], groups, self.learner, self.settings)
+        members = [self.of_group(group, training) for group in self.groups]
+        attention = fit_maps(self.canvas, list(map(self.pool, members)), self.groups, self.learner, self.settings)
         path = typical_path([self.persons[index].recorded.points for index in members[0]], self.moments)
         return Maps(self.atlas, attention, self.crowd(training), path)
 
     def require_groups(self) -> None:
-        counts = {group: len(self.of_group(group, self.trainable())) for group in self.study.groups.trained}
-        if min(counts.values()) < NEEDED_PER_GROUP:
+        counts = {group: len(self.of_group(group, self.trainable())) for group in self.groups}
+        if self.settings.norms:
+            self.require_norms(counts[self.study.groups.reference], "are left")
+        elif min(counts.values()) < NEEDED_PER_GROUP:
             rule = " with over 80% of their gaze tracked" if self.settings.gate == "tracked_80" else ""
             raise InputError(
                 f"{self.study.path}: {listing(f'{count} {group}' for group, count in counts.items())}{rule} are left, "
-                f"and each group needs at least {NEEDED_PER_GROUP} people. `asd-vam cohort` shows who was left out."
+                f"and each group needs at least {NEEDED_PER_GROUP} people. `asd-vam cohort` shows who was left out. "
+                f"{way_up(self.study.groups)}"
             )
+
+    def require_norms(self, people: int, which: str) -> None:
+        if people < NEEDED_FOR_NORMS:
+            raise InputError(
+                f"{self.study.path}: {people} {self.study.groups.reference} {which}, and norms need "
+                f"{NEEDED_FOR_NORMS}. Record {NEEDED_FOR_NORMS - people} or more. `asd-vam check` gives the reasons."
+            )
+
+
+def way_up(groups: Groups) -> str:
+    return (
+        f"Until there are enough {groups.case}, make norms from {NEEDED_FOR_NORMS} {groups.reference} with "
+        f"`asd-vam train --norms`, and try them on each diagnosed child with `asd-vam evaluate --model`."
+    )
 
 
 def require_identities(study: Study) -> None:
@@ -152,7 +169,7 @@ def prepare(
     where: str | None = None,
     jobs: int,
     participants: Sequence[Participant] | None = None,
-    known_digests: Collection[str] = (),
+    was_trained_on: Callable[[Recording], bool] | None = None,
 ) -> Experiment:
     """Reads the recordings, unless `participants` holds them already, and computes or loads the features."""
     if learner.build and (without_file := [item.name for item in study.stimuli if item.votes and not item.file]):
@@ -166,7 +183,7 @@ def prepare(
         study_timelines(study, participants, stimuli, settings.reaction_ms),
         [own.regions if own else {} for own in stimuli],
     )
-    people = gather_people(study, participants, atlas, repair_of(settings), where, known_digests)
+    people = gather_people(study, participants, atlas, settings, where, was_trained_on)
     names = next((own.names for own in stimuli if own), ()) if learner.build else ()
     canvas = Canvas(atlas, names, tuple(own.maps if own and names else None for own in stimuli), people.size_deg)
     return Experiment(study, settings, learner, canvas, tuple(stimuli), people)
@@ -184,4 +201,4 @@ def people_without_features(study: Study, where: str | None) -> People:
     atlas = Atlas(
         study_timelines(study.model_copy(update={"stimuli": stimuli}), participants, [None] * len(stimuli), 0)
     )
-    return gather_people(study, participants, atlas, repair_of(Settings()), where)
+    return gather_people(study, participants, atlas, Settings(), where)

@@ -1,7 +1,7 @@
 """The people of a study with their gaze on its stimuli, and an account of everyone who was left out."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -10,18 +10,20 @@ import numpy as np
 from asd_vam.attention.canvas import Pool, pool_of
 from asd_vam.core.errors import InputError, listing
 from asd_vam.core.records import Floats
+from asd_vam.core.settings import Settings
 from asd_vam.gaze.atlas import Atlas
 from asd_vam.gaze.crowd import NEEDED_VIEWERS
+from asd_vam.gaze.fixations import fixation_filter
 from asd_vam.gaze.gaze import Gaze, gaze_of, gaze_on
 from asd_vam.model.validation import NO_GROUP, Cohort, Exclusion, GroupSummary, Interval, Spread
-from asd_vam.scoring.calibration import Calibration
-from asd_vam.scoring.records import Repair
-from asd_vam.scoring.repair import by_targets
+from asd_vam.quality.check import by_targets
+from asd_vam.recordings.recording import Recording
 from asd_vam.study.conditions import select
-from asd_vam.study.duplicates import gaze_digest
+from asd_vam.study.duplicates import training_digests
 from asd_vam.study.participant import Participant
 from asd_vam.study.setup import Setup
 from asd_vam.study.study import Study
+from asd_vam.training.folds import families
 
 _STAGES = ("excluded", "no_recording", "filtered", "in_training", "no_stimulus")
 
@@ -32,19 +34,24 @@ class Person:
     gaze: Gaze
     recorded: Gaze
     """Corrected by its targets. Maps are learned from this."""
-    calibration: Calibration | None
     digests: tuple[str, ...]
     is_later_visit: bool
     """Scored, but neither trained on nor counted in the accuracy."""
+
+    @property
+    def all_recordings(self) -> list[Recording]:
+        return [recording for gaze in (self.gaze, *self.gaze.repeats) for recording in gaze.recordings]
 
     @cached_property
     def pool(self) -> Pool:
         return pool_of(self.recorded.points, self.recorded.atlas)
 
-    def under(self, repair: Repair) -> "Person":
-        first, *later = (gaze_of(one.atlas, one.showings, repair.fixations) for one in (self.gaze, *self.gaze.repeats))
+    def under(self, settings: Settings) -> "Person":
+        first, *later = (
+            gaze_of(gaze.atlas, gaze.showings, fixation_filter(settings)) for gaze in (self.gaze, *self.gaze.repeats)
+        )
         gaze = replace(first, repeats=tuple(later))
-        return Person(self.participant, gaze, *by_targets(gaze, repair), self.digests, self.is_later_visit)
+        return Person(self.participant, gaze, by_targets(gaze, settings)[0], self.digests, self.is_later_visit)
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,26 +67,27 @@ def gather_people(
     study: Study,
     participants: Sequence[Participant],
     atlas: Atlas,
-    repair: Repair,
+    settings: Settings,
     where: str | None = None,
-    known_digests: Collection[str] = (),
+    was_trained_on: Callable[[Recording], bool] | None = None,
 ) -> People:
-    """`known_digests` are the recordings that a model was trained on, whose people cannot test it."""
+    """People whom a model was trained on cannot test it, at any visit. Neither can their relatives."""
     left_out = _left_out_by_table(study, participants, where)
+    for family in families(participants) if was_trained_on else ():
+        rows = [participants[index] for index in family]
+        if was_trained_on and any(was_trained_on(recording) for row in rows for recording, _ in row.recordings):
+            left_out |= {row: "in_training" for row in rows if row not in left_out}
     persons: list[Person] = []
     ids: set[str] = set()
     sizes: dict[int, list[tuple[float, float]]] = {}
     for participant in (participant for participant in participants if participant not in left_out):
-        recordings = [recording for recording, _ in participant.recordings]
-        digests = tuple(filter(None, map(gaze_digest, recordings)))
-        if any(digest in known_digests for digest in digests):
-            left_out[participant] = "in_training"
-        elif (gaze := gaze_on(atlas, participant.recordings, repair.fixations)) is None:
+        if (gaze := gaze_on(atlas, participant.recordings, fixation_filter(settings))) is None:
             left_out[participant] = "no_stimulus"
         else:
+            digests = tuple(digest for recording, _ in participant.recordings for digest in training_digests(recording))
             # Without the recordings of other stimuli, which every worker would be sent.
             row = replace(participant, recordings=())
-            persons.append(Person(row, gaze, *by_targets(gaze, repair), digests, row.id in ids))
+            persons.append(Person(row, gaze, by_targets(gaze, settings)[0], digests, row.id in ids))
             ids.add(row.id)
             for placed in gaze.showings:
                 sizes.setdefault(placed.stimulus, []).append(placed.size_deg)
@@ -98,7 +106,7 @@ def gather_people(
             label: _summary([person for person in firsts if person.participant.group == label])
             for label in study.groups.labels
         },
-        age_range_years=age_range_years(study, trained),
+        age_range_years=_age_range_years(study, trained),
         trackers=tuple(sorted({recording.tracker for recording, _ in pairs if recording.tracker})),
         formats=tuple(sorted({recording.format for recording, _ in pairs})),
         sampling_range_hz=_range(recording.sampling_hz for recording, _ in pairs),
@@ -154,7 +162,7 @@ def _exclusions(study: Study, left_out: Mapping[Participant, str]) -> tuple[Excl
     )
 
 
-def age_range_years(study: Study, persons: Iterable[Person]) -> Interval | None:
+def _age_range_years(study: Study, persons: Iterable[Person]) -> Interval | None:
     """What the study states, widened by the ages in its table."""
     return _range([*(study.age_range_years or ()), *(person.participant.age_years for person in persons)])
 

@@ -19,10 +19,10 @@ from asd_vam.reports.card.evaluation_json import evaluation_json
 from asd_vam.simulation.faults import fault_table
 from asd_vam.study.study import read_study
 from asd_vam.training.choices import Choices, refuse_with, resolve
-from asd_vam.training.evaluation import Evaluation, evaluate_experiment, split_name
 from asd_vam.training.experiment import prepare, require_identities
-from asd_vam.training.external import transfer, validate_model
-from asd_vam.training.permutation import MAX_PERMUTATIONS, permutation_aucs, require_exchangeable
+from asd_vam.validation.evaluation import Evaluation, evaluate_experiment, split_name
+from asd_vam.validation.external import transfer, validate_model
+from asd_vam.validation.permutation import MAX_PERMUTATIONS, permutation_aucs, require_exchangeable
 
 _log = logging.getLogger(__name__)
 
@@ -74,6 +74,8 @@ def evaluate(
     require_identities(described)
     if not 0 <= permutations <= MAX_PERMUTATIONS:
         raise InputError(f"--permutations {permutations}: give a number from 0 to {MAX_PERMUTATIONS}.")
+    if not permutations:
+        refuse_with("no --permutations", {"--scheduler": scheduler})
     if out is not None:
         check_writable(Path(out))
     folding = {"split": split, "repeats": repeats != 1, "permutations": permutations, "learning_curve": learning_curve}
@@ -104,7 +106,7 @@ def evaluate(
             aucs = permutation_aucs(experiment, split, permutations, jobs, scheduler)
             evaluation = replace(evaluation, permutation_aucs=aucs)
     if faults and evaluation.held_out:
-        table = fault_table(evaluation.held_out, evaluation.groups, evaluation.settings.seed, jobs)
+        table = fault_table(evaluation.held_out, evaluation.groups, choices.get("seed", evaluation.settings.seed), jobs)
         evaluation = replace(evaluation, faults=table)
     if out is not None:
         write_json(Path(out, "evaluation.json"), evaluation_json(evaluation))

@@ -11,8 +11,8 @@ from asd_vam.reports.research.importance import write_importance_report
 from asd_vam.research.importance import Importance, rank_features
 from asd_vam.study.study import read_study
 from asd_vam.training.choices import Choices, resolve
-from asd_vam.training.crossval import with_sound_recordings
 from asd_vam.training.experiment import prepare
+from asd_vam.validation.crossval import with_sound_recordings
 
 
 @keeping_earlier()

@@ -12,8 +12,8 @@ from asd_vam.reports.research.saliency import write_saliency_report
 from asd_vam.research.saliency import METRICS, MapQuality, map_quality
 from asd_vam.study.study import read_study
 from asd_vam.training.choices import Choices, resolve
-from asd_vam.training.crossval import with_sound_recordings
 from asd_vam.training.experiment import prepare
+from asd_vam.validation.crossval import with_sound_recordings
 
 
 @keeping_earlier()

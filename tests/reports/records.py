@@ -12,11 +12,12 @@ from asd_vam.gaze.maps import GroupMaps
 from asd_vam.gaze.timeline import Timeline
 from asd_vam.model import validation as v
 from asd_vam.model.model import Model, ModelInfo, ModelStimulus
+from asd_vam.quality.quality import CohortGaze
 from asd_vam.recordings.recording import Recording, Showing
-from asd_vam.scoring.defaults import plain_limits, repair_of
+from asd_vam.scoring.coverage import Coverage
 from asd_vam.scoring.evidence import Vote
-from asd_vam.scoring.rule import Part, Rule, Scale
-from asd_vam.scoring.strength import fit_strength
+from asd_vam.scoring.likelihood_ratio import fit_ratio_line
+from asd_vam.scoring.scorer import Contrast, Norm, Part, Scorer
 from asd_vam.screening.result import Child
 from asd_vam.screening.screen import screen_person
 from asd_vam.stimuli.records import Media, Segment
@@ -100,21 +101,26 @@ def make_model(
         "name": "side by side", "trained_on": date(2026, 3, 1), "simulated": simulated, "groups": groups,
         "settings": settings, "versions": {"asd-vam": "0.1.0", "numpy": "2.4"}, "setups": [Setup(screen=SCREEN)],
         "timelines": timelines, "stimulus_size_deg": {timeline.name: (45, 25) for timeline in timelines},
-        "usual_lag_ms": 0, "moments": None,
+        "moments": None,
         "cohort": make_cohort(groups), "validation": make_validation(groups), "training_digests": (),
     } | changes  # fmt: skip
-    rule = _rule(fields["settings"], stimuli * segments, fields["cohort"].age_range_years, fields.pop("cutoff", 0.45))
+    scorer = _scorer(stimuli * segments, fields["cohort"].age_range_years, fields.pop("cutoff", 0.45))
     shown = tuple(_stimulus(number, segments, files) for number in range(stimuli))
-    return Model(ModelInfo(**fields, rule=rule), shown, None, "model.vam", "ab" * 32)
+    return Model(ModelInfo(**fields, scorer=scorer, cohort_gaze=CohortGaze()), shown, None, "model.vam", "ab" * 32)
 
 
-def _rule(settings, segments, ages, cutoff):
+def _scorer(segments, ages, cutoff):
     """The score is the share of segments on the right."""
-    references, cases = make_validation().scores.values()
-    strength = fit_strength(np.array(references + cases), np.repeat([False, True], 40))
-    scale = Scale(parts=[Part(name="votes", usual=[-0.5] * segments)], link="none", cutoff=cutoff, strength=strength)
-    limits = plain_limits(settings, ages)
-    return Rule(repair=repair_of(settings), limits=limits, vote=Vote(full_ms=None), scale=scale)
+    references, cases = map(np.array, make_validation().scores.values())
+    line, norm = fit_ratio_line(np.append(references, cases), np.repeat([False, True], 40)), Norm.of(references)
+    return Scorer(
+        vote=Vote(case_weight=0.25, full_ms=None),
+        parts=[Part(name="votes", usual=[-0.5] * segments)],
+        link="none",
+        norm=norm.with_ranks((references - norm.mean) / norm.sd),
+        contrast=Contrast(cutoff=cutoff, case_mean=cases.mean(), case_sd=cases.std(), ratio_line=line),
+        coverage=Coverage(ages_years=ages),
+    )
 
 
 def _height(stimulus, segment):

@@ -9,7 +9,7 @@ from asd_vam.reports.child.likelihood_ratio import LikelihoodRatio
 from asd_vam.reports.child.map_pictures import segment_pictures
 from asd_vam.reports.child.meaning import case_share, of_thousand
 from asd_vam.reports.wording import Wording
-from asd_vam.scoring.strength import fit_strength
+from asd_vam.scoring.likelihood_ratio import fit_ratio_line
 from tests.reports.records import TD_AND_ASD, make_cohort, make_model, make_validation
 
 WORDS = Wording.of("en", TD_AND_ASD, make_cohort())
@@ -40,7 +40,7 @@ def test_grades(ratio, interval, side, grade):
 
 def test_a_more_telling_score_never_gets_a_lower_grade():
     is_case = np.repeat([False, True], 30)
-    strength = fit_strength(np.random.default_rng(0).normal(2 * is_case - 1), is_case)
+    strength = fit_ratio_line(np.random.default_rng(0).normal(2 * is_case - 1), is_case)
     for side in (1, -1):
         ratios = [strength.ratio(side * total) for total in np.linspace(0.3, 9, 30)]
         grades = [LikelihoodRatio(ratio.value, ratio[1:]).grade for ratio in ratios]

@@ -7,12 +7,13 @@ import pytest
 
 from asd_vam.core.settings import Settings, make_settings
 from asd_vam.model.validation import NO_GROUP, CurvePoint, Exclusion, Retest, Separation, Severity, Subgroup
+from asd_vam.quality.quality import CohortGaze
 from asd_vam.reports.card.evaluation import write_evaluation_report
 from asd_vam.reports.card.model_card import write_model_card
 from asd_vam.reports.card.recording_guide import EXPORT_COLUMNS
 from asd_vam.stimuli.records import Target
 from asd_vam.study.setup import Groups
-from asd_vam.training.evaluation import Evaluation
+from asd_vam.validation.evaluation import Evaluation
 from tests.pdfs import page_texts
 from tests.reports.records import make_cohort, make_empty_validation, make_model, make_validation
 
@@ -55,9 +56,12 @@ def test_the_verdict_holds_every_caution_and_the_guide_the_targets(card):
     changes = {"participants": {"TD": 41, "ASD": 61}, "inconclusive": {"TD": 1, "ASD": 21}, "cllr": 0.71}
     ratios = {"TD": (0.3,) * 30 + (3,) * 10, "ASD": (0.3,) * 8 + (3,) * 32}
     model = make_model(validation=make_validation(baselines={"geometric_share": beaten}, ratios=ratios, **changes))
-    rule = model.info.rule.model_copy(update={"limits": model.info.rule.limits.model_copy(update={"needed_z": 1.5})})
     timeline = model.info.timelines[0].model_copy(update={"targets": (Target(start_ms=0, end_ms=900, x=0.5, y=0.5),)})
-    pages = card(replace(model, info=model.info.model_copy(update={"rule": rule, "timelines": (timeline,)})))
+    pages = card(
+        replace(
+            model, info=model.info.model_copy(update={"cohort_gaze": CohortGaze(step_z=3), "timelines": (timeline,)})
+        )
+    )
     verdict = pages[0].split("Intended use")[0]
     for part in (
         "with these cautions", "clearly worse than these simple measures: share on the geometric scene",

@@ -122,7 +122,7 @@ def test_ranges_from_fitted_gaze_are_not_set_beside_a_share():
 
 def test_an_inconclusive_report_says_why_and_hints_at_no_result():
     pages = pages_of(MODEL, 0.9, child=Child(age_years=9))
-    assert "Inconclusive" in pages[0] and "more than a year outside" in pages[0]
+    assert "Inconclusive" in pages[0] and "too far from the ages" in pages[0]
     assert "no reassurance: in the model’s cohort, 11% of the autistic group" in pages[0]
     assert not re.search(r"[Dd]iffers|ithin range|typical range|in 100|Faces", pages[0] + pages[1])
 

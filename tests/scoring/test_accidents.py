@@ -7,11 +7,13 @@ import pandas as pd
 import pytest
 
 import asd_vam
+from asd_vam.gaze.fixations import FixationFilter
 from asd_vam.gaze.gaze import gaze_of, gaze_on
+from asd_vam.quality.check import check_quality
+from asd_vam.quality.gates import first_reason
+from asd_vam.quality.quality import CohortGaze
 from asd_vam.recordings.export import read_export
 from asd_vam.scoring.assess import assess
-from asd_vam.scoring.gates import Findings, first_reason
-from asd_vam.scoring.playback import Playback
 from asd_vam.screening.screen import choose_setup
 from asd_vam.simulation.accidents import ACCIDENTS, with_accident
 from tests.cohorts import LONG_MS, PX_PER_DEGREE, STEP_MS, clip_cohort, clip_gaze, screened, write_clip_study
@@ -31,12 +33,12 @@ def table(right_share, seed=1):
 
 def after(model, folder, right_share, name=None, size=0, seed=1):
     table(right_share, seed).to_csv(folder / "new.csv", index=False)
-    setup, maps, rule = choose_setup(model), model.maps, model.info.rule
-    gaze = gaze_on(maps.atlas, [(read_export(folder / "new.csv", setup.read_options)[0], setup)], rule.repair.fixations)
-    showings = (
-        with_accident(gaze.showings, ACCIDENTS[name], size, np.random.default_rng(seed)) if name else gaze.showings
-    )
-    return assess(gaze_of(maps.atlas, showings, rule.repair.fixations), maps, rule)
+    setup, maps, info = choose_setup(model), model.maps, model.info
+    gaze = gaze_on(maps.atlas, [(read_export(folder / "new.csv", setup.read_options)[0], setup)], FixationFilter())
+    if name:
+        showings = with_accident(gaze.showings, ACCIDENTS[name], size, np.random.default_rng(seed))
+        gaze = gaze_of(maps.atlas, showings, FixationFilter())
+    return assess(check_quality(gaze, maps.crowd, info.cohort_gaze, info.settings), maps, info.scorer)
 
 
 @pytest.mark.parametrize("right_share", [0.1, 0.7])
@@ -75,25 +77,27 @@ def test_what_cannot_be_mended_gets_no_label(model, tmp_path, right_share, name,
         ("onset", 1),
         ("stall", 2),
         ("speed", 4),
+        ("turned", 10),
+        ("smoothed", 0.2),
     ],
 )
 def test_what_is_mended_keeps_its_score(model, tmp_path, right_share, name, size):
     sound, mended = after(model, tmp_path, right_share), after(model, tmp_path, right_share, name, size)
     assert mended.is_case == sound.is_case == (right_share > 0.5)
-    assert mended.score == pytest.approx(sound.score, abs=0.1)
+    assert mended.score.value == pytest.approx(sound.score.value, abs=0.1)
 
 
 def test_a_stall_and_a_wrong_speed_are_measured(model, tmp_path):
-    ((_, length_ms),) = after(model, tmp_path, 0.1, "stall", 1.2).found.playback.stalls_ms
-    assert length_ms == pytest.approx(1200, abs=100)
-    assert abs(after(model, tmp_path, 0.1, "speed", 4).found.playback.slowness) == pytest.approx(0.04, abs=0.01)
+    stalls_ms = after(model, tmp_path, 0.1, "stall", 1.2).quality.timing.stalls_ms
+    assert sum(length_ms for _, length_ms in stalls_ms) == pytest.approx(1200, abs=100)
+    assert abs(after(model, tmp_path, 0.1, "speed", 4).quality.timing.slowness) == pytest.approx(0.04, abs=0.01)
 
 
 def test_gaze_that_fits_only_when_moved_in_time_must_be_clearer(model, tmp_path):
-    found, rule = after(model, tmp_path, 0.1).found, model.info.rule
-    weak = replace(found, step_z=1.1 * rule.limits.needed_z, jump_z=0, telling_ms=rule.limits.usual_telling_ms)
-    moved = [replace(weak, lag_ms=-900), replace(weak, playback=Playback(stalls_ms=((9000, 4000),)))]
-    reasons = [first_reason(Findings(one, rule.repair, rule.limits, None)) for one in (weak, *moved)]
+    cohort = CohortGaze(step_z=10)
+    found = [after(model, tmp_path, 0.1, *accident).quality for accident in ((), ("onset", 1), ("stall", 2))]
+    weak = [replace(quality, step_z=1.1 * cohort.needed_z, jump_z=0) for quality in found]
+    reasons = [first_reason(quality, cohort, model.info.settings) for quality in weak]
     assert [reason and reason.code for reason in reasons] == [None, "not_in_step", "not_in_step"]
 
 
@@ -105,7 +109,10 @@ def test_a_last_glance_that_meets_the_opening_is_no_restart(model, tmp_path, las
 
 
 def test_a_long_stall_is_mended_and_not_taken_for_a_restart(model, tmp_path):
-    assert [after(model, tmp_path, share, "stall", 4, seed=2).score > 0.5 for share in (0.1, 0.7)] == [False, True]
+    assert [after(model, tmp_path, share, "stall", 4, seed=2).score.value > 0.5 for share in (0.1, 0.7)] == [
+        False,
+        True,
+    ]
 
 
 def test_a_child_who_only_looks_at_what_the_reference_group_ignores_is_scored(model, tmp_path):
@@ -127,14 +134,14 @@ def test_leaving_out_a_stare_never_decides_the_label(model, tmp_path, right_shar
     gaze.loc[stare, ["x_px", "y_px"]] = rng.normal((1450, 800), 5, (stare.sum(), 2))
     result = screened(model, gaze, tmp_path)
     assert result.label == label
-    assert {"lapse_decides", "lapse_left_out"} & {one.code for one in (*result.reasons, *result.notes)}
+    assert {"lapse_decides", "lapse_found"} & {one.code for one in (*result.reasons, *result.notes)}
     assert label == "ASD" or "no reassurance" in result.reason
 
 
 @pytest.mark.parametrize(("right_share", "codes"), [(0.2, ["lapse_decides"]), (0.7, [])])
-def test_a_slight_lapse_makes_no_case_and_unmakes_none(model, tmp_path, right_share, codes):
+def test_a_short_lapse_makes_no_case_and_unmakes_none(model, tmp_path, right_share, codes):
     assessment = after(model, tmp_path, right_share, "partly_aimless", 0.25, seed=0)
-    assert assessment.found.lapse.severity < model.info.rule.repair.lapses.least_severity
+    assert assessment.quality.lapse.start_ms == pytest.approx(18_000, abs=1500)
     assert [reason.code for reason in assessment.reasons] == codes
     assert assessment.is_case == (right_share > 0.5)
 
@@ -172,9 +179,9 @@ def test_three_rows_less_barely_move_the_score(model, tmp_path):
 
 def test_a_scores_interval_covers_the_childs_own_mean(model, tmp_path):
     assessments = [after(model, tmp_path, 0.35, seed=seed) for seed in range(60)]
-    mean = np.mean([one.tally.total for one in assessments])
-    score = model.info.rule.scale.score_of(mean)
-    assert np.mean([one.tally.interval[0] <= score <= one.tally.interval[1] for one in assessments]) >= 0.88
+    mean = np.mean([one.score.total for one in assessments])
+    score = model.info.scorer.score_of(mean)
+    assert np.mean([one.score.interval[0] <= score <= one.score.interval[1] for one in assessments]) >= 0.88
 
 
 def test_noise_costs_no_gaze(clip_model, tmp_path):
@@ -184,7 +191,7 @@ def test_noise_costs_no_gaze(clip_model, tmp_path):
     look.to_csv(tmp_path / "new.csv", index=False)
     setup = choose_setup(clip_model)
     recordings = [(read_export(tmp_path / "new.csv", setup.read_options)[0], setup)]
-    gaze = gaze_on(clip_model.maps.atlas, recordings, clip_model.info.rule.repair.fixations)
+    gaze = gaze_on(clip_model.maps.atlas, recordings, FixationFilter())
     assert gaze.points.weight_ms.sum() > 1900
     assert gaze.points.spread_deg < 0.2
     assert len(gaze.saccades) <= 1

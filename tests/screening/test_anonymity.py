@@ -17,7 +17,7 @@ from asd_vam.reports.child.screening_report import render_report
 from asd_vam.reports.clinic import Clinic
 from asd_vam.research.cohort import flow_table
 from asd_vam.screening.result import Child
-from asd_vam.training.train import train_model
+from asd_vam.validation.validated_model import validated_model
 from asd_vam.workflows.inspect import inspect
 from tests.cohorts import SCREEN, clip_cohort, clip_gaze, experiment_of, screened, write_clip_study
 from tests.pdfs import page_texts
@@ -37,7 +37,7 @@ def whole(tmp_path_factory):
     gaze.loc[(gaze["participant"] == "child-011") & (gaze["time_ms"] > 1000), ["x_px", "y_px"]] = np.nan
     sites = {"Rosewood": {"screen": SCREEN | {"distance_cm": 61}}}
     study = write_clip_study(tmp_path_factory.mktemp("rare"), people, gaze, sites=sites)
-    return train_model(experiment_of(study), jobs=1)
+    return validated_model(experiment_of(study), jobs=1)
 
 
 @pytest.fixture(scope="module")
@@ -124,7 +124,8 @@ def test_the_file_holds_no_ones_text_or_age(whole, saved):
     assert not any(secret in json.dumps(content) for secret in ("intersex", "Rosewood", "<9.3>", "unwell"))
     info = load_model(saved).info
     assert [setup.site for setup in info.setups] == [None, "site 1"]
-    assert info.rule.limits.age_range_years == info.cohort.age_range_years == (3, 9.5)
+    assert info.cohort.age_range_years == (3, 9.5)
+    assert all(2 * age % 1 == 0 for age in info.scorer.coverage.ages_years)
     assert info.validation.inconclusive_reasons["ASD"] == {"other": 2}
     assert info.validation.auc == whole.info.validation.auc
 

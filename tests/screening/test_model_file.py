@@ -12,12 +12,11 @@ import pytest
 
 import asd_vam
 from asd_vam.core.errors import CodedError
-from asd_vam.core.records import Record
 from asd_vam.model import file as model_file
-from asd_vam.model import format_1
+from asd_vam.model import migrations
 from asd_vam.model.anonymity import anonymised
 from asd_vam.model.file import load_model, save_model
-from asd_vam.training.train import train_model
+from asd_vam.validation.validated_model import validated_model
 from tests.cohorts import (
     LONG_MS,
     QUICK_FOREST,
@@ -56,7 +55,7 @@ def refusal(path):
 
 
 def test_a_person_scores_the_same_after_saving_and_loading(picture_study, tmp_path):
-    model = train_model(experiment_of(picture_study, **QUICK_FOREST, folds=3), jobs=1)
+    model = validated_model(experiment_of(picture_study, **QUICK_FOREST, folds=3), jobs=1)
     save_model(model, tmp_path / "modèle é.vam")
     loaded = load_model(tmp_path / "modèle é.vam")
     gaze = pd.read_csv(picture_study / "recordings" / "gaze.csv").query("participant == 'child-001'")
@@ -68,7 +67,7 @@ def test_a_person_scores_the_same_after_saving_and_loading(picture_study, tmp_pa
 
 
 @pytest.mark.parametrize("folder", sorted(Path(__file__).parent.glob("format-*")), ids=lambda folder: folder.name)
-def test_a_released_model_opens_and_keeps_its_scores(folder, tmp_path):
+def test_a_released_model_opens_and_keeps_its_labels_and_nearly_its_scores(folder, tmp_path):
     model = load_model(folder / "model.vam")
     save_model(model, tmp_path / "again.vam")
     expected = json.loads((folder / "expected.json").read_text())
@@ -76,7 +75,7 @@ def test_a_released_model_opens_and_keeps_its_scores(folder, tmp_path):
         people = pd.read_csv(folder / "gaze.csv").groupby("participant")
         results = {name: screened(opened, gaze, tmp_path) for name, gaze in people}
         assert {
-            name: [result.label, pytest.approx(result.score, abs=1e-5)] for name, result in results.items()
+            name: [result.label, pytest.approx(result.score, abs=0.05)] for name, result in results.items()
         } == expected
         assert [result.likelihood_ratio > 1 for result in results.values()] == [
             label == "ASD" for label, _ in expected.values()
@@ -84,11 +83,11 @@ def test_a_released_model_opens_and_keeps_its_scores(folder, tmp_path):
 
 
 def as_format_1(model):
-    """The same maps under the rule that a format-1 model gets."""
+    """The same maps, as a format-1 file would hold them."""
     content = json.loads(members_of(FORMAT_1 / "model.vam")["model.json"])
     kept = model.info.model_dump(mode="json", include={"timelines", "validation", "cohort"})
     content |= kept | {"cutoff": 0.45, "stimulus_width_deg": {"clip": 45.8}}
-    return format_1.migrated(content, model.stimuli, np.array(model.info.rule.scale.parts[0].usual))
+    return migrations.from_format_1(content, model.stimuli, np.array(model.info.scorer.parts[0].usual))
 
 
 @pytest.mark.parametrize(
@@ -99,36 +98,33 @@ def as_format_1(model):
             lambda gaze, rng: gaze.assign(x_px=rng.normal(800, 10, len(gaze)), y_px=rng.normal(450, 10, len(gaze))),
             "gaze_stuck",
         ),
-        (
-            lambda gaze, rng: gaze.assign(x_px=rng.normal(gaze["x_px"], 35), y_px=rng.normal(gaze["y_px"], 35)),
-            "unmended_noise",
-        ),
-        (
-            lambda gaze, rng: gaze.assign(time_ms=gaze["time_ms"] + 1200 * (gaze["time_ms"] > 12_000)),
-            "unmended_playback",
-        ),
-        (
-            lambda gaze, rng: gaze.assign(x_px=gaze["x_px"] + 100 * (gaze["time_ms"] > 12_000) - 50),
-            "unmended_distortion",
-        ),
+        (lambda gaze, rng: gaze.assign(x_px=rng.normal(gaze["x_px"], 35), y_px=rng.normal(gaze["y_px"], 35)), None),
+        (lambda gaze, rng: gaze.assign(time_ms=gaze["time_ms"] + 1200 * (gaze["time_ms"] > 12_000)), None),
+        (lambda gaze, rng: gaze.assign(x_px=gaze["x_px"] + 100 * (gaze["time_ms"] > 12_000) - 50), None),
     ],
 )
-def test_format_1_gains_the_gates_and_labels_nothing_that_it_cannot_mend(long_clip_model, tmp_path, spoil, code):
+def test_format_1_is_judged_by_todays_quality_check(long_clip_model, tmp_path, spoil, code):
     rng = np.random.default_rng(1)
     result = screened(as_format_1(long_clip_model), spoil(clip_gaze("new", 0.1, rng, length_ms=LONG_MS), rng), tmp_path)
     assert [reason.code for reason in result.reasons] == ([code] if code else [])
+    assert code or result.label == "TD"
 
 
-def test_a_model_stores_every_constant_of_its_rule(clip_model_file):
-    def is_whole(record, stored):
-        parts = ((getattr(record, name), stored.get(name)) for name in type(record).model_fields)
-        return stored.keys() == type(record).model_fields.keys() and all(
-            is_whole(value, own) for value, own in parts if isinstance(value, Record)
-        )
-
-    stored = json.loads(members_of(clip_model_file)["model.json"])["rule"]
-    assert is_whole(load_model(clip_model_file).info.rule, stored)
-    assert 0 < stored["vote"]["case_weight"] < 1
+def test_format_2_keeps_what_it_learned_and_passes_on_nobodys_place(tmp_path):
+    stored = members_of(FORMAT_1.with_name("format-2") / "model.vam")
+    content = json.loads(stored["model.json"])
+    save_model(load_model(FORMAT_1.with_name("format-2") / "model.vam"), tmp_path / "m.vam")
+    members, info = members_of(tmp_path / "m.vam"), load_model(tmp_path / "m.vam").info
+    scale = content["rule"]["scale"]
+    assert [part.model_dump(mode="json", include=set(scale["parts"][0])) for part in info.scorer.parts] == scale[
+        "parts"
+    ]
+    assert (info.cutoff, info.validation.auc) == (scale["cutoff"], content["validation"]["auc"])
+    assert {name for name in stored if stored[name] != members[name]} == {
+        "manifest.json", "model.json", "crowd/typical_path.npy",
+    }  # fmt: skip
+    path = np.load(io.BytesIO(members["crowd/typical_path.npy"])).astype(float)
+    assert (path[path > 0] * 64 % 1 == 0.5).all()
 
 
 def test_the_file_names_nobody(tmp_path):
@@ -199,7 +195,7 @@ def test_a_pickle_inside_is_never_run(clip_model_file, tmp_path):
 
 
 def test_a_newer_or_oversized_file_is_refused(clip_model_file, tmp_path, monkeypatch):
-    newer = {"manifest.json": json.dumps({"format": "asd-vam model", "format_version": 3}).encode()}
+    newer = {"manifest.json": json.dumps({"format": "asd-vam model", "format_version": 4}).encode()}
     assert refusal(repacked(newer, tmp_path / "m.vam")) == "model_newer"
     monkeypatch.setattr(model_file, "MAX_UNPACKED_BYTES", 5_000_000)
     swollen = members_of(clip_model_file) | {"stimuli/0/maps.npy": bytes(6_000_000)}

@@ -24,9 +24,8 @@ def with_info(model, **changes):
     return replace(model, info=model.info.model_copy(update=changes))
 
 
-def with_repair(model, **changes):
-    rule = model.info.rule
-    return with_info(model, rule=rule.model_copy(update={"repair": rule.repair.model_copy(update=changes)}))
+def with_settings(model, **changes):
+    return with_info(model, settings=model.info.settings.model_copy(update=changes))
 
 
 @pytest.mark.parametrize(("right_share", "label"), [(0, "TD"), (1, "ASD")])
@@ -48,7 +47,7 @@ def test_a_shift_of_one_degree_barely_moves_the_score(clip_model, tmp_path, dire
     before, after = (screened(clip_model, own, tmp_path) for own in (gaze, shifted))
     assert after.score == pytest.approx(before.score, abs=0.07)
     assert np.subtract(after.quality.offset_deg, before.quality.offset_deg) == pytest.approx(direction, abs=0.3)
-    uncorrected = with_repair(clip_model, mends_offset=False, mends_distortion=False)
+    uncorrected = with_settings(clip_model, recentre=False, mends_distortion=False)
     assert screened(uncorrected, shifted, tmp_path).score > 2 * after.score
 
 
@@ -71,7 +70,7 @@ def test_a_late_or_early_video_is_found_and_removed(clip_model, tmp_path, lag_ms
         (lambda gaze: gaze.assign(y_px=gaze["y_px"] + 3.9 * PX_PER_DEGREE), "calibration_offset"),
         (lambda gaze: gaze.assign(y_px=gaze["y_px"] + 7 * PX_PER_DEGREE), "calibration_offset"),
         (lambda gaze: gaze.assign(time_ms=gaze["time_ms"] + 1440), "onset_lag"),
-        (lambda gaze: gaze.assign(time_ms=gaze["time_ms"] + 3000), "video_restarted"),
+        (lambda gaze: gaze.assign(time_ms=gaze["time_ms"] + 3000), "onset_lag"),
     ],
 )
 def test_a_poor_recording_is_inconclusive(clip_model, tmp_path, spoil, code):
@@ -98,11 +97,15 @@ def test_a_model_near_chance_or_tested_on_few_gives_no_label(clip_model, tmp_pat
     assert codes(screened(small, gaze_of(1), tmp_path).reasons) == ["model_too_small"] * 2
 
 
-def test_age_counts_from_a_year_outside_the_cohort(clip_model, tmp_path):
-    youngest, oldest = clip_model.info.cohort.age_range_years
-    ages = [youngest - 1.1, youngest - 1, oldest + 1, oldest + 1.1, None]
+def test_the_margin_of_the_ages_is_a_quarter_of_the_age_and_is_named(clip_model, tmp_path):
+    assert clip_model.info.scorer.coverage.ages_years == (3, 6)
+    ages = [2.1, 2.25, 7.5, 7.7, None]
     results = [screened(clip_model, gaze_of(0), tmp_path, child=Child(age_years=age)) for age in ages]
     assert [result.label for result in results] == ["inconclusive", "TD", "TD", "inconclusive", "TD"]
+    assert [codes(result.cautions) for result in results[1:3]] == [
+        ["child_younger_than_cohort"],
+        ["child_older_than_cohort"],
+    ]
     assert "age_missing" in codes(results[-1].notes)
 
 

@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from scipy.stats import norm
@@ -5,8 +7,9 @@ from sklearn.metrics import cohen_kappa_score, roc_auc_score
 
 from asd_vam.core.settings import Settings
 from asd_vam.scoring.evidence import Vote
-from asd_vam.training import metrics
-from asd_vam.training.scale import choose_cutoff, usual_values
+from asd_vam.training.scorer import _usual_values
+from asd_vam.training.weights import choose_cutoff
+from asd_vam.validation import metrics
 
 SCORES = np.array([0.1, 0.2, 0.3, 0.6, 0.4, 0.5, 0.7, 0.8])
 IS_CASE = np.repeat([False, True], 4)
@@ -17,7 +20,7 @@ def test_auc_and_kappa_agree_with_scikit_learn_on_tied_scores():
     is_case = rng.random(80) < 0.4
     scores = rng.integers(0, 6, 80) + is_case
     assert metrics.auc(scores, is_case)[0] == pytest.approx(roc_auc_score(is_case, scores))
-    kappa = metrics.cohens_kappa(metrics.count_labels(scores > 3, is_case))
+    kappa = metrics.cohens_kappa(scores > 3, is_case)
     assert kappa == pytest.approx(cohen_kappa_score(is_case, scores > 3))
 
 
@@ -72,4 +75,5 @@ def test_usual_values_shrink_towards_all_segments_where_few_looked():
     evidence[:, 0], evidence[0, 1] = [0, 1, 2, 3, 4], 10
     overall = 3.75
     expected = [(5 * 3 + 2 * overall) / 7, (10 + 2 * overall) / 3, overall]
-    assert usual_values(evidence, "votes", Vote()) == pytest.approx(expected)
+    people = [SimpleNamespace(evidence=SimpleNamespace(parts={"votes": row})) for row in evidence]
+    assert _usual_values(people, Vote())["votes"] == pytest.approx(expected, abs=1e-3)

@@ -6,8 +6,8 @@ import pytest
 import asd_vam
 from asd_vam.core.errors import InputError
 from asd_vam.study.participant import Participant
-from asd_vam.training.crossval import cross_validate, person_folds
 from asd_vam.training.folds import column_folds, deal_folds, shuffled_groups
+from asd_vam.validation.crossval import cross_validate, person_folds
 from tests.cohorts import QUICK_FOREST, clip_cohort, experiment_of, write_clip_study
 
 
@@ -37,7 +37,7 @@ def same(first, second):
         np.array_equal(first.maps.groups.values, second.maps.groups.values)
         and np.array_equal(first.maps.crowd.density, second.maps.crowd.density)
         and np.array_equal(first.maps.typical_path, second.maps.typical_path, equal_nan=True)
-        and first.rule == second.rule
+        and (first.scorer, first.cohort_gaze) == (second.scorer, second.cohort_gaze)
     )
 
 

@@ -56,7 +56,8 @@ def test_repeats_are_averaged_and_add_no_people(tmp_path):
     assert singles[0].auc != singles[1].auc
     assert both.validation.auc == pytest.approx((singles[0].auc + singles[1].auc) / 2)
     assert both.validation.auc_ci[0] == pytest.approx((singles[0].auc_ci[0] + singles[1].auc_ci[0]) / 2)
-    assert sum(both.validation.counts.model_dump().values()) == len(both.scores) == 24
+    unscored = sum(both.validation.inconclusive.values())
+    assert sum(both.validation.counts.model_dump().values()) + unscored == len(both.scores) == 24
 
 
 def test_a_target_moves_the_cutoff(tmp_path):

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import asd_vam
-from asd_vam.training.metrics import auc, share_interval
+from asd_vam.validation.metrics import auc, share_interval
 
 
 def simulated_widths(cases, references, rng):

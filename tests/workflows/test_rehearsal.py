@@ -5,7 +5,7 @@ import pytest
 import asd_vam
 from asd_vam.simulation import rehearsal
 from asd_vam.study.study import read_study
-from asd_vam.training.metrics import auc
+from asd_vam.validation.metrics import auc
 from tests.pdfs import page_texts
 from tests.stimuli.clips import panning, save_picture, save_video, texture
 

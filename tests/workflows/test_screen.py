@@ -188,7 +188,7 @@ def test_the_clinic_file_shapes_the_report(folder):
     Image.new("CMYK", (900, 300)).save(folder / "logo.jpg")
     text = (
         "letterhead: |\n  Clínica Exemplo\n  Rua 1\nlogo: logo.jpg\nlanguage: Português\npaper: carta\n"
-        "prevalence: 20%\nscreen: {width_px: 1920, height_px: 1080, width_cm: 34, height_cm: 19, distance_cm: 65}\n"
+        "prevalence: 20%\nscreen: {width_px: 1920, height_px: 1080, width_cm: 43, height_cm: 24, distance_cm: 65}\n"
     )
     done = screen(folder, export(folder, "a.csv", {"A": (0.9,)}), clinic=write(folder, "clinic.yaml", text))
     first = page_texts(done.reports[0])[0]

@@ -8,6 +8,7 @@ from reportlab.platypus import Flowable, KeepTogether
 from asd_vam import __version__
 from asd_vam.core.language import Language
 from asd_vam.model.validation import Retest, Severity, Validation
+from asd_vam.quality.quality import CohortGaze
 from asd_vam.reports import sections
 from asd_vam.reports.card import validation_plots
 from asd_vam.reports.card.fault_plot import fault_plot
@@ -19,25 +20,23 @@ from asd_vam.reports.pdf.blocks import Cell, Story, paragraph
 from asd_vam.reports.pdf.page import Paper, write_pdf
 from asd_vam.reports.pdf.style import CASE_COLOUR, CASE_TINT
 from asd_vam.reports.wording import Wording
-from asd_vam.scoring.defaults import repair_of, vote_of
-from asd_vam.scoring.limits import Limits
-from asd_vam.scoring.rule import Rule
-from asd_vam.training.evaluation import Evaluation
+from asd_vam.scoring.scorer import Scorer
+from asd_vam.validation.evaluation import Evaluation
 
 _PLOTTED_COLUMNS = 3
 
 
 def write_evaluation_report(path: Path, evaluation: Evaluation, language: Language = "en", paper: Paper = "A4") -> None:
-    validation, rule = evaluation.validation, _rule(evaluation)
+    validation, (scorer, cohort_gaze) = evaluation.validation, _a_fold(evaluation)
     words = Wording.of(language, evaluation.groups, evaluation.cohort)
     leaks = validation.split == "segments"
     title = words("card_evaluation_title", name=evaluation.name)
     story = [
         *blocks.title(title, f"{words.day(date.today())} · asd-vam {__version__}"),
-        _design(words, validation, rule, leaks),
+        _design(words, validation, cohort_gaze, leaks),
         sections.headline_accuracy(words, validation),
         blocks.caption(words("card_accuracy_caption")),
-        *validation_sections(words, evaluation.cohort, validation, rule, None),
+        *validation_sections(words, evaluation.cohort, validation, scorer, None),
     ]
     if evaluation.learning_curve:
         curve = validation_plots.auc_curve(words, evaluation.learning_curve, words("card_people_trained_on"))
@@ -54,26 +53,23 @@ def write_evaluation_report(path: Path, evaluation: Evaluation, language: Langua
         story.append(_retest(words, evaluation.retest))
     if evaluation.faults is not None:
         story.append(section(words, "card_faults", fault_plot(words, evaluation.faults)))
-    story.append(KeepTogether(methods(words, evaluation.settings, rule, validation)))
+    story.append(KeepTogether(methods(words, evaluation.settings, scorer, validation)))
     # A reader who opens at any page must learn that these figures are no accuracy on new people.
     footer = f"{words('card_both_sides_footer')} · {title}" if leaks else title
     write_pdf(path, story, title=footer, marks=evaluation.marks, language=language, paper=paper)
 
 
-def _rule(evaluation: Evaluation) -> Rule:
-    """The folds' rules differ only in what they learned, so one stands for all."""
-    settings, folds = evaluation.settings, evaluation.held_out.folds.values() if evaluation.held_out else ()
-    unfitted = Rule(
-        repair=repair_of(settings), limits=Limits(kind=settings.gate), vote=vote_of(settings, 0), scale=None
-    )
-    return next((fitted.rule for fitted in folds if fitted.rule.scale), unfitted)
+def _a_fold(evaluation: Evaluation) -> tuple[Scorer | None, CohortGaze]:
+    """The folds differ only in what they learned, so one stands for all."""
+    folds = evaluation.held_out.folds.values() if evaluation.held_out else ()
+    return next(((fitted.scorer, fitted.cohort_gaze) for fitted in folds if fitted.scorer), (None, CohortGaze()))
 
 
-def _design(words: Wording, validation: Validation, rule: Rule, leaks: bool) -> Flowable:
+def _design(words: Wording, validation: Validation, cohort_gaze: CohortGaze, leaks: bool) -> Flowable:
     content: Story = [paragraph(how_validated(words, validation))]
     if leaks:
         return blocks.callout([paragraph(words("card_both_sides"), "lead"), *content], CASE_COLOUR, CASE_TINT)
-    content += blocks.bullets(cautions(words, validation, rule), "strong")
+    content += blocks.bullets(cautions(words, validation, cohort_gaze), "strong")
     return blocks.callout([*content, paragraph(baseline_verdict(words, validation, with_worse=False))])
 
 

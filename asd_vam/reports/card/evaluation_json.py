@@ -1,6 +1,6 @@
 """The content of evaluation.json."""
 
-from asd_vam.training.evaluation import Evaluation
+from asd_vam.validation.evaluation import Evaluation
 
 
 def evaluation_json(evaluation: Evaluation) -> dict[str, object]:

@@ -32,7 +32,7 @@ def write_model_card(model: Model, path: Path, language: Language = "en", paper:
         sections.headline_accuracy(words, info.validation),
         blocks.caption(words("card_accuracy_caption")),
         *_intended_use(words, info),
-        *validation_sections(words, info.cohort, info.validation, info.rule, info.cutoff),
+        *validation_sections(words, info.cohort, info.validation, info.scorer, info.cutoff),
         *stimulus_appendix(words, info),
         # The guide needs a page of its own. These close the page before it as one, so that it is never nearly empty.
         KeepTogether(_closing(words, info, model)),
@@ -51,7 +51,7 @@ def _closing(words: Wording, info: ModelInfo, model: Model) -> Story:
     return [
         heading(words("card_privacy")),
         paragraph(words("card_privacy_text", least=SUMMARISED_PEOPLE), "prose"),
-        *methods(words, info.settings, info.rule, info.validation),
+        *methods(words, info.settings, info.scorer, info.validation),
         heading(words("card_provenance")),
         blocks.facts(provenance, 0.16),
     ]
@@ -59,7 +59,7 @@ def _closing(words: Wording, info: ModelInfo, model: Model) -> Story:
 
 def _verdict(words: Wording, info: ModelInfo) -> Flowable:
     warnings = [reason.text(words.language) for reason in info.reasons_against]
-    warnings += cautions(words, info.validation, info.rule)
+    warnings += cautions(words, info.validation, info.cohort_gaze)
     standing = "gives_labels_but" if warnings else "gives_labels"
     standing = "simulated" if info.simulated else "research_only" if info.research_only else standing
     content = [

@@ -6,6 +6,7 @@ from reportlab.platypus import Flowable
 
 from asd_vam.gaze.timeline import Timeline
 from asd_vam.model.model import ModelInfo
+from asd_vam.quality.calibration import WORST_ERROR_DEG
 from asd_vam.reports import sections
 from asd_vam.reports.methods import gate_rule
 from asd_vam.reports.pdf import blocks
@@ -50,9 +51,9 @@ def recording_guide(words: Wording, info: ModelInfo) -> Story:
         paragraph(words("card_record_screen_text", width=width)),
         _screens(words, info),
         heading(words("card_record_calibrate")),
-        paragraph(words("card_record_calibrate_text", offset=words.brief(info.rule.limits.accuracy_deg))),
+        paragraph(words("card_record_calibrate_text", offset=words.brief(WORST_ERROR_DEG))),
         paragraph(_targets(words, info.timelines)),
-        paragraph(f"{gate_rule(words, info.rule)} {words('card_record_tracker', trackers=trackers, rate=rate)}"),
+        paragraph(f"{gate_rule(words, info.settings)} {words('card_record_tracker', trackers=trackers, rate=rate)}"),
         heading(words("card_record_export")),
         paragraph(words("card_record_export_text", formats=", ".join(info.cohort.formats))),
         blocks.facts(dict.fromkeys(_export_facts(words, info))),

@@ -16,19 +16,19 @@ from asd_vam.reports.pdf.blocks import Cell, Story, caption, heading, paragraph
 from asd_vam.reports.pdf.sketch import SketchBlock
 from asd_vam.reports.score_chart import score_chart
 from asd_vam.reports.wording import Wording
-from asd_vam.scoring.rule import Rule
+from asd_vam.scoring.scorer import Scorer
 
 _BEST_MOMENTS = 5
 
 
 def validation_sections(
-    words: Wording, cohort: Cohort, validation: Validation, rule: Rule, cutoff: float | None
+    words: Wording, cohort: Cohort, validation: Validation, scorer: Scorer | None, cutoff: float | None
 ) -> Story:
     return [
         *_flow(words, cohort, validation),
         KeepTogether(sections.cohort_table(words, cohort, validation, words.groups.labels)),
         KeepTogether(sections.baselines(words, validation)),
-        *_accuracy(words, validation, rule, cutoff),
+        *_accuracy(words, validation, scorer, cutoff),
         *_subgroups(words, validation),
         *_separation(words, validation),
         *_viewing_time(words, validation),
@@ -77,7 +77,7 @@ def _flow(words: Wording, cohort: Cohort, validation: Validation) -> Story:
     return blocks.headed_table(words("card_flow"), len(rows), table)
 
 
-def _accuracy(words: Wording, validation: Validation, rule: Rule, cutoff: float | None) -> Story:
+def _accuracy(words: Wording, validation: Validation, scorer: Scorer | None, cutoff: float | None) -> Story:
     if validation.auc is None:
         return [heading(words("card_accuracy")), paragraph(words("card_no_accuracy"))]
     counts, (reference, case) = validation.counts, words.groups.trained
@@ -94,7 +94,7 @@ def _accuracy(words: Wording, validation: Validation, rule: Rule, cutoff: float 
     metrics += [("F1", words.number(validation.f1)), (words("card_metric_kappa"), words.number(validation.kappa))]
     metric_rows: Story = [blocks.tiles(metrics[:3]), blocks.tiles(metrics[3:])]
     chart = SketchBlock(partial(score_chart, words, validation, cutoff, None))
-    meaning = words("report_score_is_share" if is_share_of_votes(rule) else "report_score_is_sum")
+    meaning = words("report_score_is_share" if is_share_of_votes(scorer) else "report_score_is_sum")
     has_ratios = all(validation.ratios.get(label) for label in words.groups.trained)
     plots = validation_plots.roc_and_calibration(words, validation, has_ratios)
     return [

@@ -8,14 +8,14 @@ from asd_vam.reports.pdf.blocks import MISSING, Story, caption, heading, paragra
 from asd_vam.reports.pdf.sketch import Sketch, SketchBlock
 from asd_vam.reports.pdf.style import INK, MUTED, PANEL, WHITE
 from asd_vam.reports.wording import Wording
-from asd_vam.screening.result import Quality, TargetCheck
+from asd_vam.screening.result import QualityFigures, TargetCheck
 
 Place = tuple[float, float]
 _GAP, _TITLE_HEIGHT, _MOST_HEIGHT = 16, 13, 185
 _RING_DEG = 1
 
 
-def calibration_check(words: Wording, check: TargetCheck, quality: Quality) -> Story:
+def calibration_check(words: Wording, check: TargetCheck, quality: QualityFigures) -> Story:
     used = words("report_targets_used", looked=len(check.looks), shown=check.shown)
     story: Story = [heading(words("report_targets")), paragraph(f"{used} {_correction(words, check, quality)}")]
     if not check.looks:
@@ -35,7 +35,7 @@ def calibration_check(words: Wording, check: TargetCheck, quality: Quality) -> S
     ]
 
 
-def _correction(words: Wording, check: TargetCheck, quality: Quality) -> str:
+def _correction(words: Wording, check: TargetCheck, quality: QualityFigures) -> str:
     if quality.corrected_by != "maps":
         return words(f"report_corrected_by_{quality.corrected_by}")
     too_few = [words("report_targets_too_few")] if check.accuracy_deg is None else []

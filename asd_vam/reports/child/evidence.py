@@ -50,7 +50,7 @@ def _of_score(words: Wording, result: Result, model: Model) -> Story:
     kind = "usable" if result.score is None else "votes"
     moments = telling_moments(result)
     story: Story = [paragraph(words(f"report_evidence_{kind}"), "lead")]
-    if result.parts and not is_share_of_votes(model.info.rule):
+    if result.parts and not is_share_of_votes(model.info.scorer):
         chart = SketchBlock(partial(part_chart, words, result.parts, model.info.cohort))
         sums = {"total": words.number(sum(result.parts.values()), signed=True), "score": words.number(result.score)}
         story += [heading(words("report_parts")), chart, caption(words("report_parts_caption", **sums))]
@@ -123,7 +123,7 @@ def _timeline_caption(words: Wording, result: Result, info: ModelInfo, kind: str
     stimuli = len({vote.stimulus for vote in result.votes})
     more = [words("report_timeline_targets")] if result.targets and kind == "votes" else []
     more += [words("report_timeline_joined", count=stimuli)] if stimuli > 1 else []
-    counting = words("report_votes_soft" if info.rule.vote.softness else "report_votes_equal")
+    counting = words("report_votes_soft" if info.scorer.vote.softness else "report_votes_equal")
     return " ".join([words(f"report_timeline_{kind}_caption", counting=counting, **counts), *more])
 
 

@@ -18,7 +18,7 @@ from asd_vam.reports.clinic import Clinic
 from asd_vam.reports.pdf.sketch import Sketch
 from asd_vam.reports.pdf.style import CASE_COLOUR, RULE
 from asd_vam.reports.wording import Wording
-from asd_vam.scoring.strength import fit_strength
+from asd_vam.scoring.likelihood_ratio import fit_ratio_line
 from asd_vam.screening.result import Result
 
 # About 1 child in 100 worldwide (Zeidan et al., Autism Research 15:778, 2022).
@@ -86,7 +86,7 @@ def ratio_against_others(words: Wording, validation: Validation, score: float) -
     if not words.about_autism or min(len(case_scores), len(other_scores)) < NEEDED_PEOPLE:
         return None
     is_case = np.repeat([True, False], [len(case_scores), len(other_scores)])
-    line = fit_strength(np.array([*case_scores, *other_scores]), is_case)
+    line = fit_ratio_line(np.array([*case_scores, *other_scores]), is_case)
     value, low, high = line.ratio(score)
     return LikelihoodRatio(value, (low, high), (line.lowest, line.highest))
 

@@ -65,9 +65,9 @@ def _basis(words: Wording, result: Result, model: Model) -> Story:
         heading(words("card_accuracy")),
         sections.headline_accuracy(words, info.validation),
         blocks.caption(words("card_accuracy_caption")),
-        *blocks.bullets(cautions(words, info.validation, info.rule, with_worse=False), "cell"),
+        *blocks.bullets(cautions(words, info.validation, info.cohort_gaze, with_worse=False), "cell"),
         *sections.baselines(words, info.validation),
-        *methods(words, info.settings, info.rule, info.validation),
+        *methods(words, info.settings, info.scorer, info.validation),
         paragraph(words("card_provenance"), "heading_of_long"),
         blocks.facts(files, 0.14),
     ]

@@ -82,7 +82,7 @@ def _score(words: Wording, result: Result, info: ModelInfo) -> str | None:
     if result.score is None:
         return None
     score, cutoff = (words.number(value, score_digits(result)) for value in (result.score, result.cutoff))
-    scale = words("report_score_is_share" if is_share_of_votes(info.rule) else "report_score_is_sum")
+    scale = words("report_score_is_share" if is_share_of_votes(info.scorer) else "report_score_is_sum")
     return f"{scale} {words('report_score', score=score, cutoff=cutoff)}"
 
 

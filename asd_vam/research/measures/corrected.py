@@ -9,19 +9,16 @@ import pandas as pd
 from asd_vam.core.records import Floats
 from asd_vam.gaze.gaze import Gaze
 from asd_vam.gaze.showings import PlacedShowing, place_showings
+from asd_vam.quality.calibration import calibrate
+from asd_vam.quality.position import PositionError
 from asd_vam.recordings.recording import Recording
-from asd_vam.scoring.calibration import Calibration
-from asd_vam.scoring.records import Repair
-from asd_vam.scoring.repair import by_targets
 from asd_vam.study.participant import Participant
 from asd_vam.study.setup import Setup
 
 
-def corrected_showings(
-    recordings: Sequence[tuple[Recording, Setup]], gaze: Gaze, repair: Repair
-) -> tuple[PlacedShowing, ...]:
+def corrected_showings(recordings: Sequence[tuple[Recording, Setup]], gaze: Gaze) -> tuple[PlacedShowing, ...]:
     """In the order shown. One that does not count takes the correction of the moment when the one before it ended."""
-    rounds = [(one, by_targets(one, repair)[1]) for one in (gaze, *gaze.repeats)]
+    rounds = [(one, calibrate(one, one.points)) for one in (gaze, *gaze.repeats)]
     counted = {
         placed.showing: (calibration, began_ms)
         for one, calibration in reversed(rounds)
@@ -35,15 +32,17 @@ def corrected_showings(
             clock_ms = began_ms + showing.time_ms + showing.weight_ms / 2
         else:
             clock_ms = np.full(len(showing.time_ms), clock_ms.max(initial=0))
-        corrected.append(_corrected(placed, calibration, clock_ms) if calibration else placed)
+        corrected.append(
+            _corrected(placed, calibration.error, clock_ms) if calibration and calibration.error else placed
+        )
     return tuple(corrected)
 
 
-def _corrected(placed: PlacedShowing, calibration: Calibration, clock_ms: Floats) -> PlacedShowing:
+def _corrected(placed: PlacedShowing, error: PositionError, clock_ms: Floats) -> PlacedShowing:
     showing, area, px_per_degree = placed.showing, placed.area, placed.screen.px_per_degree
     position_px = np.stack([showing.x_px, showing.y_px], axis=1)
     position_deg = (position_px - (area.left + area.width / 2, area.top + area.height / 2)) / px_per_degree
-    x_px, y_px = (position_px - calibration.error_deg(position_deg, clock_ms) * px_per_degree).T
+    x_px, y_px = (position_px - error.at(position_deg, clock_ms) * px_per_degree).T
     return replace(placed, showing=replace(showing, x_px=x_px, y_px=y_px))
 
 

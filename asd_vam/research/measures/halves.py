@@ -8,7 +8,7 @@ import numpy as np
 from asd_vam.core.records import Floats
 from asd_vam.gaze.gaze import Gaze
 from asd_vam.gaze.showings import PlacedShowing
-from asd_vam.scoring.rule import BLOCK_MS
+from asd_vam.scoring.evidence import BLOCK_MS
 
 # With fewer, the halves would differ more in what was shown than by chance.
 STIMULI_TO_ALTERNATE = 6

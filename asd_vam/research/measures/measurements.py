@@ -14,14 +14,14 @@ from asd_vam.research.measures.corrected import corrected_showings, gaze_table
 from asd_vam.research.measures.courses import TimeCourses
 from asd_vam.research.measures.recorded import ALL_STIMULI, Quantity, Recorded, Values
 from asd_vam.research.measures.regions import study_regions
-from asd_vam.research.measures.soundness import soundness_of
 from asd_vam.research.measures.statistics import ByGroup, differences, reliability
-from asd_vam.scoring.defaults import repair_of
 from asd_vam.scoring.measures import MEASURES
 from asd_vam.study.participant import Participant
 from asd_vam.study.setup import Groups
-from asd_vam.training.crossval import members_of, person_folds
+from asd_vam.training.admission import admit
 from asd_vam.training.experiment import Experiment
+from asd_vam.training.fitting import members_of
+from asd_vam.validation.crossval import person_folds
 
 WHO = ["participant", "group", "visit"]
 # File -> the field of Measurements that it holds.
@@ -65,18 +65,19 @@ def measurements_of(experiment: Experiment, participants: Sequence[Participant],
         )
     regions = study_regions(experiment, participants, jobs)
     folds = members_of(dict(enumerate(person_folds(experiment))))
-    soundness = soundness_of(experiment, folds)
+    listed = frozenset(range(len(persons)))
+    qualities = admit(experiment, {listed: folds})[listed].qualities
     enrolled = {participant: participant for participant in participants}
     rows = [enrolled[person.participant] for person in persons]
-    compared = _first_visits(rows, (index for index in range(len(rows)) if soundness[index].passes is not False))
-    courses, repair = TimeCourses(regions.atlas.timelines), repair_of(experiment.settings)
+    compared = _first_visits(rows, (index for index in range(len(rows)) if qualities[index].passes is not False))
+    courses = TimeCourses(regions.atlas.timelines)
     values, halves, notes, showings = {}, {}, {}, {}
     for fold in track(folds.values(), "Measuring", len(folds)):
         # As in `evaluate`: both groups are held against a median of other people, and a child's visits share a fold.
         maps = experiment.fit(compared - fold)
         for index in sorted(fold):
-            showings[index] = corrected_showings(rows[index].recordings, persons[index].gaze, repair)
-            recorded = Recorded(rows[index], soundness[index], showings[index], regions, maps)
+            showings[index] = corrected_showings(rows[index].recordings, persons[index].gaze)
+            recorded = Recorded(rows[index], qualities[index], showings[index], regions, maps)
             values[index], notes[index] = recorded.values(), _notes(recorded, index in compared)
             if index in compared:
                 halves[index] = recorded.halves()
@@ -126,7 +127,7 @@ def _who(participant: Participant) -> tuple[str, str, str | None]:
 
 
 def _notes(recorded: Recorded, is_compared: bool) -> dict[str, object]:
-    reason = recorded.soundness.reason if recorded.soundness.passes is False else None
+    reason = recorded.quality.reason
     eyes = recorded.face_parts_doubt
     return dict(zip(WHO, _who(recorded.participant), strict=True)) | {
         **{name: getattr(recorded.participant, name) for name in ("age_years", "sex", "site", "family")},

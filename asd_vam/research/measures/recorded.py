@@ -12,13 +12,13 @@ from asd_vam.core.records import Floats
 from asd_vam.gaze.gaze import Gaze, gaze_on
 from asd_vam.gaze.maps import Maps
 from asd_vam.gaze.showings import PlacedShowing
+from asd_vam.quality.quality import Quality
+from asd_vam.quality.shares import FACE_PARTS, doubted_regions, face_parts_doubt
 from asd_vam.research.measures.halves import STIMULI_TO_ALTERNATE, alternate_blocks, alternate_stimuli, on_stimuli
 from asd_vam.research.measures.looks import FIRST_LOOK, SHARE, Looking, looking, region_measures
 from asd_vam.research.measures.regions import StudyRegions
 from asd_vam.scoring.measures import MEASURES, from_typical_deg, measure
-from asd_vam.scoring.shares import FACE_PARTS, doubted_regions, face_parts_doubt
 from asd_vam.study.participant import Participant
-from asd_vam.training.admission import Soundness
 
 ALL_STIMULI = "all"
 DISTANCE = "distance_from_typical_deg"
@@ -41,7 +41,7 @@ Values = dict[Quantity, float | None]
 @dataclass(frozen=True, eq=False)
 class Recorded:
     participant: Participant
-    soundness: Soundness
+    quality: Quality
     corrected: tuple[PlacedShowing, ...]
     regions: StudyRegions
     maps: Maps
@@ -50,11 +50,11 @@ class Recorded:
     @property
     def gaze(self) -> Gaze:
         """Corrected by its targets, and never by a fit to the maps."""
-        return self.soundness.found.recorded
+        return self.quality.recorded
 
     def values(self) -> Values:
         values = self._measured(ALL_STIMULI, self.gaze) if self.gaze.voting else {}
-        values |= {Quantity(ALL_STIMULI, name): value for name, value in self._quality().items()}
+        values |= {Quantity(ALL_STIMULI, name): value for name, value in self._of_the_recording().items()}
         for gaze in self._by_stimulus:
             values |= self._measured(gaze.showings[0].timeline.name, gaze)
         return values
@@ -91,7 +91,7 @@ class Recorded:
     @property
     def shares_doubt(self) -> str | None:
         """What a fit to other people's gaze suspects. It moves no value."""
-        doubts = doubted_regions(self.soundness.found)
+        doubts = doubted_regions(self.quality)
         doubt = next((doubt for name, doubt in doubts.items() if name not in self._withheld(ALL_STIMULI)), None)
         return _DOUBTS[doubt.code].format(**doubt.values) if doubt and doubt.code in _DOUBTS else None
 
@@ -115,7 +115,7 @@ class Recorded:
     def _face_parts_doubts(self) -> dict[str, Message | None]:
         """Faces can be large enough on one stimulus, and too small on the next."""
         gazes = {ALL_STIMULI: self.gaze} | {gaze.showings[0].timeline.name: gaze for gaze in self._by_stimulus}
-        return {name: face_parts_doubt(gaze, self.soundness.found.calibration) for name, gaze in gazes.items()}
+        return {name: face_parts_doubt(gaze, self.quality.calibration) for name, gaze in gazes.items()}
 
     def _withheld(self, stimulus: str) -> tuple[str, ...]:
         return FACE_PARTS if self._face_parts_doubts[stimulus] else ()
@@ -139,8 +139,8 @@ class Recorded:
                 values[Quantity(stimulus, SHARE if shared else name, shared)] = value
         return values | {key: None for key in values if key.region in self._withheld(stimulus)}
 
-    def _quality(self) -> dict[str, float | None]:
-        gaze, calibration, passes = self.gaze, self.soundness.found.calibration, self.soundness.passes
+    def _of_the_recording(self) -> dict[str, float | None]:
+        gaze, calibration, passes = self.gaze, self.quality.calibration, self.quality.passes
         quality = {
             "passes_gates": None if passes is None else float(passes),
             "shown_s": gaze.shown_ms / 1000,

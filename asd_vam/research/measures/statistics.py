@@ -8,7 +8,7 @@ from scipy import stats
 
 from asd_vam.core.records import Floats
 from asd_vam.research.measures.recorded import Quantity, Values
-from asd_vam.scoring.strength import Z_95
+from asd_vam.scoring.likelihood_ratio import Z_95
 from asd_vam.study.setup import Groups
 
 # Ours. With fewer, a spread or a correlation says nothing.

@@ -1,0 +1,68 @@
+"""Stretches in which the gaze stops following the stimulus: it wanders, rests on one spot, or grows drowsy.
+
+Autistic people have such stretches too, so they stay in the score. But no label may depend on one.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from asd_vam.core.records import Flags, Floats
+from asd_vam.gaze.crowd import Crowd
+from asd_vam.gaze.points import Points
+
+SHORTEST_LAPSE_SHARE = 0.2
+# In a lapse, the gaze has less than this share of what the rest of the same gaze leads us to expect: of its likeness to
+# the crowd's, or of its moves. A move is a step of more than this.
+LIKENESS_SHARE, MOVES_SHARE, MOVE_DEG = 0.52, 0.3, 0.3
+# Gaze that spreads less than this is on one spot.
+ONE_SPOT_DEG = 1.5
+# The likeness must fall short by this much x ms, and the moves by one.
+LEAST_SHORTFALL_MS = 1000
+_EDGES = 40
+
+
+class Lapse(NamedTuple):
+    start_ms: float
+    """On the points' clock."""
+    end_ms: float
+
+    def spares(self, clock_ms: Floats) -> Flags:
+        return (clock_ms < self.start_ms) | (clock_ms > self.end_ms)
+
+
+def find_lapse(recorded: Points, mended: Points, crowd: Crowd) -> Lapse | None:
+    """The worst one. The eyes' moves are counted in the gaze as recorded, and its likeness once it is mended."""
+    # The eyes rest on a target by nature.
+    is_free = crowd.atlas.can_vote(recorded.stimulus, recorded.time_ms)
+    edges_ms = recorded.clock_ms_at(np.linspace(0, 1, _EDGES + 1))
+    first, last = np.triu_indices(_EDGES + 1, round(SHORTEST_LAPSE_SHARE * _EDGES))
+    first, last = (ends[last - first <= (1 - SHORTEST_LAPSE_SHARE) * _EDGES] for ends in (first, last))
+
+    def sums(points: Points, values: Floats) -> tuple[Floats, Floats]:
+        """Inside each stretch, and outside it."""
+        until = np.bincount(np.searchsorted(edges_ms[1:-1], points.clock_ms) + 1, values, _EDGES + 1).cumsum()
+        return until[last] - until[first], until[-1] - until[last] + until[first]
+
+    def shortfall(points: Points, found: Floats, due: Floats, share: float) -> Floats:
+        (found_in, found_out), (due_in, due_out) = sums(points, found), sums(points, due)
+        expected = due_in * found_out / np.maximum(due_out, 1e-9) * (due_out > SHORTEST_LAPSE_SHARE * due.sum())
+        return np.asarray(share * expected - found_in)
+
+    # Counted from 1 below uniform gaze, so that hardly any gaze has less than nothing.
+    likeness, usual = (values + 1 for values in crowd.likeness(mended))
+    position_deg, weight_ms = recorded.position_deg.T, recorded.weight_ms
+    moves = np.hypot(*np.diff(position_deg, prepend=position_deg[:, :1])) > MOVE_DEG
+    gaze_ms, x, y, squares = (
+        sums(recorded, values * weight_ms)[0] for values in (1, *position_deg, (position_deg**2).sum(axis=0))
+    )
+    is_on_one_spot = squares * gaze_ms - x**2 - y**2 < (ONE_SPOT_DEG * gaze_ms) ** 2
+    kinds = [
+        shortfall(mended, likeness * mended.weight_ms, usual * mended.weight_ms, LIKENESS_SHARE) - LEAST_SHORTFALL_MS,
+        shortfall(recorded, 1.0 * moves * is_free, weight_ms * is_free, MOVES_SHARE) - 1,
+        is_on_one_spot * gaze_ms,
+    ]
+    if not (worst := [int(severity.argmax()) for severity in kinds if severity.max() > 0]):
+        return None
+    longest = max(worst, key=lambda stretch: last[stretch] - first[stretch])
+    return Lapse(float(edges_ms[first[longest]]), float(edges_ms[last[longest]]))

@@ -1,0 +1,77 @@
+"""Where the gaze rested while each target was shown, if the person looked at it at all."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from asd_vam.core.records import Floats
+from asd_vam.gaze.crowd import MOMENT_MS
+from asd_vam.gaze.gaze import Gaze
+from asd_vam.gaze.points import Points
+from asd_vam.gaze.showings import PlacedShowing
+from asd_vam.quality.cues import lag_grid
+
+MIRRORS = {"left_right": (-1, 1), "upside_down": (1, -1), "turned": (-1, -1)}
+# A video that starts farther than this from its mark gets no result.
+LATEST_ONSET_MS = 1300
+# The eyes may still be on their way for this long, and stay about as long after the target has gone.
+TRAVEL_MS = 250
+# No calibration is worse than this, so gaze that lies farther away is on something else.
+REACH_DEG = 8
+# A look is gaze that stays within this radius for this long.
+REST_DEG, REST_MS = 1, 150
+
+
+@dataclass(frozen=True)
+class Look:
+    """One target that was looked at. Places are in degrees from the stimulus's centre."""
+
+    clock_ms: float
+    target_deg: tuple[float, float]
+    gaze_deg: tuple[float, float]
+
+
+def looks_at_targets(gaze: Gaze, points: Points) -> list[Look]:
+    looks = []
+    ends_ms = np.append(gaze.began_ms[1:], np.inf)
+    for placed, began_ms, end_ms in zip(gaze.showings, gaze.began_ms, ends_ms, strict=True):
+        if placed.timeline.targets:
+            during = (points.stimulus == placed.stimulus) & (points.clock_ms >= began_ms) & (points.clock_ms < end_ms)
+            looks += _looks(placed, points[during]) if during.any() else []
+    return looks
+
+
+def _looks(placed: PlacedShowing, points: Points) -> list[Look]:
+    timeline = placed.timeline
+    points = points[np.argsort(points.time_ms, kind="stable")]
+    time_ms, position_deg = points.time_ms + timeline.reaction_ms, points.position_deg
+    targets_deg = (placed.targets_xy - 0.5) * placed.size_deg
+    spans_ms = np.array([(target.start_ms, target.end_ms) for target in timeline.targets])
+    apart_deg = np.linalg.norm(position_deg - targets_deg[:, None], axis=2)
+    nearness_ms = np.exp(-0.5 * (2 * apart_deg / REACH_DEG) ** 2) * points.weight_ms
+    lag_ms = 0 if placed.showing.is_timed_by_frames else _lag_ms(time_ms, nearness_ms, spans_ms + TRAVEL_MS)
+    looks = []
+    for target_deg, (start_ms, end_ms), near_ms in zip(targets_deg, spans_ms, nearness_ms, strict=True):
+        during = np.flatnonzero((time_ms >= start_ms + TRAVEL_MS + lag_ms) & (time_ms < end_ms + lag_ms))
+        if not len(during):
+            continue
+        seeds = during[:: len(during) // 200 + 1]
+        together = np.linalg.norm(position_deg[seeds, None] - position_deg[during], axis=2) < REST_DEG
+        resting = during[together[(together @ near_ms[during]).argmax()]]
+        gaze_deg = np.average(position_deg[resting], axis=0, weights=points.weight_ms[resting])
+        if points.weight_ms[resting].sum() >= REST_MS and np.linalg.norm(gaze_deg - target_deg) < REACH_DEG:
+            clock_ms = float(points.clock_ms[resting].mean())
+            looks.append(Look(clock_ms, tuple(target_deg.tolist()), tuple(gaze_deg.tolist())))
+    return looks
+
+
+def _lag_ms(time_ms: Floats, nearness_ms: Floats, spans_ms: Floats) -> float:
+    """The shift that puts the most gaze near its target; of nearly equal ones, the smallest.
+
+    The timing model cannot be asked: the crowd that it needs is made of gaze that the targets have corrected.
+    """
+    lags_ms = lag_grid(LATEST_ONSET_MS + MOMENT_MS, MOMENT_MS / 2)
+    totals = np.pad(nearness_ms.cumsum(axis=1), ((0, 0), (1, 0)))
+    first, last = np.searchsorted(time_ms, spans_ms.T[:, None] + lags_ms[:, None])
+    near_ms = (totals[np.arange(len(totals)), last] - totals[np.arange(len(totals)), first]).sum(axis=1)
+    return float(lags_ms[(near_ms - 0.1 * len(totals) * np.abs(lags_ms)).argmax()])

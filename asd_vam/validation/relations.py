@@ -1,0 +1,72 @@
+"""Held-out scores against what else is known of the same people: their severity, and their next visit."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from asd_vam.core.records import Floats
+from asd_vam.model.validation import Retest, Severity
+from asd_vam.study.participant import Participant
+from asd_vam.study.setup import Groups
+from asd_vam.training.people import Person
+
+# A correlation on fewer people says nothing.
+NEEDED_PEOPLE = 5
+_NO_MEASURES = re.compile(r"participant|group|age.*|sex|site|family|visit|exclude|name|recordings?|file")
+_SEVERITIES = re.compile(r"(^|[^a-z])(cars|ados|adi|srs|scq|css|m.?chat|aq|severity|gravidade)")
+
+
+def numeric_columns(rows: Sequence[Participant]) -> list[str]:
+    """The table's own further columns of numbers, with those that are named like a measure of severity first."""
+    names = dict.fromkeys(name for row in rows for name, cell in row.columns.items() if isinstance(cell, float))
+    return sorted(
+        (name for name in names if not _NO_MEASURES.fullmatch(name)), key=lambda name: not _SEVERITIES.search(name)
+    )
+
+
+def severities_of(persons: Sequence[Person], scores: pd.DataFrame, groups: Groups) -> tuple[Severity, ...]:
+    """`scores` has a row for each of `persons`."""
+    cases = [
+        (person.participant, score)
+        for person, score in zip(persons, scores["score"], strict=True)
+        if person.participant.group == groups.case and not person.is_later_visit and np.isfinite(score)
+    ]
+    found = []
+    for column in numeric_columns([row for row, _ in cases]):
+        points = [(cell, score) for row, score in cases if isinstance(cell := row.columns.get(column), float)]
+        if len(points) >= NEEDED_PEOPLE and np.ptp(points, axis=0).all():
+            test = stats.spearmanr(*np.transpose(points))
+            found.append(
+                Severity(column=column, rho=test.statistic, p_value=test.pvalue, people=len(points), points=points)
+            )
+    return tuple(found)
+
+
+def retest_of(scores: pd.DataFrame) -> Retest | None:
+    """From each person's first two visits that got a score, in any group."""
+    visits = [rows.head(2) for _, rows in scores.dropna(subset="score").groupby("participant") if len(rows) > 1]
+    if len(visits) < NEEDED_PEOPLE:
+        return None
+    pairs = np.array([rows["score"] for rows in visits])
+    # A fixed seed: the same study always gives the same interval.
+    resampled = stats.bootstrap(
+        tuple(pairs.T), agreement, n_resamples=2000, paired=True, method="percentile", random_state=0
+    )
+    return Retest(
+        people=len(pairs),
+        icc=float(agreement(*pairs.T)),
+        icc_ci=tuple(resampled.confidence_interval),
+        same_label=np.mean([rows["label"].nunique() == 1 for rows in visits]),
+        points=pairs.tolist(),
+    )
+
+
+def agreement(first: Floats, second: Floats, axis: int = -1) -> Floats:
+    """ICC(A,1) of two visits."""
+    people, differences = first.shape[axis], second - first
+    between, error = (first + second).var(axis, ddof=1) / 2, differences.var(axis, ddof=1) / 2
+    of_visits = people * differences.mean(axis) ** 2 / 2
+    return np.asarray((between - error) / np.maximum(between + error + 2 * (of_visits - error) / people, 1e-12))

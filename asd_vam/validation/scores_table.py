@@ -1,0 +1,52 @@
+"""scores.csv: each person's held-out result, with their measures."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+import pandas as pd
+
+from asd_vam.screening.result import INCONCLUSIVE, NO_LABEL
+from asd_vam.study.setup import Groups
+from asd_vam.validation.crossval import Verdict
+from asd_vam.validation.relations import numeric_columns
+
+
+def scores_table(rounds: Sequence[Sequence[Verdict]], groups: Groups, split: str) -> pd.DataFrame:
+    """Over several rounds, a row has the mean of each number, the commonest label and the first fold."""
+    rows = [one.person.participant for one in rounds[0]]
+    table = pd.DataFrame([_row(own, groups, split) for own in zip(*rounds, strict=True)])
+    for column in numeric_columns(rows):
+        cells = [row.columns.get(column) for row in rows]
+        table[column if column not in table else f"table_{column}"] = [
+            cell if isinstance(cell, float) else np.nan for cell in cells
+        ]
+    if any(row.visit for row in rows):
+        table.insert(2, "visit", [row.visit for row in rows])
+    return table
+
+
+def _row(verdicts: Sequence[Verdict], groups: Groups, split: str) -> dict[str, object]:
+    person = verdicts[0].person
+    scored = [one.assessment.score for one in verdicts if one.assessment.score]
+    scored = scored if 2 * len(scored) > len(verdicts) else []
+    case_share = _mean(one.is_case for one in scored)
+    is_case = scored[0].is_case if case_share == 0.5 else case_share > 0.5
+    return {
+        "participant": person.participant.id,
+        "group": person.participant.group,
+        "fold": "all" if split == "segments" else verdicts[0].fold,
+        "score": _mean(one.value for one in scored),
+        "label": (groups.trained[int(is_case)] if scored[0].scorer.contrast else NO_LABEL) if scored else INCONCLUSIVE,
+        "reason": None if scored else next(" ".join(r.text() for r in one.reasons) for one in verdicts if one.reasons),
+        **{name: _mean(one.assessment.measures[name] for one in verdicts) for name in verdicts[0].assessment.measures},
+        "likelihood_ratio": np.exp(_mean(np.log(ratio.value) for one in scored if (ratio := one.likelihood_ratio))),
+        "centile": _mean(one.centile for one in scored),
+        "centile_low": _mean(one.centile_interval[0] for one in scored),
+        "centile_high": _mean(one.centile_interval[1] for one in scored),
+        "age_years": person.participant.age_years or np.nan,
+    }
+
+
+def _mean(values: Iterable[float | None]) -> float:
+    known = [value for value in values if value is not None]
+    return float(np.mean(known)) if known else np.nan

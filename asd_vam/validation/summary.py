@@ -1,0 +1,207 @@
+"""Held-out verdicts summed up as a validation record."""
+
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from asd_vam.core.records import Flags, Floats
+from asd_vam.gaze.atlas import Atlas
+from asd_vam.model.validation import Counts, Interval, Separation, Subgroup, Validation
+from asd_vam.study.participant import Participant
+from asd_vam.study.setup import Groups
+from asd_vam.validation import metrics
+from asd_vam.validation.baselines import baselines
+from asd_vam.validation.confounds import among_alike
+from asd_vam.validation.crossval import Verdict
+
+# An age band holds at least this many people, and there are at most this many bands.
+AGE_BAND_PEOPLE, MOST_AGE_BANDS = 20, 5
+SEPARATION_MS = 1000
+SEPARATION_PEOPLE = 5
+# A rate over one or two people would give their own results.
+SUBGROUP_PEOPLE = 3
+
+
+def first_visits(verdicts: Sequence[Verdict]) -> list[Verdict]:
+    """Each person counts once."""
+    return [one for one in verdicts if not one.person.is_later_visit]
+
+
+def scored(verdicts: Sequence[Verdict], groups: Groups) -> tuple[list[Verdict], Floats, Flags]:
+    """The scored people of the two trained groups, their scores, and who is a case."""
+    kept = [one for one in first_visits(verdicts) if not one.reasons and one.person.participant.group in groups.trained]
+    is_case = np.array([one.person.participant.group == groups.case for one in kept], bool)
+    return kept, np.array([one.score for one in kept]), is_case
+
+
+def held_out_auc(verdicts: Sequence[Verdict], groups: Groups) -> tuple[float, Interval] | tuple[None, None]:
+    _, scores, is_case = scored(verdicts, groups)
+    return metrics.auc(scores, is_case) if metrics.has_both_groups(is_case) else (None, None)
+
+
+def summarise(verdicts: Sequence[Verdict], groups: Groups, atlas: Atlas, split: str) -> Validation:
+    verdicts = first_visits(verdicts)
+    kept, scores, is_case = scored(verdicts, groups)
+    by_group = _by_group(verdicts, groups.labels)
+    ratios = {
+        group: sorted(
+            ratio.value for one in own if (score := one.assessment.score) and (ratio := score.likelihood_ratio)
+        )
+        for group, own in by_group.items()
+    }
+    counts = _counts(verdicts, groups)
+    hit, miss, alarm, rejection = counts.model_dump().values()
+    sensitivity, specificity = metrics.share(hit, hit + miss), metrics.share(rejection, rejection + alarm)
+    auc, auc_ci = held_out_auc(verdicts, groups)
+    return Validation(
+        split=split,
+        folds=len({one.fold for one in verdicts}),
+        repeats=1,
+        participants={group: len(own) for group, own in by_group.items()},
+        inconclusive={group: sum(bool(one.reasons) for one in own) for group, own in by_group.items()},
+        inconclusive_reasons={
+            group: Counter(one.reasons[0].code for one in own if one.reasons) for group, own in by_group.items()
+        },
+        auc=auc,
+        auc_ci=auc_ci,
+        sensitivity=sensitivity,
+        sensitivity_ci=metrics.share_interval(hit, hit + miss),
+        specificity=specificity,
+        specificity_ci=metrics.share_interval(rejection, rejection + alarm),
+        precision=metrics.share(hit, hit + alarm),
+        accuracy=metrics.share(hit + rejection, len(kept)),
+        balanced_accuracy=None if sensitivity is None or specificity is None else (sensitivity + specificity) / 2,
+        f1=metrics.share(2 * hit, 2 * hit + alarm + miss),
+        kappa=metrics.cohens_kappa(np.array([one.assessment.is_case for one in kept], bool), is_case),
+        equal_error_rate=None if auc is None else metrics.equal_error_rate(scores, is_case),
+        counts=counts,
+        scores={group: sorted(one.score for one in own if not one.reasons) for group, own in by_group.items()},
+        called_case={group: sum(one.assessment.is_case for one in own) for group, own in by_group.items()},
+        baselines=baselines(kept, scores, is_case),
+        subgroups=tuple(_subgroups(verdicts, groups)),
+        separation=tuple(_separation(kept, is_case, atlas)) if kept else (),
+        viewing_time=(),
+        ratios=ratios,
+        cllr=metrics.ratio_cost(*(np.array(ratios[group]) for group in groups.trained)),
+        among_alike=among_alike(verdicts, groups),
+    )
+
+
+def _by_group(verdicts: Sequence[Verdict], labels: Sequence[str]) -> dict[str, list[Verdict]]:
+    return {label: [one for one in verdicts if one.person.participant.group == label] for label in labels}
+
+
+def _counts(verdicts: Sequence[Verdict], groups: Groups) -> Counts:
+    kept, _, is_case = scored(verdicts, groups)
+    return metrics.count_labels(np.array([one.assessment.is_case for one in kept], bool), is_case)
+
+
+def age_band_edges(ages_years: Sequence[float | None]) -> list[float]:
+    """Bands of about equally many people, cut at round ages. The first and last edge hold everyone."""
+    if not (known := [age for age in ages_years if age is not None]):
+        return []
+    step = 0.5 if max(known) - min(known) < 3 else 1
+    bands = int(np.clip(len(known) // AGE_BAND_PEOPLE, 1, MOST_AGE_BANDS))
+    inner = np.round(np.quantile(known, np.arange(1, bands) / bands) / step) * step
+    return sorted({min(known) // step * step, *inner.tolist(), (max(known) // step + 1) * step})
+
+
+def _age_band(edges: Sequence[float], row: Participant) -> str | None:
+    if row.age_years is None:
+        return None
+    band = bisect_right(edges, row.age_years)
+    return f"{edges[band - 1]:g}–<{edges[band]:g}"
+
+
+def _subgroups(verdicts: Sequence[Verdict], groups: Groups) -> list[Subgroup]:
+    subgroups = []
+    by_age = sorted(verdicts, key=lambda one: one.person.participant.age_years or 0)
+    kinds: dict[str, Callable[[Participant], str | None]] = {
+        "sex": lambda row: row.sex,
+        "age": partial(_age_band, age_band_edges([one.person.participant.age_years for one in verdicts])),
+        "site": lambda row: row.site,
+    }
+    for by, value_of in kinds.items():
+        values = [value for value in dict.fromkeys(value_of(one.person.participant) for one in by_age) if value]
+        for value in values if by == "age" else sorted(values):
+            members = [one for one in verdicts if value_of(one.person.participant) == value]
+            by_group = _by_group(members, groups.trained)
+            hit, miss, alarm, rejection = _counts(members, groups).model_dump().values()
+            sensitivity = hit / (hit + miss) if hit + miss >= SUBGROUP_PEOPLE else None
+            specificity = rejection / (rejection + alarm) if rejection + alarm >= SUBGROUP_PEOPLE else None
+            auc, auc_ci = (None, None) if sensitivity is None or specificity is None else held_out_auc(members, groups)
+            subgroups.append(
+                Subgroup(
+                    by=by,
+                    value=value,
+                    scored={groups.reference: alarm + rejection, groups.case: hit + miss},
+                    inconclusive={group: sum(bool(one.reasons) for one in own) for group, own in by_group.items()},
+                    auc=auc,
+                    auc_ci=auc_ci,
+                    sensitivity=sensitivity,
+                    specificity=specificity,
+                )
+            )
+    return subgroups
+
+
+def _separation(verdicts: Sequence[Verdict], is_case: Flags, atlas: Atlas) -> list[Separation]:
+    margins = np.array([one.assessment.margins for one in verdicts])
+    second = np.where(atlas.is_moving[atlas.stimulus], (atlas.start_ms + atlas.end_ms) / 2 // SEPARATION_MS, 0)
+    stretches = []
+    for stimulus, number in np.unique(np.stack([atlas.stimulus, second], axis=1).astype(int), axis=0):
+        own = (atlas.stimulus == stimulus) & (second == number)
+        voted = np.isfinite(margins[:, own]).any(axis=1)
+        if min((voted & is_case).sum(), (voted & ~is_case).sum()) >= SEPARATION_PEOPLE:
+            stretches.append(
+                Separation(
+                    stimulus=atlas.timelines[stimulus].name,
+                    start_ms=atlas.start_ms[own].min(),
+                    end_ms=atlas.end_ms[own].max(),
+                    auc=metrics.auc(np.nanmean(margins[voted][:, own], axis=1), is_case[voted])[0],
+                    people=voted.sum(),
+                )
+            )
+    return stretches
+
+
+def averaged(rounds: Sequence[Validation], groups: Groups) -> Validation:
+    """The mean of each figure over rounds on the same people, which never narrows an interval. Counts are rounded."""
+    if len(rounds) == 1:
+        return rounds[0]
+    mean = _mean([one.model_dump(exclude={"scores", "ratios", "separation", "among_alike"}) for one in rounds])
+    # Rounding two parts of a whole must neither lose nor invent a person.
+    counts = mean["counts"]
+    people = {group: mean["participants"][group] - mean["inconclusive"][group] for group in groups.labels}
+    parts = {groups.case: ("true_positive", "false_negative"), groups.reference: ("false_positive", "true_negative")}
+    for group, (called, rest) in parts.items():
+        counts[called] = min(counts[called], people[group])
+        counts[rest] = people[group] - counts[called]
+
+    def spread_over(values: Sequence[Sequence[float]], count: int) -> Any:
+        return np.quantile(pooled, (np.arange(count) + 0.5) / count) if len(pooled := np.concatenate(values)) else ()
+
+    scores = {group: spread_over([one.scores[group] for one in rounds], count) for group, count in people.items()}
+    ratios = {group: spread_over([one.ratios[group] for one in rounds], count) for group, count in people.items()}
+    return Validation(
+        **mean, scores=scores, ratios=ratios, separation=rounds[0].separation, among_alike=rounds[0].among_alike
+    )
+
+
+def _mean(values: Sequence[Any]) -> Any:
+    values = [value for value in values if value is not None]
+    match values:
+        case [dict(), *_]:
+            keys = dict.fromkeys(key for value in values for key in value)
+            return {key: _mean([value.get(key, 0) for value in values]) for key in keys}
+        case [tuple(), *_]:
+            return [_mean(items) for items in zip(*values, strict=False)]
+        case [int(), *_]:
+            return round(sum(values) / len(values))
+        case [float(), *_]:
+            return sum(values) / len(values)
+    return values[0] if values else None

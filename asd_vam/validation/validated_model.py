@@ -1,0 +1,95 @@
+"""A validated model from an experiment."""
+
+import platform
+from collections.abc import Sequence
+from datetime import date
+from importlib.metadata import version
+
+from asd_vam import __version__
+from asd_vam.gaze.crowd import moments_for
+from asd_vam.gaze.maps import GroupMaps
+from asd_vam.model.model import Model, ModelCrowd, ModelInfo, ModelStimulus
+from asd_vam.model.validation import Cohort, Validation
+from asd_vam.stimuli.opencv import cv2
+from asd_vam.training.experiment import Experiment
+from asd_vam.training.fitting import NORMS_FOLDS, Fitted
+from asd_vam.training.people import spreads_of
+from asd_vam.validation.crossval import Verdict, cross_validate, fit_everyone, person_folds, with_scorer
+from asd_vam.validation.curves import viewing_time_curve
+from asd_vam.validation.summary import first_visits, summarise
+
+_LIBRARIES = ("numpy", "scipy", "scikit-learn", "mediapipe", "av")
+
+
+def validated_model(experiment: Experiment, jobs: int) -> Model:
+    experiment.require_groups()
+    study, atlas, people = experiment.study, experiment.atlas, experiment.people
+    fitted, verdicts, validation = (_norms if experiment.settings.norms else _contrast)(experiment, jobs)
+    maps, scored = fitted.maps, [verdict for verdict in first_visits(verdicts) if not verdict.reasons]
+    info = ModelInfo(
+        name=study.name,
+        trained_on=date.today(),
+        simulated=study.simulated,
+        groups=study.groups,
+        settings=experiment.settings.model_copy(update={"features": experiment.canvas.names}),
+        versions={"asd-vam": __version__, "python": platform.python_version(), "opencv": cv2.__version__}
+        | {library: version(library) for library in _LIBRARIES},
+        setups=people.setups,
+        timelines=atlas.timelines,
+        stimulus_size_deg={one.name: size for one, size in zip(atlas.timelines, people.size_deg.tolist(), strict=True)},
+        cohort_gaze=fitted.cohort_gaze,
+        scorer=fitted.scorer,
+        moments=moments_for(atlas),
+        cohort=_with_ranges(people.cohort, scored),
+        validation=validation,
+        training_digests=_digests(experiment),
+    )
+    stimuli = tuple(
+        ModelStimulus(
+            maps=GroupMaps(values, maps.groups.usable[atlas.segments_of(index)]),
+            regions=features.regions if features else {},
+            frames_jpeg=features.frames_jpeg if features else (),
+        )
+        for index, (values, features) in enumerate(
+            zip(atlas.by_stimulus(maps.groups.values), experiment.stimuli, strict=True)
+        )
+    )
+    assert maps.typical_path is not None
+    return Model(info, stimuli, ModelCrowd(maps.crowd.density, maps.crowd.usable, maps.typical_path))
+
+
+def _contrast(experiment: Experiment, jobs: int) -> tuple[Fitted, Sequence[Verdict], Validation]:
+    crossval = cross_validate(experiment, person_folds(experiment), jobs=jobs, fit_everyone=True)
+    fitted = with_scorer(experiment, crossval.final)
+    validation = summarise(crossval.verdicts, experiment.study.groups, experiment.atlas, "participants")
+    curve = viewing_time_curve(experiment, crossval)
+    return fitted, crossval.verdicts, validation.model_copy(update={"viewing_time": curve})
+
+
+def _norms(experiment: Experiment, jobs: int) -> tuple[Fitted, Sequence[Verdict], Validation]:
+    """The ranks are their own validation: each is that of a person who was left out."""
+    fitted = fit_everyone(experiment, jobs)
+    assert fitted.scorer
+    experiment.require_norms(len(fitted.scorer.norm.ranks_z), "have a sound recording")
+    verdicts = [
+        Verdict(experiment.persons[index], str(index % NORMS_FOLDS), assessment.measured(fitted.maps))
+        for index, assessment in fitted.left_out.items()
+    ]
+    return fitted, verdicts, summarise(verdicts, experiment.study.groups, experiment.atlas, "participants")
+
+
+def _with_ranges(cohort: Cohort, scored: Sequence[Verdict]) -> Cohort:
+    """Each group's range of what a report shows of a child."""
+    groups = {}
+    for label, summary in cohort.groups.items():
+        assessments = [verdict.assessment for verdict in scored if verdict.person.participant.group == label]
+        regions = spreads_of([assessment.regions for assessment in assessments])
+        parts = spreads_of([assessment.score.parts for assessment in assessments if assessment.score])
+        groups[label] = summary.model_copy(update={"regions": regions, "parts": parts})
+    return cohort.model_copy(update={"groups": groups})
+
+
+def _digests(experiment: Experiment) -> tuple[str, ...]:
+    """Of every visit, since a child whose first visit shaped the maps is no stranger at the second."""
+    persons = (person for person in experiment.persons if person.participant.group in experiment.groups)
+    return tuple(sorted({digest for person in persons for digest in person.digests}))
