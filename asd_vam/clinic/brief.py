@@ -21,12 +21,12 @@ def for_list(result: Result, info: ModelInfo, clinic: Clinic) -> Brief:
     """The report's own headline, so that the two cannot disagree."""
     summary = summarise(result, info, clinic)
     caution = f" ▲ {summary.words('report_caution_mark')}" if result.cautions else ""
-    return Brief(summary.verdict.headline + caution, summary.verdict.tone, mark_of(info, clinic.language))
+    return Brief(summary.verdict.headline + caution, summary.verdict.tone, mark_of(result, clinic.language))
 
 
-def mark_of(info: ModelInfo, language: Language) -> str:
+def mark_of(marked: ModelInfo | Result, language: Language) -> str:
     """The page offers no model that is for research only."""
-    return translate("web_simulated", language) if info.simulated else ""
+    return translate("web_simulated", language) if marked.simulated else ""
 
 
 def for_console(result: Result, language: Language) -> str:

@@ -121,6 +121,10 @@ def _check_same_media(placed: PlacedShowing) -> None:
         "participant": placed.recording.participant,
         "stimulus": showing.stimulus,
     }
+    if showing.media_sha256:
+        if showing.media_sha256 != media.sha256:
+            raise CodedError("live_other_stimulus", expected=media.file_name, **where)
+        return
     known = map(stimulus_key, (timeline.name, *timeline.aliases, media.file_name))
     if showing.media_name and is_media_file(showing.media_name) and stimulus_key(showing.media_name) not in known:
         raise CodedError("wrong_media", found=showing.media_name, expected=media.file_name, **where)

@@ -10,7 +10,7 @@ from asd_vam.core.records import Floats
 from asd_vam.gaze.gaze import Gaze
 from asd_vam.gaze.points import Points
 from asd_vam.quality.position import PositionError
-from asd_vam.quality.targets import MIRRORS, Look, looks_at_targets
+from asd_vam.quality.targets import MIRRORS, Look, looks_at_targets, targets_shown
 
 NEEDED_TARGETS = 3
 # What is expected before any target is seen, as standard deviations. Estimates shrink towards none by them.
@@ -56,15 +56,14 @@ class Calibration:
 
 
 def calibrate(gaze: Gaze, points: Points) -> Calibration | None:
-    """From these points of the person's gaze. None where the stimuli have no targets."""
-    if not any(timeline.targets for timeline in gaze.atlas.timelines):
+    """From these points of the person's gaze. None where neither the stimuli nor the recordings have targets."""
+    if not (shown := targets_shown(gaze)) and not any(timeline.targets for timeline in gaze.atlas.timelines):
         return None
-    shown = sum(target.start_ms < placed.shown_ms for placed in gaze.showings for target in placed.timeline.targets)
     calibration = _from_looks(shown, looks_at_targets(gaze, points))
     # Targets near the centre are met either way, and a look elsewhere can meet one by chance.
     to_beat = _targets_met(calibration) + 1.3
     for name, signs in MIRRORS.items() if to_beat < shown - 1 else ():
-        mirrored = _from_looks(shown, looks_at_targets(gaze, gaze.reframed(points, signs, 0.5)))
+        mirrored = _from_looks(shown, looks_at_targets(gaze, points, signs))
         if len(mirrored.looks) > NEEDED_TARGETS and _targets_met(mirrored) > to_beat:
             return Calibration(shown, (), mirror=name)
     return calibration

@@ -106,6 +106,7 @@ def _examined(gaze: Gaze, crowd: Crowd, settings: Settings) -> Quality:
         step_test(watching, cues) if len(watching := _watching(coarse, crowd)) else as_recorded
         for coarse in (on_time, found.position.corrected(on_time))
     )
+    is_timed_by_frames = all(placed.showing.is_timed_by_frames for placed in gaze.voting)
     voting = after.points[crowd.atlas.can_vote(after.points.stimulus, after.points.time_ms)]
     found = replace(
         found,
@@ -115,7 +116,7 @@ def _examined(gaze: Gaze, crowd: Crowd, settings: Settings) -> Quality:
         likeness=float(np.average(crowd.likeness(voting)[0], weights=voting.weight_ms)) if len(voting) else 0,
         spread_deg=points.placed(gaze.atlas)[0].spread_deg,
         better_frame=better_frame(gaze, as_recorded, after.z, cues),
-        restart_ms=restart_ms(as_recorded, before.z, cues),
+        restart_ms=None if is_timed_by_frames else restart_ms(as_recorded, before.z, cues),
         lapse=find_lapse(_watching(raw, crowd), found.visible.fair(after.points, cues), crowd),
     )
     if found.jump_z > CLEAR_Z and after.z < CERTAIN_Z + FITTED_Z and found.likeness < 1:

@@ -14,8 +14,8 @@ from scipy.optimize import minimize
 from asd_vam.core.records import Floats
 from asd_vam.gaze.points import Points
 from asd_vam.quality.cues import Cues
-from asd_vam.quality.targets import REACH_DEG
 from asd_vam.quality.timing import LOOKS_PER_S
+from asd_vam.recordings.checks import REACH_DEG
 
 # The drift is a straight line between each two knots.
 DRIFT_KNOTS = 9

@@ -1,5 +1,6 @@
 """Where the gaze rested while each target was shown, if the person looked at it at all."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,14 +11,14 @@ from asd_vam.gaze.gaze import Gaze
 from asd_vam.gaze.points import Points
 from asd_vam.gaze.showings import PlacedShowing
 from asd_vam.quality.cues import lag_grid
+from asd_vam.recordings.checks import REACH_DEG, error_deg, resting_points
+from asd_vam.recordings.recording import Showing
 
 MIRRORS = {"left_right": (-1, 1), "upside_down": (1, -1), "turned": (-1, -1)}
 # A video that starts farther than this from its mark gets no result.
 LATEST_ONSET_MS = 1300
 # The eyes may still be on their way for this long, and stay about as long after the target has gone.
 TRAVEL_MS = 250
-# No calibration is worse than this, so gaze that lies farther away is on something else.
-REACH_DEG = 8
 # A look is gaze that stays within this radius for this long.
 REST_DEG, REST_MS = 1, 150
 
@@ -31,14 +32,45 @@ class Look:
     gaze_deg: tuple[float, float]
 
 
-def looks_at_targets(gaze: Gaze, points: Points) -> list[Look]:
-    looks = []
+def targets_shown(gaze: Gaze) -> int:
+    in_stimuli = sum(
+        target.start_ms < placed.shown_ms for placed in gaze.showings for target in placed.timeline.targets
+    )
+    return in_stimuli + sum(len(check.targets) for check, _, _ in _live_checks(gaze))
+
+
+def looks_at_targets(gaze: Gaze, points: Points, mirror: tuple[int, int] = (1, 1)) -> list[Look]:
+    """In the order of time: at the stimuli's targets, and at those of a live recording's own checks."""
+    points = points if mirror == (1, 1) else gaze.reframed(points, mirror, 0.5)
+    looks = [look for check in _live_checks(gaze) for look in _looks_in_check(*check, mirror)]
     ends_ms = np.append(gaze.began_ms[1:], np.inf)
     for placed, began_ms, end_ms in zip(gaze.showings, gaze.began_ms, ends_ms, strict=True):
         if placed.timeline.targets:
             during = (points.stimulus == placed.stimulus) & (points.clock_ms >= began_ms) & (points.clock_ms < end_ms)
             looks += _looks(placed, points[during]) if during.any() else []
-    return looks
+    return sorted(looks, key=lambda look: look.clock_ms)
+
+
+def _live_checks(gaze: Gaze) -> Iterator[tuple[Showing, PlacedShowing, float]]:
+    """Those of the recordings that count, each with the showing next to it and that moment on the points' clock."""
+    for recording in gaze.recordings:
+        numbers = [number for number, placed in enumerate(gaze.showings) if placed.recording is recording]
+        first, last = gaze.showings[numbers[0]], gaze.showings[numbers[-1]]
+        if recording.opening_check:
+            yield recording.opening_check, first, float(gaze.began_ms[numbers[0]])
+        if recording.closing_check:
+            yield recording.closing_check, last, float(gaze.began_ms[numbers[-1]]) + last.shown_ms
+
+
+def _looks_in_check(check: Showing, beside: PlacedShowing, clock_ms: float, mirror: tuple[int, int]) -> Iterator[Look]:
+    """The operator saw each look, so there is no lag to find."""
+    screen, (left, top, width, height) = beside.screen, beside.area
+    for target, rested in resting_points(check, screen):
+        gaze = rested and (0.5 + (rested[0] - 0.5) * mirror[0], 0.5 + (rested[1] - 0.5) * mirror[1])
+        if error_deg(target, gaze, screen) is not None:
+            places_px = np.array([target, gaze]) * (screen.width_px, screen.height_px)
+            target_deg, gaze_deg = ((places_px - (left + width / 2, top + height / 2)) / screen.px_per_degree).tolist()
+            yield Look(clock_ms, tuple(target_deg), tuple(gaze_deg))
 
 
 def _looks(placed: PlacedShowing, points: Points) -> list[Look]:

@@ -1,6 +1,6 @@
 """How near to a check's targets the tracker put the gaze, before any correction."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from asd_vam.core.records import Floats
 from asd_vam.recordings.ivt import angle_deg
 from asd_vam.recordings.recording import Recording, Showing
 
-# All ours. Gaze farther than this is on something else, however poor the calibration.
+# All ours. No calibration is worse than this, so gaze that lies farther from a target is on something else.
 REACH_DEG = 8
 _TRACKED_SHARE, _NEEDED_LOOKS = 0.3, 2
 
@@ -52,8 +52,11 @@ def check_accuracy_deg(check: Showing, recording: Recording) -> float | None:
         height_cm=height_cm,
         distance_cm=recording.distance_cm,
     )
-    gaze, errors_deg = np.stack([check.x_px, check.y_px], axis=1) / recording.screen_px, []
+    return accuracy_deg([error_deg(target, gaze, screen) for target, gaze in resting_points(check, screen)])
+
+
+def resting_points(check: Showing, screen: Screen) -> Iterator[tuple[Point, Point | None]]:
+    """Each target, and where the gaze rested during it."""
+    gaze = np.stack([check.x_px / screen.width_px, check.y_px / screen.height_px], axis=1)
     for start_ms, end_ms, x, y in check.targets:
-        during = (check.time_ms >= start_ms) & (check.time_ms < end_ms)
-        errors_deg.append(error_deg((x, y), resting_point(gaze[during]), screen))
-    return accuracy_deg(errors_deg)
+        yield (x, y), resting_point(gaze[(check.time_ms >= start_ms) & (check.time_ms < end_ms)])

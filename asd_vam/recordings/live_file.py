@@ -3,7 +3,9 @@
 Rows are only ever added, so a file that was cut off anywhere still opens.
 """
 
+from contextlib import suppress
 from datetime import datetime
+from pathlib import Path
 from typing import Literal
 
 from pydantic import Field
@@ -12,6 +14,7 @@ from asd_vam.core.geometry import Rect, Screen
 from asd_vam.core.records import Record
 
 FORMAT = 1
+_HEADING_BYTES = 2000
 GAZE_COLUMNS = ("left_x", "left_y", "right_x", "right_y")
 FRAME_COLUMNS = ("media_ms", "frames_shown", "frames_dropped")
 COLUMNS = ("recording_ms", "event", *GAZE_COLUMNS, "distance_cm", *FRAME_COLUMNS, "details")
@@ -79,3 +82,11 @@ EVENTS: dict[type[Record], str] = {
 }
 FRAME, PAUSE = "frame", "pause"
 """The events that fill `FRAME_COLUMNS`. A pause is the last frame before the stimulus left the screen."""
+
+
+def is_simulated_file(path: Path) -> bool:
+    """From the heading alone, without reading the gaze. A file that cannot be opened is left to its reader."""
+    with suppress(OSError), path.open("rb") as file:
+        start = file.read(_HEADING_BYTES)
+        return start.startswith(COLUMNS[0].encode()) and b'""simulated"": true' in start
+    return False

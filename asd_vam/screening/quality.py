@@ -27,7 +27,7 @@ def quality_of(assessment: Assessment, settings: Settings) -> QualityFigures:
 
 
 def target_check(assessment: Assessment) -> TargetCheck | None:
-    """None where the model's stimuli have no targets."""
+    """None where neither the model's stimuli nor the recordings have targets."""
     gaze, calibration, timing = assessment.quality.recorded, assessment.quality.calibration, assessment.quality.timing
     if calibration is None:
         return None

@@ -12,7 +12,7 @@ from asd_vam.core.language import Language
 from asd_vam.core.text import folded
 from asd_vam.gaze.fixations import fixation_filter
 from asd_vam.gaze.gaze import gaze_on
-from asd_vam.model.model import Model
+from asd_vam.model.model import Model, marks
 from asd_vam.quality.check import check_quality
 from asd_vam.recordings.coordinates import check_coordinates
 from asd_vam.recordings.recording import Recording
@@ -71,6 +71,7 @@ def screen_person(
     labelled, outcome = score if contrast else None, _outcome(score)
     ratio, line = labelled and labelled.likelihood_ratio, contrast and contrast.ratio_line
     centile_low, centile_high = score.centile_interval if score else (None, None)
+    is_simulated = info.simulated or any(recording.is_simulated for recording in recordings)
     facts = [RecordingFacts.model_validate(recording, from_attributes=True) for recording in recordings]
     return Result(
         participant=first.participant,
@@ -100,9 +101,9 @@ def screen_person(
         reasons=assessment.reasons,
         notes=notes_on(info, child, recordings, assessment),
         tracking_ratio=assessment.quality.recorded.tracking_ratio,
-        simulated=info.simulated,
+        simulated=is_simulated,
         research_only=info.research_only,
-        marks=info.marks,
+        marks=marks(is_simulated, info.research_only),
         screened_on=date.today(),
         version=__version__,
         model_name=info.name,

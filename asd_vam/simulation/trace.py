@@ -84,4 +84,8 @@ def _recorded(placed: PlacedShowing, trace: Trace, rows: slice) -> PlacedShowing
     if not showing.is_fixation_list and (hz := recording.sampling_hz or 0) >= CLASSIFIABLE_HZ and len(gaze_px):
         is_gaze_point &= ivt.in_fixation(showing.time_ms, gaze_px[None], screen, 1000 / hz)
     changed = replace(showing, x_px=gaze_px[:, 0], y_px=gaze_px[:, 1], is_gaze_point=is_gaze_point, eyes_px=eyes_px)
-    return replace(placed, showing=changed)
+    # The accidents are those of an export: its timing is unknown, and no checks of our own come with it.
+    as_exported = (
+        replace(recording, opening_check=None, closing_check=None) if showing.is_timed_by_frames else recording
+    )
+    return replace(placed, showing=replace(changed, is_timed_by_frames=False), recording=as_exported)

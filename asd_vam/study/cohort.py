@@ -65,6 +65,10 @@ def enrol(study: Study, table: tuple[Participant, ...] | None = None) -> Enrolme
         problems += owners.namesakes(person, [filing for filing, _ in filed])
     participants = tuple(_with_recordings(person, found[person]) for person in _in_order(table))
     problems.extend(_shared_recordings(study, participants))
+    made_up = [filing.place for filed in found.values() for filing, _ in filed if filing.recording.is_simulated]
+    # Only a file that was packed or saved again gets past `read_study`.
+    if made_up and not study.simulated:
+        problems.append(InputError(f"{made_up[0]} is simulated. Remove it, or add `simulated: true` to {study.path}."))
     if table and not problems and not any(found.values()):
         problems.append(
             InputError(

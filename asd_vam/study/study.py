@@ -16,6 +16,7 @@ from asd_vam.core.geometry import Screen
 from asd_vam.core.language import message
 from asd_vam.core.records import Record
 from asd_vam.core.yaml_files import UNLISTED, as_record, read_yaml, unknown_key
+from asd_vam.recordings.live_file import is_simulated_file
 from asd_vam.recordings.names import stimulus_key
 from asd_vam.recordings.options import ColumnMapping, OnsetRule
 from asd_vam.stimuli.records import Scene, Target
@@ -143,4 +144,8 @@ def read_study(study: Path | str) -> Study:
     if "path" in content:
         raise EntryProblems(message("yaml_problems", file=str(path)), [unknown_key("path", Study)])
     given = {key: value for key, value in content.items() if value is not None}
-    return as_record(Study, {"name": path.resolve().parent.name, **given, "path": path}, path)
+    described = as_record(Study, {"name": path.resolve().parent.name, **given, "path": path}, path)
+    patterns = (pattern for site in (described, *described.sites.values()) for pattern in site.recordings)
+    # One simulated recording marks all that is made from the study.
+    is_simulated = any(is_simulated_file(file) for pattern in patterns for file in described.matching_files(pattern))
+    return described.model_copy(update={"simulated": True}) if is_simulated else described

@@ -1,5 +1,6 @@
 """`serve --tracker` through its routes, with the rig in the browser's place."""
 
+import gzip
 import hashlib
 import json
 from dataclasses import replace
@@ -15,12 +16,15 @@ from asd_vam.clinic.screening_desk import ScreeningDesk
 from asd_vam.model.file import save_model
 from asd_vam.reports.child.map_pictures import as_jpeg
 from asd_vam.reports.clinic import Clinic
+from asd_vam.screening.screen import screen_person
 from asd_vam.stimuli.records import Media
+from asd_vam.study.cohort import enrol
+from asd_vam.study.study import read_study
 from asd_vam.web.app import create_app
 from asd_vam.web.days import Days
 from asd_vam.web.live.routes import Live, add_live_views
-from tests.cohorts import CLIP_MS, STEP_MS, clip_gaze, screened
-from tests.live.rig import SCREEN
+from tests.cohorts import CLIP_MS, PX_PER_DEGREE, STEP_MS, clip_gaze, screened, write_clip_study
+from tests.live.rig import SCREEN, Rig, programme_of
 from tests.pdfs import page_texts
 
 VIDEO = b"only a browser would know that this is no video"
@@ -94,8 +98,52 @@ def test_from_details_to_a_saved_report(served, clip_model, tmp_path):
     assert "&lt;b&gt;Zoé" in answer["html"] and answer["note"].endswith("P1.pdf") and not answer["is_working"]
     saved = json.loads((tmp_path / "out" / "P1.json").read_text("utf-8"))
     assert saved["score"] == pytest.approx(screened(clip_model, GAZE, tmp_path).score, abs=0.03)
+    assert (saved["targets"]["shown"], saved["quality"]["lag_ms"], saved["marks"]) == (8, 0, [])
     assert served.begin()["code"] == "live_recorded_before"
     assert "error" not in served.begin(is_same_child=True)
+
+
+def recorded(rig, sha256):
+    rig.gaze_at = as_in_the_export
+    rig.start(programme_of(CLIP_MS, sha256=sha256))
+    return rig.finish()
+
+
+def test_our_own_checks_correct_a_stimulus_that_has_no_targets(rig, models, tmp_path):
+    model, rig.error = asd_vam.load_model(models / "m.vam"), (0.08, -0.05)
+    recording = recorded(rig, hashlib.sha256(VIDEO).hexdigest())
+    result = screen_person(model, [recording])
+    assert result.quality.corrected_by == "targets" and result.targets.accuracy_deg < 0.2
+    assert result.targets.offset_deg == pytest.approx(np.multiply(rig.error, (1600, 900)) / PX_PER_DEGREE, abs=0.1)
+    assert result.score == pytest.approx(screened(model, GAZE, tmp_path).score, abs=0.03)
+
+    def flipped(showing):
+        return replace(showing, y_px=900 - showing.y_px)
+
+    checks = {name: flipped(getattr(recording, name)) for name in ("opening_check", "closing_check")}
+    upside_down = replace(recording, showings=(flipped(*recording.showings),), **checks)
+    assert [reason.code for reason in screen_person(model, [upside_down]).reasons] == ["targets_upside_down"]
+
+
+def test_a_model_refuses_another_file_under_its_stimulus_s_name(rig, models):
+    with pytest.raises(asd_vam.InputError, match="was shown another file"):
+        screen_person(asd_vam.load_model(models / "m.vam"), [recorded(rig, "b" * 64)])
+
+
+def test_a_simulated_recording_marks_all_that_is_made_from_it(monkeypatch, clip_model_file, tmp_path):
+    study = write_clip_study(tmp_path / "study", recordings="recordings/*")
+    assert not read_study(study).simulated
+    path = (
+        study / "recordings" / recorded(Rig(monkeypatch, study / "recordings", is_simulated=True), "a" * 64).file_name
+    )
+    (result,) = asd_vam.screen(clip_model_file, [path], tmp_path / "out", age_years=4).results
+    assert result.marks == ("SIMULATED",) and "SIMULATED" in (tmp_path / "out" / "results.csv").read_text("utf-8")
+    assert read_study(study).simulated
+    path.write_bytes(gzip.compress(path.read_bytes()))
+    with (study / "participants.csv").open("a") as table:
+        table.write("P1,TD,4,F,north,\n")
+    with pytest.raises(asd_vam.InputError, match="is simulated"):
+        enrol(read_study(study)).checked()
 
 
 def test_what_is_wrong_is_told_before_the_child_sits_down(served, models):
