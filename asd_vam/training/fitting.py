@@ -35,6 +35,8 @@ class Fitted:
     """Those who shaped it."""
     left_out: dict[int, Assessment] = field(default_factory=dict, repr=False)
     """For norms: each person of the training, under maps that left them out."""
+    held_out: dict[int, HeldOut] = field(default_factory=dict, repr=False)
+    """The evidence that the scorer was learned from, where asked for."""
 
     def assess(self, gaze: Gaze, age_years: float | None = None) -> Assessment:
         quality = check_quality(gaze, self.maps.crowd, self.cohort_gaze, self.settings)
@@ -61,16 +63,21 @@ def inner_folds(experiment: Experiment, training: Training, folds: Sequence[str]
 
 
 def fit_models(
-    experiment: Experiment, trainings: Mapping[Training, Folds], jobs: int, *, votes_alone: bool = False
+    experiment: Experiment,
+    trainings: Mapping[Training, Folds],
+    jobs: int,
+    *,
+    votes_alone: bool = False,
+    with_evidence: bool = False,
 ) -> dict[Training, Fitted]:
     """Maps that several trainings need are fitted once. With `votes_alone`, no other part joins the score."""
     parts = () if votes_alone or experiment.settings.vote == "hits" else tuple(PART_KINDS)
     admissions = admit(experiment, trainings)
-    fitted, disagreeing = _fitted(experiment, trainings, admissions, parts, jobs)
+    fitted, disagreeing = _fitted(experiment, trainings, admissions, parts, jobs, with_evidence)
     # Only a scorer can tell that two showings disagree. Such people get no result, so they must shape no model.
     again = {training: trainings[training] for training, people in disagreeing.items() if people}
     admissions = {training: admissions[training].without(disagreeing[training]) for training in again}
-    return fitted | (_fitted(experiment, again, admissions, parts, jobs)[0] if again else {})
+    return fitted | (_fitted(experiment, again, admissions, parts, jobs, with_evidence)[0] if again else {})
 
 
 def _fitted(
@@ -79,6 +86,7 @@ def _fitted(
     admissions: Mapping[Training, Admission],
     parts: Sequence[str],
     jobs: int,
+    with_evidence: bool,
 ) -> tuple[dict[Training, Fitted], dict[Training, dict[int, int]]]:
     """Also, for each training, the people whose showings disagree, with the number of those."""
     members = {training: admission.passed & training for training, admission in admissions.items()}
@@ -118,7 +126,15 @@ def _fitted(
         maps = all_maps[members[training]]
         held_out = {index: all_read[training, index] for index in sorted(admission.qualities)}
         scorer, left_out = learn_scorer(held_out, maps, votes[training], experiment.study, experiment.settings)
-        fitted[training] = Fitted(maps, admission.cohort_gaze, scorer, experiment.settings, members[training], left_out)
+        fitted[training] = Fitted(
+            maps,
+            admission.cohort_gaze,
+            scorer,
+            experiment.settings,
+            members[training],
+            left_out,
+            held_out if with_evidence else {},
+        )
         disagreeing[training] = {
             index: 1 + len(row.repeats)
             for index, row in held_out.items()
