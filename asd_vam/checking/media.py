@@ -101,6 +101,7 @@ def _timeline(item: Stimulus, media: Media | None, length_ms: float) -> Timeline
         grid=(1, 1),
         targets=item.targets,
         votes=item.votes,
+        keep=item.keep,
     )
 
 

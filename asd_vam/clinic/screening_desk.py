@@ -109,6 +109,7 @@ class ScreeningDesk:
                     timeline.targets,
                     timeline.votes,
                     (density**_SHARPENING, area) if self._is_simulated else None,
+                    timeline.keep,
                 )
 
     def _note(self, details: dict[str, str], path: Path) -> None:

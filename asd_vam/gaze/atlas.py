@@ -11,10 +11,24 @@ import numpy as np
 
 from asd_vam.core.records import Flags, Floats, Integers
 from asd_vam.gaze.timeline import Timeline
+from asd_vam.stimuli.spans import Spans, overlaps, voting_spans
 
 GEOMETRIC = "geometric_scene"
 # Keeps one stimulus's times clear of the next one's on a common axis.
 _STIMULUS_STRIDE_MS = 1e8
+
+
+def _edges_ms(by_stimulus: Sequence[Spans]) -> Floats:
+    """Each span's start and end on the common axis."""
+    reach_ms = _STIMULUS_STRIDE_MS / 2
+    return np.array(
+        [
+            index * _STIMULUS_STRIDE_MS + min(max(edge_ms, -reach_ms), reach_ms)
+            for index, spans in enumerate(by_stimulus)
+            for span in spans
+            for edge_ms in span
+        ]
+    )
 
 
 class Atlas:
@@ -35,14 +49,8 @@ class Atlas:
         self.votes = np.array([timeline.votes for timeline in timelines])
         self.voting_ms = sum(timeline.voting_ms() for timeline in timelines)
         self._axis_ms = self.stimulus * _STIMULUS_STRIDE_MS + self.start_ms
-        self._target_edges_ms = np.sort(
-            [
-                index * _STIMULUS_STRIDE_MS + edge_ms
-                for index, timeline in enumerate(timelines)
-                for target in timeline.targets
-                for edge_ms in (target.start_ms, target.end_ms)
-            ]
-        )
+        self._voting_edges_ms = _edges_ms([voting_spans(timeline.targets, timeline.keep) for timeline in timelines])
+        self._free_edges_ms = _edges_ms([voting_spans(timeline.targets, None) for timeline in timelines])
 
     def __len__(self) -> int:
         return len(self.stimulus)
@@ -54,6 +62,17 @@ class Atlas:
         for own, masks in zip(self.by_stimulus(cells), self.regions, strict=True):
             own[:] = masks.get(GEOMETRIC, 0)
         return cells > 0.5
+
+    @cached_property
+    def is_kept(self) -> Flags:
+        """(segment,): False where `keep` holds no part of it."""
+        return np.array(
+            [
+                timeline.keep is None or bool(overlaps([(segment.start_ms, segment.end_ms)], timeline.keep))
+                for timeline in self.timelines
+                for segment in timeline.segments
+            ]
+        )
 
     def in_region(self, name: str, segment: Integers, x: Floats, y: Floats) -> Floats:
         """How much of the cell under each point the region covers; NaN on a stimulus without that region."""
@@ -73,8 +92,15 @@ class Atlas:
         return (time_ms >= self.start_ms[segment]) & (time_ms < self.end_ms[segment])
 
     def can_vote(self, stimulus: Integers, time_ms: Floats) -> Flags:
-        edges_passed = np.searchsorted(self._target_edges_ms, stimulus * _STIMULUS_STRIDE_MS + time_ms, side="right")
-        return np.asarray(self.votes[stimulus] & (edges_passed % 2 == 0))
+        return self._within(self._voting_edges_ms, stimulus, time_ms)
+
+    def is_free_viewing(self, stimulus: Integers, time_ms: Floats) -> Flags:
+        """On a stimulus that votes and outside its targets, whether `keep` holds that time or not."""
+        return self._within(self._free_edges_ms, stimulus, time_ms)
+
+    def _within(self, edges_ms: Floats, stimulus: Integers, time_ms: Floats) -> Flags:
+        edges_passed = np.searchsorted(edges_ms, stimulus * _STIMULUS_STRIDE_MS + time_ms, side="right")
+        return np.asarray(self.votes[stimulus] & (edges_passed % 2 == 1))
 
     def cell(self, segment: Integers, x: Floats, y: Floats) -> Integers:
         """The cell under each point; for one off the stimulus, the nearest."""

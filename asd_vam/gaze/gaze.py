@@ -50,7 +50,7 @@ class Gaze:
 
     @property
     def voting_shown_ms(self) -> float:
-        """This and the next leave out the targets."""
+        """This and the next leave out the targets, and what is not kept."""
         return sum(one.timeline.voting_ms(one.shown_ms) for one in self.voting)
 
     @property
@@ -113,18 +113,18 @@ class Gaze:
 
     @cached_property
     def fixations(self) -> Fixations:
-        return fixations_of(self.outside_targets)
+        return fixations_of(self.in_voting_time)
 
     @cached_property
     def saccades(self) -> Saccades:
-        return saccades_of(self.outside_targets, self.fixation_filter)
+        return saccades_of(self.in_voting_time, self.fixation_filter)
 
     @cached_property
     def gaps(self) -> Gaps:
         return gaps_of(self.voting, self.fixation_filter)
 
     @property
-    def outside_targets(self) -> Points:
+    def in_voting_time(self) -> Points:
         return self.points[self.atlas.can_vote(self.points.stimulus, self.points.time_ms)]
 
     def with_points(self, points: Points) -> Self:

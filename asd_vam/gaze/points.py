@@ -58,7 +58,7 @@ class Points:
         return float(np.hypot(*(position_deg - np.median(position_deg, axis=0)).T).mean())
 
     def placed(self, atlas: Atlas) -> tuple[Self, Integers]:
-        """The points that lie on a stimulus during a segment and outside every target, and that segment."""
+        """The points that lie on a stimulus during a segment and at a time that votes, and that segment."""
         segment = atlas.nearest_segment(self.stimulus, self.time_ms)
         inside = self.on_stimulus & atlas.covers(segment, self.time_ms) & atlas.can_vote(self.stimulus, self.time_ms)
         return self[inside], segment[inside]

@@ -54,9 +54,9 @@ class PlacedShowing:
 
     @cached_property
     def voting_tracked_ms(self) -> float:
-        """Outside the targets."""
-        spans_ms = ((target.start_ms, min(target.end_ms, self.shown_ms)) for target in self.timeline.targets)
-        return self.tracked_ms - sum(self._tracked_ms(start, end) for start, end in spans_ms if start < end)
+        return sum(
+            min(self._tracked_ms(start, end), end - start) for start, end in self.timeline.voting_spans(self.shown_ms)
+        )
 
     @property
     def is_adequate(self) -> bool:

@@ -5,6 +5,7 @@ from math import inf
 from asd_vam.core.geometry import Rect, Screen
 from asd_vam.core.records import Record
 from asd_vam.stimuli.records import Media, Segment, Target
+from asd_vam.stimuli.spans import Spans, overlaps, total_ms, voting_spans
 from asd_vam.study.placement import media_on_screen
 from asd_vam.study.setup import Placement
 
@@ -27,6 +28,8 @@ class Timeline(Record):
     """Rows and columns of the maps."""
     targets: tuple[Target, ...] = ()
     votes: bool = True
+    keep: Spans | None = None
+    """Only these spans vote. None for all of the stimulus."""
 
     @property
     def whole_size_px(self) -> tuple[float, float] | None:
@@ -37,11 +40,13 @@ class Timeline(Record):
     def is_moving(self) -> bool:
         return len(self.segments) > 1
 
+    def voting_spans(self, until_ms: float = inf) -> Spans:
+        """Of the stimulus's beginning. Time inside a target never votes."""
+        shown = [(0, min(until_ms, self.duration_ms))] if self.votes else []
+        return overlaps(shown, voting_spans(self.targets, self.keep))
+
     def voting_ms(self, until_ms: float = inf) -> float:
-        """How much of the stimulus's beginning can vote: time inside a target never does."""
-        until_ms = min(until_ms, self.duration_ms)
-        in_targets_ms = sum(max(min(target.end_ms, until_ms) - target.start_ms, 0) for target in self.targets)
-        return max(until_ms - in_targets_ms, 0) * self.votes
+        return total_ms(self.voting_spans(until_ms))
 
 
 def picture_on_screen(timeline: Timeline, placement: Placement, screen: Screen) -> Rect:

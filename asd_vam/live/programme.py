@@ -4,6 +4,7 @@ import hashlib
 import io
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +16,7 @@ from asd_vam.core.records import Floats
 from asd_vam.recordings.checks import Point
 from asd_vam.stimuli.picture import read_picture
 from asd_vam.stimuli.records import Media, Target
+from asd_vam.stimuli.spans import Spans, overlaps, total_ms, voting_spans
 
 _BROWSERS_SHOW = (".png", ".jpg", ".jpeg", ".webp", ".gif", ".bmp")
 # What a model sees behind a transparent picture, and so does the child.
@@ -33,13 +35,17 @@ class Item:
     votes: bool = True
     draws_gaze: tuple[Floats, Rect] | None = None
     """For the simulated tracker alone: (moment, y, x) weights in even steps, and the screen pixels that they cover."""
+    keep: Spans | None = None
+
+    @cached_property
+    def _voting_spans(self) -> Spans:
+        return voting_spans(self.targets, self.keep) if self.votes else ()
 
     def can_vote(self, media_ms: float) -> bool:
-        return self.votes and not any(target.start_ms <= media_ms < target.end_ms for target in self.targets)
+        return any(start_ms <= media_ms < end_ms for start_ms, end_ms in self._voting_spans)
 
     def voting_ms(self, until_ms: float) -> float:
-        in_targets_ms = sum(max(min(target.end_ms, until_ms) - target.start_ms, 0) for target in self.targets)
-        return max(until_ms - in_targets_ms, 0) * self.votes
+        return total_ms(overlaps([(0, until_ms)], self._voting_spans))
 
     def content(self) -> bytes:
         """For the browser. The very bytes that are sent are checked, so no other file can be played in its place."""

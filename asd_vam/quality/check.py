@@ -107,13 +107,13 @@ def _examined(gaze: Gaze, crowd: Crowd, settings: Settings) -> Quality:
         for coarse in (on_time, found.position.corrected(on_time))
     )
     is_timed_by_frames = all(placed.showing.is_timed_by_frames for placed in gaze.voting)
-    voting = after.points[crowd.atlas.can_vote(after.points.stimulus, after.points.time_ms)]
+    free = after.points[crowd.atlas.is_free_viewing(after.points.stimulus, after.points.time_ms)]
     found = replace(
         found,
         step_z=max(before.z, after.z - FITTED_Z),
         jump_z=jump_z(_watching(raw, crowd), cues),
         information_ms=float(seen.weight_ms @ cues.information[cues.moments(seen.stimulus, seen.time_ms)]),
-        likeness=float(np.average(crowd.likeness(voting)[0], weights=voting.weight_ms)) if len(voting) else 0,
+        likeness=float(np.average(crowd.likeness(free)[0], weights=free.weight_ms)) if len(free) else 0,
         spread_deg=points.placed(gaze.atlas)[0].spread_deg,
         better_frame=better_frame(gaze, as_recorded, after.z, cues),
         restart_ms=None if is_timed_by_frames else restart_ms(as_recorded, before.z, cues),

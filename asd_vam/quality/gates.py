@@ -68,7 +68,7 @@ def _enough_gaze(quality: Quality, cohort: CohortGaze) -> Message | None:
     frozen_ms = gaze.frozen_voting_ms
     if tracked_ms - frozen_ms < needed_ms:
         return message("gaze_frozen", frozen_s=frozen_ms / 1000, **needed)
-    points = quality.mended.outside_targets
+    points = quality.mended.in_voting_time
     # Gaze that rests just past the edge is on the stimulus, but for the tracker's error.
     near = (np.abs(points.x - 0.5) < 0.55) & (np.abs(points.y - 0.5) < 0.55)
     on_ms = (tracked_ms - frozen_ms) * points.weight_ms[near].sum() / max(points.weight_ms.sum(), 1e-9)

@@ -33,8 +33,17 @@ class Lapse(NamedTuple):
 
 def find_lapse(recorded: Points, mended: Points, crowd: Crowd) -> Lapse | None:
     """The worst one. The eyes' moves are counted in the gaze as recorded, and its likeness once it is mended."""
+    lapse, atlas = _worst_lapse(recorded, mended, crowd), crowd.atlas
+    if lapse or all(timeline.keep is None for timeline in atlas.timelines):
+        return lapse
+    # A stretch that is too short to count in the whole can be much of what is kept.
+    recorded, mended = (points[atlas.can_vote(points.stimulus, points.time_ms)] for points in (recorded, mended))
+    return _worst_lapse(recorded, mended, crowd) if len(recorded) and len(mended) else None
+
+
+def _worst_lapse(recorded: Points, mended: Points, crowd: Crowd) -> Lapse | None:
     # The eyes rest on a target by nature.
-    is_free = crowd.atlas.can_vote(recorded.stimulus, recorded.time_ms)
+    is_free = crowd.atlas.is_free_viewing(recorded.stimulus, recorded.time_ms)
     edges_ms = recorded.clock_ms_at(np.linspace(0, 1, _EDGES + 1))
     first, last = np.triu_indices(_EDGES + 1, round(SHORTEST_LAPSE_SHARE * _EDGES))
     first, last = (ends[last - first <= (1 - SHORTEST_LAPSE_SHARE) * _EDGES] for ends in (first, last))

@@ -72,7 +72,7 @@ def fit_position(points: Points, cues: Cues, checks_ms: Floats | None = None) ->
     Degrees are those at which the cohort saw the stimulus.
     """
     if checks_ms is not None:
-        points = points[cues.crowd.atlas.can_vote(points.stimulus, points.time_ms)]
+        points = points[cues.crowd.atlas.is_free_viewing(points.stimulus, points.time_ms)]
     if not len(points):
         return PositionError()
     fit = _Fit(points, cues, with_shape=checks_ms is None)

@@ -87,7 +87,7 @@ def _saccades_per_s(gaze: Gaze) -> float | None:
 
 def _off_stimulus_share(gaze: Gaze) -> float | None:
     # A target may stand in a black bar, beside the picture.
-    points = gaze.outside_targets
+    points = gaze.in_voting_time
     return float(np.average(~points.on_stimulus, weights=points.weight_ms)) if len(points) else None
 
 

@@ -148,5 +148,5 @@ def _votes(assessment: Assessment) -> tuple[SegmentVote, ...]:
             margin=None if np.isnan(margins[index]) else margins[index],
             gaze=tuple(traces.get(int(index), ())),
         )
-        for index in np.flatnonzero(gaze.stimulus_shown_ms[atlas.stimulus] > 0)
+        for index in np.flatnonzero((gaze.stimulus_shown_ms[atlas.stimulus] > 0) & atlas.is_kept)
     )

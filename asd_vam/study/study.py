@@ -21,10 +21,13 @@ from asd_vam.recordings.names import stimulus_key
 from asd_vam.recordings.options import ColumnMapping, OnsetRule
 from asd_vam.stimuli.records import Scene, Target
 from asd_vam.stimuli.regions import Region, SizePx
+from asd_vam.stimuli.spans import Spans, merged
 from asd_vam.study.setup import Groups, Placement, Setup
 from asd_vam.study.table_layout import USUAL_LAYOUT, TableLayout
 
 MAX_STIMULUS_MS = 3_600_000
+# The bound also catches seconds typed as ms.
+SHORTEST_KEPT_MS, MOST_KEPT_SPANS = 100, 1000
 
 Texts = Annotated[tuple[str, ...], BeforeValidator(lambda value: [value] if isinstance(value, str) else value or ())]
 Age = Annotated[float, Field(ge=0, le=120)]
@@ -46,6 +49,8 @@ class Stimulus(Record):
     targets: tuple[Target, ...] = ()
     votes: bool = True
     """False for a stimulus that is measured but never scored, such as a check of the calibration."""
+    keep: Spans | None = Field(None, max_length=MOST_KEPT_SPANS)
+    """Only these spans vote. None for all of the stimulus."""
     match: Annotated[dict[str, Any] | None, UNLISTED] = None
     """Never read. Stored studies can hold `compose`'s figures here, and must still open."""
 
@@ -57,6 +62,36 @@ class Stimulus(Record):
             if second.start_ms < first.end_ms:
                 raise ValueError(f"two targets are both shown at {second.start_ms:g} ms; give one at a time")
         return tuple(ordered)
+
+    @field_validator("keep", mode="before")
+    @classmethod
+    def _as_pairs(cls, keep: Any) -> Any:
+        """Also takes one bare pair, and spans that are written as scenes and targets are."""
+        if not isinstance(keep, list):
+            return keep
+        if len(keep) == 2 and not any(isinstance(span, list | tuple | dict) for span in keep):
+            return [keep]
+        is_named = [isinstance(span, dict) and span.keys() == {"start_ms", "end_ms"} for span in keep]
+        return [
+            (span["start_ms"], span["end_ms"]) if named else span for span, named in zip(keep, is_named, strict=True)
+        ]
+
+    @field_validator("keep")
+    @classmethod
+    def _in_order(cls, keep: Spans | None) -> Spans | None:
+        for start_ms, end_ms in keep or ():
+            if start_ms < 0 or end_ms - start_ms < SHORTEST_KEPT_MS:
+                raise ValueError(
+                    f"[{start_ms:g}, {end_ms:g}] is no span; give [start_ms, end_ms] in milliseconds, "
+                    f"at least {SHORTEST_KEPT_MS} apart"
+                )
+        return keep and merged(keep)
+
+    @model_validator(mode="after")
+    def _kept_can_vote(self) -> Self:
+        if self.keep and not self.votes:
+            raise ValueError("'keep' names the spans that vote, but 'votes' is false; remove one of them")
+        return self
 
 
 class Site(Record):

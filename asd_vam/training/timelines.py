@@ -56,6 +56,8 @@ def study_timelines(
         _timeline(study, item, extracted, shown_ms.get(index, []), recordings[0][1].screen, reaction_ms)
         for index, (item, extracted) in enumerate(zip(study.stimuli, features, strict=True))
     )
+    if any(item.keep is not None for item in study.stimuli) and not any(timeline.voting_ms() for timeline in timelines):
+        raise InputError(f"{study.path}: `keep` leaves no time that can vote. Keep a span outside the targets.")
     if (segments := sum(len(timeline.segments) for timeline in timelines)) > MAX_SEGMENTS:
         raise InputError(f"{study.path}: {segments} segments; the limit is {MAX_SEGMENTS}. Raise segment_ms.")
     return timelines
@@ -87,6 +89,11 @@ def _timeline(
             f"{study.path}: a target of '{item.name}' starts at {late[0].start_ms:.0f} ms, after its end "
             f"({duration_ms:.0f} ms). Give times from the stimulus's own start."
         )
+    if item.keep and item.keep[-1][0] >= duration_ms:
+        raise InputError(
+            f"{study.path}: a span under `keep` of '{item.name}' starts at {item.keep[-1][0]:.0f} ms, after its end "
+            f"({duration_ms:.0f} ms). Give times from the stimulus's own start."
+        )
     if features is None:
         area = media_on_screen(item.placement, screen, *(item.size_px or (screen.width_px, screen.height_px)))
         scale = GRID_CELLS / max(area.width, area.height)
@@ -110,4 +117,5 @@ def _timeline(
         grid=grid,
         targets=item.targets,
         votes=item.votes,
+        keep=item.keep,
     )

@@ -36,4 +36,6 @@ def _item(study: Study, stimulus: Stimulus, setup: Setup, is_simulated: bool) ->
         raise InputError(f"{study.path}: say how long to show the picture '{stimulus.name}', with `duration_ms`.")
     placement = media_on_screen(setup.placement or stimulus.placement, setup.screen, media.width_px, media.height_px)
     draws_gaze = (salience(Source(path, media)), placement) if is_simulated else None
-    return Item(stimulus.name, path, media, duration_ms, placement, stimulus.targets, stimulus.votes, draws_gaze)
+    return Item(
+        stimulus.name, path, media, duration_ms, placement, stimulus.targets, stimulus.votes, draws_gaze, stimulus.keep
+    )
