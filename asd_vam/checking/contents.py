@@ -19,7 +19,7 @@ from asd_vam.study.study import Study
 Summary = dict[str, Any]
 """Plain values, ready for JSON."""
 
-_PER_SEGMENT: Any = {"scale": {"parts": {"__all__": {"usual"}}}}
+_PER_SEGMENT: Any = {"parts": {"__all__": {"usual", "case_excess"}}}
 
 
 def read_options(study: Path, site: str | None) -> ReadOptions:
@@ -106,6 +106,7 @@ def model_summary(path: Path) -> Summary:
         "research_only": info.research_only,
         "marks": list(info.marks),
         "stimuli": stimuli,
+        "is_norms": info.is_norms,
         "cutoff": info.cutoff,
-        **info.model_dump(mode="json", exclude={"timelines": True, "training_digests": True, "rule": _PER_SEGMENT}),
+        **info.model_dump(mode="json", exclude={"timelines": True, "training_digests": True, "scorer": _PER_SEGMENT}),
     }

@@ -137,15 +137,24 @@ def _export_lines(summary: dict[str, Any]) -> Iterator[str]:
 
 
 def _model_lines(model: dict[str, Any]) -> Iterator[str]:
-    validation, settings, ages = model["validation"], model["settings"], model["cohort"]["age_range_years"]
+    validation, settings, scorer = model["validation"], model["settings"], model["scorer"]
+    ages, sexes = model["cohort"]["age_range_years"], scorer["coverage"]["sexes"]
+    rare_sexes = [name for sex, name in (("F", "girls"), ("M", "boys")) if sexes is not None and sex not in sexes]
     yield from model["marks"]
     yield f"{model['name']}, trained on {model['trained_on']}: {settings['learner']}, {settings['protocol']} protocol"
-    people = ", ".join(f"{count} {group}" for group, count in validation["participants"].items())
+    people = ", ".join(f"{count} {group}" for group, count in validation["participants"].items() if count)
     yield f"People: {people}" + (f", aged {ages[0]:.1f} to {ages[1]:.1f}" if ages else "")
+    if covered := scorer["coverage"]["ages_years"]:
+        yield f"For ages from {covered[0]:g} to {covered[1]:g} years"
+    yield from (f"It has seen hardly any {name}" for name in rare_sexes)
     for key, name in (("auc", "AUC"), ("sensitivity", "sensitivity"), ("specificity", "specificity")):
         if validation[key] is not None and (interval := validation[f"{key}_ci"]):
             yield f"Held-out {name}: {validation[key]:.2f} (95% interval {interval[0]:.2f} to {interval[1]:.2f})"
-    yield f"Cut-off: {model['cutoff']:.3f}"
+    if model["is_norms"]:
+        by_age = "by age" if any(part["by_age"] for part in scorer["parts"]) else "the same at all ages"
+        yield f"Norms from {len(scorer['norm']['ranks_z'])} people, {by_age}: a centile, and no label"
+    else:
+        yield f"Cut-off: {model['cutoff']:.3f}"
     for setup in model["setups"]:
         screen = "{width_px} × {height_px} px, {width_cm:g} × {height_cm:g} cm, at {distance_cm:g} cm"
         yield f"Screen{' at ' + setup['site'] if setup['site'] else ''}: {screen.format(**setup['screen'])}"

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from asd_vam.core.language import Language, translate
 from asd_vam.model.model import ModelInfo
 from asd_vam.reports.child.summary import summarise
-from asd_vam.reports.child.verdict import reading_of
+from asd_vam.reports.child.verdict import band_of, reading_of
 from asd_vam.reports.clinic import Clinic
 from asd_vam.screening.result import INCONCLUSIVE, Result
 
@@ -37,6 +37,10 @@ def for_console(result: Result, language: Language) -> str:
 
 
 def _answer(result: Result, language: Language) -> str:
+    if result.outcome == "centile" and result.rank:
+        ranked = {"count": result.rank.further_than, "total": result.rank.of_people}
+        further = translate("centile_on_console", language, **ranked)
+        return translate(f"centile_headline_{band_of(result)}", language, further=further)
     if result.outcome == INCONCLUSIVE or result.score is None:
         return f"{translate('clinic_inconclusive', language)}. {result.reason}"
     reading = reading_of(result)

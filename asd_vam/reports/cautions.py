@@ -24,9 +24,11 @@ def cautions(words: Wording, validation: Validation, cohort_gaze: CohortGaze, *,
 
 def uneven_rates(words: Wording, validation: Validation) -> tuple[float, float] | None:
     """The reference and the case group's share of inconclusive results, where one is far above the other."""
+    if not all(validation.participants.get(label) for label in words.groups.trained):
+        return None
     people = [validation.inconclusive.get(label, 0) for label in words.groups.trained]
     reference, case = (
-        own / (validation.participants.get(label) or 1) for own, label in zip(people, words.groups.trained, strict=True)
+        count / validation.participants[label] for count, label in zip(people, words.groups.trained, strict=True)
     )
     low, high = sorted((reference, case))
     is_uneven = high >= max(_UNEVEN_TIMES * low, low + _UNEVEN_GAP) and people[case > reference] >= _UNEVEN_PEOPLE
@@ -56,6 +58,8 @@ def standing(baseline: Baseline) -> str:
 
 def _named(words: Wording, validation: Validation, kind: str) -> str:
     names = (
-        baseline_name(words, name, one) for name, one in validation.baselines.items() if one and standing(one) == kind
+        baseline_name(words, name, baseline)
+        for name, baseline in validation.baselines.items()
+        if baseline and standing(baseline) == kind
     )
     return "; ".join(name[0].lower() + name[1:] for name in names)

@@ -20,7 +20,7 @@ _SYSTEMS = {"windows": "Windows", "macos": "macOS", "linux": "Linux"}
 def write_kit_guide(path: Path, info: ModelInfo, clinic: Clinic, names: Mapping[str, str]) -> None:
     """`names` are the kit's files: `card`, `clinic`, `stimuli`, `reports`, and each system's launcher."""
     info = anonymised(info)
-    words = Wording.of(clinic.language, info.groups, info.cohort)
+    words = Wording.for_model(clinic.language, info)
     title = words("kit_title", name=info.name)
     page = blocks.OnePage(lambda: _guide(words, info, title, names, clinic.tracker))
     write_pdf(path, [page], title=title, marks=info.marks, language=clinic.language, paper=clinic.paper)
@@ -30,7 +30,7 @@ def _guide(words: Wording, info: ModelInfo, title: str, names: Mapping[str, str]
     def steps(*codes: str) -> Story:
         return blocks.bullets(words(f"kit_{code}", **names) for code in codes)
 
-    story = [*blocks.title(title, words("report_subtitle")), paragraph(sections.for_whom(words, info.cohort))]
+    story = [*blocks.title(title, words("report_subtitle")), paragraph(sections.for_whom(words, info.scorer.coverage))]
     if info.reasons_against:
         story.append(blocks.callout([paragraph(words("card_gives_no_labels"), "lead")], CASE_COLOUR, CASE_TINT))
     files = listing((timeline.media.file_name for timeline in info.timelines if timeline.media), 4)

@@ -70,7 +70,5 @@ def _person(sketch: Sketch, words: Wording, result: Result, x_of: Callable[[floa
     score = words.number(result.score, score_digits(result))
     sketch.text(0, y - 2.5, f"{words('report_this_person')}: {score}", bold=True)
     low, high = (x_of(end) for end in result.score_interval or (result.score, result.score))
-    sketch.line(low, y, high, y, INK, 1.4)
-    for end in (low, high):
-        sketch.line(end, y - 3, end, y + 3, INK, 1.4)
+    sketch.whiskers(low, high, y)
     sketch.diamond(x_of(result.score), y, 6)

@@ -1,16 +1,19 @@
 """Tables that the screening report, the model card and the evaluation report share."""
 
 from collections.abc import Sequence
+from math import floor
 
 from reportlab.platypus import Flowable
 
 from asd_vam.gaze.timeline import Timeline
 from asd_vam.model.model import Model, ModelInfo
 from asd_vam.model.validation import Cohort, GroupSummary, Validation
+from asd_vam.reports.card.centiles import age_finding, centile_step
 from asd_vam.reports.cautions import baseline_name, baseline_verdict, standing
 from asd_vam.reports.pdf import blocks
 from asd_vam.reports.pdf.blocks import Cell, Story, caption, heading, paragraph
 from asd_vam.reports.wording import Wording
+from asd_vam.scoring.coverage import AGE_MARGIN_SHARE, Coverage
 
 
 def limits(words: Wording) -> list[str]:
@@ -18,9 +21,33 @@ def limits(words: Wording) -> list[str]:
     return [words(f"report_limit_{limit}") for limit in ("aid", "referral", other_causes, "cohort")]
 
 
-def for_whom(words: Wording, cohort: Cohort) -> str:
-    ages = cohort.age_range_years
-    return words("card_use_ages", span=words.span(*map(words.brief, ages))) if ages else words("card_use_no_ages")
+def for_whom(words: Wording, coverage: Coverage) -> str:
+    """The ages that a model is for, and any sex that it hardly saw."""
+    ages = words("card_use_no_ages")
+    if coverage.ages_years:
+        youngest, oldest = coverage.ages_years
+        limits_years = youngest * (1 - AGE_MARGIN_SHARE), floor(12 * oldest * (1 + AGE_MARGIN_SHARE)) / 12
+        lowest, highest = map(words.age, limits_years)
+        ages = words("card_use_ages", span=words.span(words.age(youngest), words.age(oldest)), low=lowest, high=highest)
+    return " ".join([ages, *rare_sexes(words, coverage)])
+
+
+def rare_sexes(words: Wording, coverage: Coverage) -> list[str]:
+    return [caution.text(words.language) for sex in "FM" for caution in coverage.cautions(None, sex)]
+
+
+def norms_facts(words: Wording, info: ModelInfo) -> Story:
+    """Whom norms were made from."""
+    label, people = info.groups.reference, len(info.scorer.norm.ranks_z)
+    facts = {
+        "group": words.group(label),
+        "people": words("report_part_of", part=people, whole=info.validation.participants[label]),
+        "for": for_whom(words, info.scorer.coverage),
+        "age": age_finding(words, info),
+        "step": words("centile_fact_step_text", step=centile_step(people)),
+    }
+    rows = [(words(f"centile_fact_{name}"), text) for name, text in facts.items()]
+    return [heading(words("centile_cohort_heading")), blocks.facts(rows, 0.2)]
 
 
 def cohort_table(words: Wording, cohort: Cohort, validation: Validation, labels: Sequence[str]) -> Story:

@@ -1,7 +1,7 @@
 """Sentences and numbers in the reader's language, about autism only where the study's labels mean that."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
 from math import floor, log10
@@ -9,6 +9,7 @@ from math import floor, log10
 from asd_vam.core.errors import listing
 from asd_vam.core.language import ADULT_YEARS, Language, Value, catalogue, format_age, format_day, translate
 from asd_vam.core.locales import format_number, format_percent
+from asd_vam.model.model import ModelInfo
 from asd_vam.model.validation import NO_GROUP, Cohort, Interval
 from asd_vam.reports.pdf.blocks import MISSING
 from asd_vam.study.participant_words import group_of
@@ -24,21 +25,32 @@ class Wording:
     is_child: bool
     """The person who was screened; where their age is not known, whom the model is for."""
     cohort_is_children: bool
+    is_norms: bool = False
 
     @classmethod
     def of(cls, language: Language, groups: Groups, cohort: Cohort, age_years: float | None = None) -> "Wording":
         are_children = cohort.age_range_years is not None and cohort.age_range_years[1] < ADULT_YEARS
         return cls(language, groups, age_years < ADULT_YEARS if age_years else are_children, are_children)
 
+    @classmethod
+    def for_model(cls, language: Language, info: ModelInfo, age_years: float | None = None) -> "Wording":
+        return replace(cls.of(language, info.groups, info.cohort, age_years), is_norms=info.is_norms)
+
     @cached_property
     def about_autism(self) -> bool:
         td_and_asd = Groups()
         return tuple(group_of(label, td_and_asd) for label in self.groups.trained) == td_and_asd.trained
 
+    @property
+    def modelled(self) -> tuple[str, ...]:
+        """The labels of the groups that have a map."""
+        return (self.groups.reference,) if self.is_norms else self.groups.trained
+
     def __call__(self, code: str, /, **values: Value) -> str:
-        """Other labels than TD and ASD get the sentence `<code>_groups`, where there is one."""
-        if not self.about_autism and f"{code}_groups" in catalogue():
-            code = f"{code}_groups"
+        """Norms get the sentence `<code>_norms`, and other labels than TD and ASD `<code>_groups`, if there is one."""
+        for suffix, applies in (("norms", self.is_norms), ("groups", not self.about_autism)):
+            if applies and f"{code}_{suffix}" in catalogue():
+                code = f"{code}_{suffix}"
         person = "report_child" if self.is_child else "report_person"
         people = "report_children" if self.cohort_is_children else "report_people"
         nouns = {"person": translate(person, self.language), "people": translate(people, self.language)}

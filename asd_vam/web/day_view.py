@@ -15,6 +15,7 @@ from asd_vam.core.language import Language, Message, catalogue, format_day, tran
 from asd_vam.core.text import folded
 from asd_vam.model.anonymity import anonymised
 from asd_vam.reports.child.summary import model_code, model_label
+from asd_vam.reports.sections import rare_sexes
 from asd_vam.reports.wording import Wording
 from asd_vam.web.guards import MAX_UPLOAD_MB
 
@@ -55,12 +56,13 @@ def whole_day(day: Day, language: Language, offers: Mapping[str, Offer], refusal
 
 def _offer(sha256: str, offer: Offer, day: Day, language: Language) -> dict[str, Any]:
     info = anonymised(offer.info)
-    words, ages = Wording.of(language, info.groups, info.cohort), info.cohort.age_range_years
+    words, ages = Wording.for_model(language, info), info.scorer.coverage.ages_years
     accuracy = {name: words.percent(getattr(info.validation, name)) for name in ("sensitivity", "specificity")}
     facts = [
         words("web_model_stimuli", names=listing((timeline.name for timeline in info.timelines), 3)),
         *([words("web_model_ages", span=words.span(*map(words.age, ages)))] if ages else []),
-        words("web_model_accuracy", **accuracy),
+        *(sentence.removesuffix(".") for sentence in rare_sexes(words, info.scorer.coverage)),
+        words("web_model_accuracy", count=len(info.scorer.norm.ranks_z), **accuracy),
     ]
     return {
         "key": sha256,

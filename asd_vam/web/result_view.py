@@ -1,6 +1,7 @@
 """One result and its replay, as the page shows them."""
 
 from base64 import b64encode
+from functools import partial
 from typing import Any
 
 from flask import render_template
@@ -17,7 +18,7 @@ from asd_vam.reports.pdf.page import mark_sentence
 from asd_vam.reports.pdf.sketch import Sketch
 from asd_vam.reports.score_chart import score_chart
 from asd_vam.reports.wording import Wording
-from asd_vam.screening.result import Result, SegmentVote
+from asd_vam.screening.result import INCONCLUSIVE, Result, SegmentVote
 
 _CHART_WIDTH, _DOTS_WIDTH = 500, 200
 
@@ -34,13 +35,16 @@ def whole_result(screened: Result, model: Model, clinic: Clinic) -> dict[str, An
         words=words,
         marks=marks,
         identity=identity_fields(words, screened),
-        score_chart=_address(score_chart(words, summary.info.validation, screened.cutoff, screened, _CHART_WIDTH)),
+        score_chart=partial(score_chart, words, summary.info.validation, screened.cutoff, screened),
+        drawn=lambda draw_at_width: _address(draw_at_width(_CHART_WIDTH)),
         dots=_address(hundred_people(meaning, _DOTS_WIDTH)) if meaning and meaning.figure else None,
     )
     replay = {
         "who": screened.child.name or screened.participant,
         "marks": " ".join(marks),
         "titles": picture_titles(words),
+        "caption": words("report_replay_caption"),
+        "legend": words("report_replay_votes"),
         "segments": [_moment(words, screened, model, vote) for vote in screened.votes],
     }
     return {"html": html, "replay": replay}
@@ -48,7 +52,7 @@ def whole_result(screened: Result, model: Model, clinic: Clinic) -> dict[str, An
 
 def _moment(words: Wording, screened: Result, model: Model, vote: SegmentVote) -> dict[str, Any]:
     """A segment in words for parents. An inconclusive result shows no sides: they would be counted into a label."""
-    stimulus, side = model.stimuli[vote.stimulus], None if screened.score is None else vote.vote
+    stimulus, side = model.stimuli[vote.stimulus], None if screened.outcome == INCONCLUSIVE else vote.vote
     title = segment_time(words, vote, model.info.timelines)
     missing = [words("report_replay_no_frames")] * (not stimulus.frames_jpeg)
     missing += [words("report_replay_no_maps")] * (not stimulus.maps.usable[vote.segment])
@@ -60,7 +64,7 @@ def _moment(words: Wording, screened: Result, model: Model, vote: SegmentVote) -
 
 
 def picture_strip(stimulus: ModelStimulus, segment: int) -> bytes:
-    """The frame and both maps side by side, so that the replay needs one request a segment."""
+    """The frame and the maps side by side, so that the replay needs one request a segment."""
     pictures = segment_pictures(stimulus, segment)
     width, height = pictures[0].size
     strip = Image.new("RGB", (width * len(pictures), height))

@@ -1,6 +1,7 @@
 """A small model and recordings for it, built without training: the reference group looks left, the other right."""
 
 import io
+from dataclasses import replace
 from datetime import date
 
 import numpy as np
@@ -107,6 +108,30 @@ def make_model(
     scorer = _scorer(stimuli * segments, fields["cohort"].age_range_years, fields.pop("cutoff", 0.45))
     shown = tuple(_stimulus(number, segments, files) for number in range(stimuli))
     return Model(ModelInfo(**fields, scorer=scorer, cohort_gaze=CohortGaze()), shown, None, "model.vam", "ab" * 32)
+
+
+def make_norms(groups=TD_AND_ASD, *, people=20, per_log_age=0.0, ages=(2.0, 6.5), **options):
+    """The first map alone. The sum is the share of segments on the right, plus what is not on the face."""
+    model = make_model(groups, cohort=make_cohort(groups, ages), **options)
+    norm = Norm(mean=0.2, sd=0.12, ranks_z=np.linspace(-1.9, 1.9, people).round(1).tolist())
+    segments = len(model.info.scorer.parts[0].usual)
+    by_age = (-per_log_age * np.log(4), per_log_age) if per_log_age else ()
+    half = norm.model_copy(update={"mean": 0.1, "sd": 0.06})
+    parts = (
+        Part(name="votes", usual=[-0.5] * segments, by_age=by_age, norm=half),
+        Part(name="face", usual=[1] * segments, weight=-1, norm=half),
+    )
+    changes = {"contrast": None, "norm": norm, "parts": parts, "link": "logistic", "vote": Vote(full_ms=None)}
+    counts = {"participants": {groups.reference: people, groups.case: 0}, "inconclusive": {groups.reference: 0}}
+    scores = {groups.reference: (0.5,) * people, groups.case: ()}
+    validation = make_empty_validation(groups).model_copy(
+        update={**counts, "inconclusive_reasons": {}, "scores": scores}
+    )
+    info = model.info.model_copy(
+        update={"scorer": model.info.scorer.model_copy(update=changes), "validation": validation}
+    )
+    stimuli = tuple(replace(shown, maps=GroupMaps(shown.maps.values[:1], shown.maps.usable)) for shown in model.stimuli)
+    return replace(model, info=info, stimuli=stimuli)
 
 
 def _scorer(segments, ages, cutoff):

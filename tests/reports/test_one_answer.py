@@ -160,7 +160,7 @@ def test_the_replay_speaks_plainly_and_explains_a_missing_picture(language):
     replay = on_the_web(make_result(MODEL, 0.5), clinic=clinic)["replay"]
     assert {moment["side"] for moment in replay["segments"]} == {"case", "reference"}
     spoken = [*replay["titles"], *(moment["title"] for moment in replay["segments"])]
-    spoken += [message(f"web_replay_{name}").text(language) for name in ("caption", "votes", "limit")]
+    spoken += [replay["caption"], replay["legend"], message("web_replay_limit").text(language)]
     assert not re.search(r"vot[eo]|segment|\bmap", " ".join(spoken), re.IGNORECASE)
     assert not any(moment["missing"] for moment in replay["segments"])
     frameless = on_the_web(HIGH, make_model(files=False), clinic)["replay"]

@@ -1,38 +1,40 @@
 """The model card: who a model was trained on, how well it did, and how to record for it."""
 
+from functools import partial
 from pathlib import Path
 
 from reportlab.platypus import Flowable, KeepTogether, PageBreak
 
 from asd_vam.core.language import Language
 from asd_vam.model.anonymity import anonymised
-from asd_vam.model.model import Model, ModelInfo
+from asd_vam.model.model import NEEDED_PEOPLE, Model, ModelInfo
 from asd_vam.model.small_cells import SUMMARISED_PEOPLE
 from asd_vam.reports import sections
+from asd_vam.reports.card.centiles import age_chart, has_age_chart
 from asd_vam.reports.card.recording_guide import recording_guide, stimulus_appendix
-from asd_vam.reports.card.validation_sections import validation_sections
+from asd_vam.reports.card.validation_sections import participant_flow, validation_sections
 from asd_vam.reports.cautions import baseline_verdict, cautions
 from asd_vam.reports.methods import methods
 from asd_vam.reports.pdf import blocks
-from asd_vam.reports.pdf.blocks import Cell, Story, heading, paragraph
+from asd_vam.reports.pdf.blocks import Cell, Story, caption, heading, paragraph
 from asd_vam.reports.pdf.page import Paper, write_pdf
+from asd_vam.reports.pdf.sketch import SketchBlock
 from asd_vam.reports.pdf.style import CASE_COLOUR, CASE_TINT
 from asd_vam.reports.wording import Wording
+
+_AGE_CHART_HEIGHT = 150
 
 
 def write_model_card(model: Model, path: Path, language: Language = "en", paper: Paper = "A4") -> None:
     info = anonymised(model.info)
-    words = Wording.of(language, info.groups, info.cohort)
+    words = Wording.for_model(language, info)
     title = words("card_title", name=info.name)
     story = [
         *blocks.title(
             title, f"{words('report_subtitle')} · {words('card_trained_on', day=words.day(info.trained_on))}"
         ),
         _verdict(words, info),
-        sections.headline_accuracy(words, info.validation),
-        blocks.caption(words("card_accuracy_caption")),
-        *_intended_use(words, info),
-        *validation_sections(words, info.cohort, info.validation, info.scorer, info.cutoff),
+        *(_of_norms(words, info) if info.is_norms else _of_two_groups(words, info)),
         *stimulus_appendix(words, info),
         # The guide needs a page of its own. These close the page before it as one, so that it is never nearly empty.
         KeepTogether(_closing(words, info, model)),
@@ -42,10 +44,32 @@ def write_model_card(model: Model, path: Path, language: Language = "en", paper:
     write_pdf(path, story, title=title, marks=info.marks, language=language, paper=paper)
 
 
+def _of_two_groups(words: Wording, info: ModelInfo) -> Story:
+    return [
+        sections.headline_accuracy(words, info.validation),
+        blocks.caption(words("card_accuracy_caption")),
+        *_intended_use(words, sections.for_whom(words, info.scorer.coverage)),
+        *validation_sections(words, info.cohort, info.validation, info.scorer, info.cutoff),
+    ]
+
+
+def _of_norms(words: Wording, info: ModelInfo) -> Story:
+    story = [*_intended_use(words, words("centile_reading")), *sections.norms_facts(words, info)]
+    if has_age_chart(info):
+        chart = SketchBlock(partial(age_chart, words, info.scorer, None, _AGE_CHART_HEIGHT))
+        story.append(KeepTogether([heading(words("centile_age_heading")), chart, caption(words("centile_age_lines"))]))
+    steps = (words(f"centile_next_{step}", needed=NEEDED_PEOPLE) for step in ("test", "train", "site"))
+    return [
+        *story,
+        *participant_flow(words, info.cohort, info.validation, words.modelled),
+        KeepTogether([heading(words("centile_next_heading")), *blocks.bullets(steps)]),
+    ]
+
+
 def _closing(words: Wording, info: ModelInfo, model: Model) -> Story:
     provenance: list[tuple[str, Cell]] = [
         (words("card_model"), sections.model_with_hash(words, model)),
-        (words("card_cutoff"), words.number(info.cutoff, 3)),
+        *([] if info.is_norms else [(words("card_cutoff"), words.number(info.cutoff, 3))]),
         (words("card_software"), sections.versions(info)),
     ]
     return [
@@ -62,17 +86,20 @@ def _verdict(words: Wording, info: ModelInfo) -> Flowable:
     warnings += cautions(words, info.validation, info.cohort_gaze)
     standing = "gives_labels_but" if warnings else "gives_labels"
     standing = "simulated" if info.simulated else "research_only" if info.research_only else standing
+    accuracy = (
+        words("centile_no_accuracy") if info.is_norms else baseline_verdict(words, info.validation, with_worse=False)
+    )
     content = [
         paragraph(words("card_gives_no_labels" if info.reasons_against else f"card_{standing}"), "lead"),
         *blocks.bullets(warnings),
-        paragraph(baseline_verdict(words, info.validation, with_worse=False)),
+        paragraph(accuracy),
     ]
     return blocks.callout(content, CASE_COLOUR, CASE_TINT) if warnings else blocks.callout(content)
 
 
-def _intended_use(words: Wording, info: ModelInfo) -> Story:
+def _intended_use(words: Wording, more: str) -> Story:
     return [
         heading(words("card_use")),
-        paragraph(f"{words('card_use_text')} {sections.for_whom(words, info.cohort)}"),
+        paragraph(f"{words('card_use_text')} {more}"),
         *blocks.bullets(sections.limits(words), "cell"),
     ]

@@ -25,7 +25,7 @@ def validation_sections(
     words: Wording, cohort: Cohort, validation: Validation, scorer: Scorer | None, cutoff: float | None
 ) -> Story:
     return [
-        *_flow(words, cohort, validation),
+        *participant_flow(words, cohort, validation, words.groups.labels),
         KeepTogether(sections.cohort_table(words, cohort, validation, words.groups.labels)),
         KeepTogether(sections.baselines(words, validation)),
         *_accuracy(words, validation, scorer, cutoff),
@@ -40,8 +40,8 @@ def section(words: Wording, code: str, *content: Flowable, more: str = "") -> Fl
     return KeepTogether([heading(words(code)), *content, caption(f"{words(f'{code}_caption')} {more}")])
 
 
-def _flow(words: Wording, cohort: Cohort, validation: Validation) -> Story:
-    labels = [*words.groups.labels, *([NO_GROUP] if cohort.listed.get(NO_GROUP) else [])]
+def participant_flow(words: Wording, cohort: Cohort, validation: Validation, groups: Sequence[str]) -> Story:
+    labels = [*groups, *([NO_GROUP] if cohort.listed.get(NO_GROUP) else [])]
     pooled = [label for label, reasons in validation.inconclusive_reasons.items() if OTHER_REASONS in reasons]
 
     def row(text: str, people: dict[str, int], *, step: bool = False, unknown: Sequence[str] = ()) -> list[Cell]:
@@ -71,8 +71,8 @@ def _flow(words: Wording, cohort: Cohort, validation: Validation) -> Story:
     ]
     if called_case := validation.called_case:
         called_reference = {label: scored[label] - called_case.get(label, 0) for label in labels}
-        rows.append(row(words("card_flow_called", label=words.groups.case), called_case))
-        rows.append(row(words("card_flow_called", label=words.groups.reference), called_reference))
+        rows.append(row(words("card_flow_called_case"), called_case))
+        rows.append(row(words("card_flow_called_reference"), called_reference))
     table = blocks.table(["", *map(words.group, labels)], rows, [2.6, *[1] * len(labels)])
     return blocks.headed_table(words("card_flow"), len(rows), table)
 
@@ -82,7 +82,7 @@ def _accuracy(words: Wording, validation: Validation, scorer: Scorer | None, cut
         return [heading(words("card_accuracy")), paragraph(words("card_no_accuracy"))]
     counts, (reference, case) = validation.counts, words.groups.trained
     two_by_two = blocks.table(
-        ["", *(words("card_flow_called", label=label) for label in (case, reference))],
+        ["", words("card_flow_called_case"), words("card_flow_called_reference")],
         [
             [words.group(case), counts.true_positive, counts.false_negative],
             [words.group(reference), counts.false_positive, counts.true_negative],

@@ -18,20 +18,24 @@ from asd_vam.reports.pdf.blocks import Story, caption, heading, paragraph
 from asd_vam.reports.pdf.sketch import SketchBlock
 from asd_vam.reports.pdf.style import INK, WHITE, WIDTH
 from asd_vam.reports.wording import Wording
-from asd_vam.screening.result import Result, SegmentVote
+from asd_vam.screening.result import INCONCLUSIVE, Result, SegmentVote
 
 MOMENTS = 3
 # Segments closer than this mostly show the same look at the same thing.
 _APART_MS = 1500
-_PICTURE_HEIGHT = 96
+# Fewer may be the eye in flight.
+_POINTS_OF_A_LOOK = 3
+_PICTURE_HEIGHT, _NORMS_PICTURE_HEIGHT = 96, 112
 
 
 def evidence_pages(summary: Summary, result: Result, model: Model) -> list[Callable[[], Story]]:
     """An inconclusive result has so little to show that one page holds it."""
     words = summary.words
-    of_score, measured = partial(_of_score, words, result, model), partial(_measured, words, result, model.info)
-    if result.score is None:
+    of_score, measured = partial(_of_score, summary, result, model), partial(_measured, words, result, model.info)
+    if result.outcome == INCONCLUSIVE:
         return [lambda: [*of_score(), *measured()]]
+    if words.is_norms and not (result.targets or result.regions or result.regions_withheld):
+        return [of_score]
     return [of_score, lambda: [paragraph(words("report_figures"), "lead"), *_statistics(summary), *measured()]]
 
 
@@ -41,16 +45,20 @@ def _statistics(summary: Summary) -> Story:
         figure = [paragraph(meaning.figure, "strong")] if meaning.figure else []
         lines: Story = [*figure, *(paragraph(text, "prose") for text in (meaning.basis, *meaning.details))]
         settings.append((meaning.setting, lines))
+    if not settings:
+        return []
     texts = [paragraph(text, "prose") for text in summary.statistics]
-    return [heading(summary.words("report_statistics")), *texts, blocks.facts(settings, 0.23)] if settings else []
+    standing = [block for chart in summary.standing for block in chart.story()]
+    return [heading(summary.words("report_statistics")), *texts, blocks.facts(settings, 0.23), *standing]
 
 
-def _of_score(words: Wording, result: Result, model: Model) -> Story:
+def _of_score(summary: Summary, result: Result, model: Model) -> Story:
     """An inconclusive report shows where there was gaze, but no vote: a reader would count them into a label."""
-    kind = "usable" if result.score is None else "votes"
+    words, kind = summary.words, "usable" if result.outcome == INCONCLUSIVE else "votes"
     moments = telling_moments(result)
     story: Story = [paragraph(words(f"report_evidence_{kind}"), "lead")]
-    if result.parts and not is_share_of_votes(model.info.scorer):
+    story += [block for chart in summary.part_standing for block in chart.story()]
+    if result.score is not None and not is_share_of_votes(model.info.scorer):
         chart = SketchBlock(partial(part_chart, words, result.parts, model.info.cohort))
         sums = {"total": words.number(sum(result.parts.values()), signed=True), "score": words.number(result.score)}
         story += [heading(words("report_parts")), chart, caption(words("report_parts_caption", **sums))]
@@ -85,11 +93,14 @@ def _measured(words: Wording, result: Result, info: ModelInfo) -> Story:
 def telling_moments(result: Result) -> list[SegmentVote]:
     """The strongest votes for the result and the strongest against it, in order of time.
 
-    For an inconclusive result, the segments with the most gaze.
+    For norms, the segments furthest off the map. For an inconclusive result, those with the most gaze.
     """
     seen = [vote for vote in result.votes if vote.gaze]
-    if result.score is None:
+    if result.outcome == INCONCLUSIVE:
         ranked = sorted(seen, key=lambda vote: (vote.vote is None, -len(vote.gaze)))
+    elif result.outcome == "centile":
+        off_the_map = (vote for vote in seen if vote.vote == "case")
+        ranked = sorted(off_the_map, key=lambda vote: (len(vote.gaze) < _POINTS_OF_A_LOOK, -(vote.margin or 0)))
     else:
         voting = sorted((vote for vote in seen if vote.vote), key=lambda vote: -abs(vote.margin or 0))
         against = [vote for vote in voting if vote.vote != result.outcome][:1]
@@ -102,7 +113,8 @@ def telling_moments(result: Result) -> list[SegmentVote]:
 
 
 def picture_titles(words: Wording) -> list[str]:
-    return [words("report_persons_gaze"), words("report_map_reference"), words("report_map_case")]
+    maps = [words("report_map_reference"), words("report_map_case")]
+    return [words("report_persons_gaze"), *maps[: len(words.modelled)]]
 
 
 def segment_time(words: Wording, vote: SegmentVote, timelines: Sequence[Timeline]) -> str:
@@ -128,17 +140,18 @@ def _timeline_caption(words: Wording, result: Result, info: ModelInfo, kind: str
 
 
 def _moments(words: Wording, result: Result, model: Model, moments: Sequence[SegmentVote]) -> Flowable:
-    rows: list[list[Flowable | str]] = [[paragraph(title, "label") for title in picture_titles(words)]]
+    titles, height = picture_titles(words), _NORMS_PICTURE_HEIGHT if words.is_norms else _PICTURE_HEIGHT
+    rows: list[list[Flowable | str]] = [[paragraph(title, "label") for title in titles]]
     commands: list[object] = [("BOTTOMPADDING", (0, 0), (-1, -1), 3), ("RIGHTPADDING", (0, 0), (-1, -1), 3)]
     for number, vote in enumerate(moments, 1):
         title = segment_time(words, vote, model.info.timelines)
         if result.score is not None:
             title += f" · {words(f'report_vote_{vote.vote}')}"
-        rows.append([paragraph(title, "cell", lead_in=f"{number}."), "", ""])
+        rows.append([paragraph(title, "cell", lead_in=f"{number}."), *[""] * (len(titles) - 1)])
         commands.append(("SPAN", (0, len(rows) - 1), (-1, len(rows) - 1)))
         jpegs = [_with_gaze(picture, vote) for picture in segment_pictures(model.stimuli[vote.stimulus], vote.segment)]
-        rows.append([blocks.picture(jpeg, WIDTH / 3 - 3, _PICTURE_HEIGHT) for jpeg in jpegs])
-    return blocks.grid(rows, [1, 1, 1], commands, spaceAfter=2)
+        rows.append([blocks.picture(jpeg, WIDTH / len(titles) - 3, height) for jpeg in jpegs])
+    return blocks.grid(rows, [1] * len(titles), commands, spaceAfter=2)
 
 
 def _with_gaze(picture: Image.Image, vote: SegmentVote) -> bytes:

@@ -10,7 +10,7 @@ from asd_vam.reports.pdf.sketch import Sketch
 from asd_vam.reports.pdf.style import CASE_COLOUR, INK, MUTED, OTHER_COLOUR, PANEL, REFERENCE_COLOUR, RULE, WHITE
 from asd_vam.reports.score_chart import group_colour
 from asd_vam.reports.wording import Wording
-from asd_vam.screening.result import Result, SegmentVote
+from asd_vam.screening.result import INCONCLUSIVE, Result, SegmentVote
 
 _LABELS_WIDTH = 112
 _TICK_STEPS_S = (1, 2, 5, 10, 20, 30, 60, 120, 300, 600)
@@ -25,7 +25,7 @@ def vote_chart(
     shown = list(dict.fromkeys(vote.stimulus for vote in result.votes))
     *starts_ms, total_ms = accumulate((timelines[index].duration_ms for index in shown), initial=0.0)
     onsets_ms = dict(zip(shown, starts_ms, strict=True))
-    reach = 8 if result.score is None else 24
+    reach = 8 if result.outcome == INCONCLUSIVE else 24
     floor, middle, top = 13, 13 + reach, 13 + 2 * reach
     sketch = Sketch(width, top + 11)
 
@@ -48,7 +48,7 @@ def vote_chart(
         left, right = (x_of(onsets_ms[vote.stimulus] + time_ms) for time_ms in (vote.start_ms, vote.end_ms))
         bar_width = right - left - min(0.7, (right - left) / 5)
         height = 3 + (reach - 4) * min(abs(vote.margin or 0) / full_margin, 1)
-        if vote.vote and result.score is None:
+        if vote.vote and result.outcome == INCONCLUSIVE:
             sketch.box(left, floor, bar_width, 2 * reach, OTHER_COLOUR)
         elif vote.vote:
             up = vote.vote == "case"
@@ -57,7 +57,7 @@ def vote_chart(
             label_x = max((left + right) / 2, label_x + 7)
             sketch.text(label_x, top + 3, str(moments.index(vote) + 1), "middle", bold=True)
             sketch.line((left + right) / 2, middle, (left + right) / 2, top + 1, INK, 0.4)
-    if result.score is None:
+    if result.outcome == INCONCLUSIVE:
         sketch.text(0, middle - 2.5, words("report_usable_gaze"), bold=True)
         return sketch
     sketch.line(x_of(0), middle, x_of(total_ms), middle)
@@ -114,7 +114,7 @@ def _range_chart(
         y = top - (row + 0.5) * row_height
         sketch.text(0, y - 2.5, words.term(kind, name), bold=True, room=_NAMES_WIDTH - 38)
         sketch.text(_NAMES_WIDTH - 10, y - 2.5, as_text(value), "end", bold=True)
-        for label, bottom in zip(words.groups.trained, (y + 0.7, y - 5.7), strict=True):
+        for label, bottom in zip(words.modelled, (y - 2.5,) if words.is_norms else (y + 0.7, y - 5.7), strict=True):
             if spread := ranges.get(label, {}).get(name):
                 length = max(x_of(spread.high) - x_of(spread.low), 1.5)
                 sketch.box(x_of(spread.low), bottom, length, 5, group_colour(words, label))
@@ -125,7 +125,7 @@ def _range_chart(
     sketch.diamond(_NAMES_WIDTH + 4, top + 7.5, 4.5)
     sketch.text(_NAMES_WIDTH + 13, top + 5, words("report_this_person"))
     column = (width - _NAMES_WIDTH - 80) / 2
-    for place, label in enumerate(words.groups.trained if ranges else ()):
+    for place, label in enumerate(words.modelled if ranges else ()):
         left = _NAMES_WIDTH + 80 + place * column
         sketch.box(left, top + 5, 14, 5, group_colour(words, label))
         sketch.text(left + 18, top + 5, words.group(label), room=column - 22)

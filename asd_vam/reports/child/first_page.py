@@ -49,6 +49,8 @@ def first_page(summary: Summary, result: Result, clinic: Clinic) -> Story:
     if summary.score:
         chart = SketchBlock(partial(score_chart, words, summary.info.validation, result.cutoff, result))
         story += [heading(words("report_score_heading")), chart, caption(summary.score)]
+    if words.is_norms:
+        story += [block for standing in summary.standing for block in standing.story()]
     widths = [max(text_width(label, 7.3), text_width(value, 9, BOLD)) + 20 for label, value in summary.quality]
     story += [heading(words("report_quality_heading")), blocks.tiles(summary.quality, widths)]
     if summary.correction:

@@ -17,7 +17,7 @@ _MAP_COLOURS = {REFERENCE: REFERENCE_COLOUR, CASE: "#a85000"}
 
 
 def segment_pictures(stimulus: ModelStimulus, segment: int) -> list[Image.Image]:
-    """The frame (blank for a stimulus without a file), the reference group's map and the case group's."""
+    """The frame (blank for a stimulus without a file), then each group's map. Norms have one group."""
     rows, columns = stimulus.maps.values.shape[2:]
     frame = Image.new("RGB", (columns, rows), PANEL)
     if stimulus.frames_jpeg:
@@ -26,10 +26,10 @@ def segment_pictures(stimulus: ModelStimulus, segment: int) -> list[Image.Image]
     size = max(round(frame.width * scale), 1), max(round(frame.height * scale), 1)
     frame = frame.resize(size, Image.Resampling.BICUBIC)
     faded = frame.convert("L").point(lambda grey: 192 + grey * 56 // 255).convert("RGB")
-    if not stimulus.maps.usable[segment]:
-        return [frame, faded, faded]
     maps = stimulus.maps.values[:, segment].astype(np.float32)
-    return [frame, *(_overlay(faded, maps[group], colour) for group, colour in _MAP_COLOURS.items())]
+    if not stimulus.maps.usable[segment]:
+        return [frame, *[faded] * len(maps)]
+    return [frame, *(_overlay(faded, density, _MAP_COLOURS[group]) for group, density in enumerate(maps))]
 
 
 def as_jpeg(picture: Image.Image) -> bytes:

@@ -5,7 +5,7 @@ from functools import partial
 
 from reportlab.platypus import PageBreak, Spacer
 
-from asd_vam.model.model import Model
+from asd_vam.model.model import Model, ModelInfo
 from asd_vam.recordings.recording import place_of
 from asd_vam.reports import sections
 from asd_vam.reports.cautions import cautions
@@ -60,16 +60,30 @@ def _basis(words: Wording, result: Result, model: Model) -> Story:
     files.append((words("card_software"), [paragraph(screened_with, "label")]))
     return [
         paragraph(words("report_basis"), "lead"),
+        *(_of_norms(words, info) if info.is_norms else _of_two_groups(words, info)),
+        *methods(words, info.settings, info.scorer, info.validation),
+        paragraph(words("card_provenance"), "heading_of_long"),
+        blocks.facts(files, 0.14),
+    ]
+
+
+def _of_norms(words: Wording, info: ModelInfo) -> Story:
+    return [
+        *sections.norms_facts(words, info),
+        paragraph(words("centile_no_accuracy")),
+        *blocks.bullets(cautions(words, info.validation, info.cohort_gaze), "cell"),
+    ]
+
+
+def _of_two_groups(words: Wording, info: ModelInfo) -> Story:
+    return [
         *sections.cohort_table(words, info.cohort, info.validation, words.groups.labels),
-        blocks.caption(words("card_cohort_caption")),
+        blocks.caption(f"{words('card_cohort_caption')} {sections.for_whom(words, info.scorer.coverage)}"),
         heading(words("card_accuracy")),
         sections.headline_accuracy(words, info.validation),
         blocks.caption(words("card_accuracy_caption")),
         *blocks.bullets(cautions(words, info.validation, info.cohort_gaze, with_worse=False), "cell"),
         *sections.baselines(words, info.validation),
-        *methods(words, info.settings, info.scorer, info.validation),
-        paragraph(words("card_provenance"), "heading_of_long"),
-        blocks.facts(files, 0.14),
     ]
 
 

@@ -11,6 +11,7 @@ from asd_vam.recordings.recording import place_of
 from asd_vam.reports.cautions import baseline_verdict
 from asd_vam.reports.child.likelihood_ratio import LikelihoodRatio, ratio_with_interval, times_as_common
 from asd_vam.reports.child.meaning import Meaning, meanings
+from asd_vam.reports.child.standing import Chart, part_charts, standing_charts
 from asd_vam.reports.child.verdict import Verdict, verdict_on
 from asd_vam.reports.clinic import Clinic
 from asd_vam.reports.methods import is_share_of_votes
@@ -18,7 +19,7 @@ from asd_vam.reports.pdf.blocks import MISSING
 from asd_vam.reports.score_chart import score_digits
 from asd_vam.reports.sections import limits
 from asd_vam.reports.wording import Wording
-from asd_vam.screening.result import Result
+from asd_vam.screening.result import INCONCLUSIVE, Result
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,9 @@ class Summary:
     statistics: list[str]
     meanings: list[Meaning]
     """This and `statistics` are for a later page."""
+    standing: list[Chart]
+    """The centile: the answer of norms, and for a later page otherwise."""
+    part_standing: list[Chart]
     quality: list[tuple[str, str]]
     correction: str | None
     limits: list[str]
@@ -43,7 +47,7 @@ class Summary:
 
 def summarise(result: Result, info: ModelInfo, clinic: Clinic) -> Summary:
     info = anonymised(info)
-    words = Wording.of(clinic.language, info.groups, info.cohort, result.child.age_years)
+    words = Wording.for_model(clinic.language, info, result.child.age_years)
     in_settings = meanings(words, result, info.validation, clinic)
     main_meaning = in_settings[0] if in_settings and not (result.crosses_cutoff or result.cautions) else None
     notes = [note for note in result.notes if not (note.code == "tracking_under_80" and _gives_time_tracked(result))]
@@ -59,6 +63,8 @@ def summarise(result: Result, info: ModelInfo, clinic: Clinic) -> Summary:
         main_meaning=main_meaning,
         statistics=_statistics(words, result, info.validation),
         meanings=in_settings,
+        standing=standing_charts(words, result, info),
+        part_standing=part_charts(words, result),
         quality=_quality(words, result),
         correction=_correction(words, result),
         limits=limits(words),
@@ -136,6 +142,6 @@ def _quality(words: Wording, result: Result) -> list[tuple[str, str]]:
 
 def _correction(words: Wording, result: Result) -> str | None:
     """A fit to gaze that got no label may mean nothing."""
-    if result.quality.corrected_by != "maps" or result.score is None:
+    if result.quality.corrected_by != "maps" or result.outcome == INCONCLUSIVE:
         return None
     return words("report_fitted", offset=words.degrees(hypot(*result.quality.offset_deg)))

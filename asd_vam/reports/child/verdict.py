@@ -6,8 +6,10 @@ from asd_vam.model.model import ModelInfo
 from asd_vam.reports.cautions import uneven_rates
 from asd_vam.reports.child.likelihood_ratio import GRADE_STEPS, LikelihoodRatio
 from asd_vam.reports.child.meaning import others_named
+from asd_vam.reports.child.standing import further_than
 from asd_vam.reports.wording import Wording
-from asd_vam.screening.result import INCONCLUSIVE, Result
+from asd_vam.scoring.scorer import UNUSUAL_CENTILE
+from asd_vam.screening.result import INCONCLUSIVE, Rank, Result
 
 
 @dataclass(frozen=True)
@@ -26,7 +28,9 @@ class Verdict:
 def verdict_on(words: Wording, result: Result, info: ModelInfo, ratio_in_setting: LikelihoodRatio | None) -> Verdict:
     """`ratio_in_setting` is the one behind the first page's figure. The grade never claims more than it does."""
     ratio = LikelihoodRatio.of(result)
-    if ratio is None:
+    if result.outcome == "centile" and result.rank:
+        verdict = _ranked(words, result, result.rank, info)
+    elif ratio is None:
         verdict = _inconclusive(words, result, info)
     elif result.crosses_cutoff:
         verdict = _borderline(words, result, ratio)
@@ -34,7 +38,7 @@ def verdict_on(words: Wording, result: Result, info: ModelInfo, ratio_in_setting
         verdict = _tells_little(words, result)
     else:
         verdict = _graded(words, result, ratio, ratio_in_setting or ratio)
-    is_less_sure = ratio is not None and bool(result.cautions)
+    is_less_sure = result.outcome != INCONCLUSIVE and bool(result.cautions)
     return replace(
         verdict,
         family=verdict.family + (words("report_family_caution"),) * is_less_sure,
@@ -50,6 +54,25 @@ def reading_of(result: Result) -> str:
     if ratio.grade == "little":
         return "little"
     return result.outcome if ratio.side == result.outcome else "opposed"
+
+
+def band_of(result: Result) -> str:
+    """For norms: `usual` or `unusual`, with `_borderline` where another day could give the other."""
+    band = "unusual" if (result.centile or 0) >= UNUSUAL_CENTILE else "usual"
+    return band + "_borderline" * result.crosses_cutoff
+
+
+def _ranked(words: Wording, result: Result, rank: Rank, info: ModelInfo) -> Verdict:
+    band = band_of(result)
+    side = "case" if rank.centile >= UNUSUAL_CENTILE else "reference"
+    another_day = [words(f"centile_another_day_{side}")] * result.crosses_cutoff
+    return Verdict(
+        headline=words(f"centile_headline_{band}", further=further_than(words, result, rank, info)),
+        advice=" ".join([*another_day, words(f"centile_advice_{side}")]),
+        family=(words(f"report_family_{side}"), *[words("report_family_borderline")] * result.crosses_cutoff),
+        family_next=words("report_family_next_unclear" if result.crosses_cutoff else f"report_family_next_{side}"),
+        tone=INCONCLUSIVE if result.crosses_cutoff else side,
+    )
 
 
 def _inconclusive(words: Wording, result: Result, info: ModelInfo) -> Verdict:

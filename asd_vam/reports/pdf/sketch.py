@@ -1,6 +1,6 @@
 """Small vector drawings, for the PDF and the web page alike. Unlike elsewhere, y grows upwards here."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Literal
 
 from reportlab.graphics import renderPDF, renderSVG
@@ -35,8 +35,17 @@ class Sketch:
         self.drawing.add(Line(x1, y1, x2, y2, strokeColor=HexColor(colour), strokeWidth=width, strokeDashArray=dashes))
 
     def box(self, x: float, y: float, width: float, height: float, colour: str) -> None:
-        corners = [x, y, x + width, y, x + width, y + height, x, y + height]
-        self.drawing.add(Polygon(corners, fillColor=HexColor(colour), strokeColor=None))
+        self.area([(x, y), (x + width, y), (x + width, y + height), (x, y + height)], colour)
+
+    def area(self, corners: Sequence[tuple[float, float]], colour: str) -> None:
+        flat = [coordinate for corner in corners for coordinate in corner]
+        self.drawing.add(Polygon(flat, fillColor=HexColor(colour), strokeColor=None))
+
+    def whiskers(self, left: float, right: float, y: float) -> None:
+        """An interval."""
+        self.line(left, y, right, y, INK, 1.4)
+        for end in (left, right):
+            self.line(end, y - 3, end, y + 3, INK, 1.4)
 
     def dot(self, x: float, y: float, radius: float, colour: str, outline: str | None = None) -> None:
         stroke = HexColor(outline) if outline else None

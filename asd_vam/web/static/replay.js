@@ -1,4 +1,4 @@
-// One child's gaze over the stimulus and over both groups' maps. It fills the window, so no other child shows.
+// One child's gaze over the stimulus and over the model's maps. It fills the window, so no other child shows.
 import { byId, element, putText, say } from "./dom.js";
 import { request } from "./server.js";
 
@@ -9,11 +9,12 @@ const DOT_RINGS = [[0.019, "#1b2733"], [0.017, "#fff"], [0.01, "#1b2733"]]; // R
 
 const dialog = byId("replay");
 const slider = byId("replay-position");
-const canvases = [...dialog.querySelectorAll("canvas")];
+const allCanvases = [...dialog.querySelectorAll("canvas")];
 const notDiagnosis = element("p", { id: "replay-limit" });
 const missingPictures = element("p", { id: "replay-missing" });
 dialog.querySelector(".pictures").before(notDiagnosis);
 dialog.querySelector(".pictures").append(missingPictures);
+let canvases = []; // Norms have one map, so they leave the last canvas out.
 let segments = [];
 let strips = new Map(); // A segment's place -> {image}, {failed} or, while it loads, neither.
 let playedMs = null; // How far into the current segment; null while paused.
@@ -25,6 +26,10 @@ export function openReplay(replay) {
   putText(byId("replay-who"), replay.who);
   putText(dialog.querySelector(".mark"), replay.marks);
   putText(notDiagnosis, say("replay_limit"));
+  canvases = allCanvases.slice(0, replay.titles.length);
+  for (const canvas of allCanvases) canvas.parentElement.hidden = !canvases.includes(canvas);
+  putText(byId("replay-caption"), replay.caption);
+  putText(byId("replay-legend"), replay.legend);
   replay.titles.forEach((title, place) => {
     putText(canvases[place].previousElementSibling, title);
     canvases[place].setAttribute("aria-label", title);
