@@ -48,9 +48,8 @@ class Wording:
 
     def __call__(self, code: str, /, **values: Value) -> str:
         """Norms get the sentence `<code>_norms`, and other labels than TD and ASD `<code>_groups`, if there is one."""
-        for suffix, applies in (("norms", self.is_norms), ("groups", not self.about_autism)):
-            if applies and f"{code}_{suffix}" in catalogue():
-                code = f"{code}_{suffix}"
+        norms, groups = "_norms" * self.is_norms, "_groups" * (not self.about_autism)
+        code = next((code + end for end in (norms + groups, norms, groups) if end and code + end in catalogue()), code)
         person = "report_child" if self.is_child else "report_person"
         people = "report_children" if self.cohort_is_children else "report_people"
         nouns = {"person": translate(person, self.language), "people": translate(people, self.language)}
