@@ -29,8 +29,24 @@ MAX_STIMULUS_MS = 3_600_000
 # The bound also catches seconds typed as ms.
 SHORTEST_KEPT_MS, MOST_KEPT_SPANS = 100, 1000
 
+SHORTEST_WINDOW_MS = 100
+
 Texts = Annotated[tuple[str, ...], BeforeValidator(lambda value: [value] if isinstance(value, str) else value or ())]
 Age = Annotated[float, Field(ge=0, le=120)]
+
+
+class Window(Record):
+    """A named stretch of a stimulus, which `measures` measures by itself. Those of one name are joined."""
+
+    name: str = Field(min_length=1)
+    start_ms: float = Field(ge=0)
+    end_ms: float
+
+    @model_validator(mode="after")
+    def _long_enough(self) -> Self:
+        if self.end_ms - self.start_ms < SHORTEST_WINDOW_MS:
+            raise ValueError(f"end_ms must be at least {SHORTEST_WINDOW_MS} ms after start_ms")
+        return self
 
 
 class Stimulus(Record):
@@ -44,6 +60,7 @@ class Stimulus(Record):
     masks: dict[str, str] = Field(default_factory=dict)
     """Feature name -> a mask picture or video."""
     regions: tuple[Region, ...] = ()
+    windows: tuple[Window, ...] = ()
     duration_ms: float | None = Field(None, ge=100, le=MAX_STIMULUS_MS)
     segment_ms: float | None = Field(None, ge=20)
     targets: tuple[Target, ...] = ()
@@ -92,6 +109,14 @@ class Stimulus(Record):
         if self.keep and not self.votes:
             raise ValueError("'keep' names the spans that vote, but 'votes' is false; remove one of them")
         return self
+
+    @field_validator("windows")
+    @classmethod
+    def _each_moment_once(cls, windows: tuple[Window, ...]) -> tuple[Window, ...]:
+        for first, second in pairwise(sorted(windows, key=lambda window: (window.name, window.start_ms))):
+            if first.name == second.name and second.start_ms < first.end_ms:
+                raise ValueError(f"two windows called '{first.name}' overlap at {second.start_ms:g} ms; join them")
+        return windows
 
 
 class Site(Record):
