@@ -7,6 +7,7 @@ from typing import Any, Literal
 from numpy.typing import NDArray
 
 from asd_vam.core.records import Floats, Record
+from asd_vam.core.short_repr import short_repr
 from asd_vam.study.setup import Groups
 
 _TOLD_IN_MONTHS_UNDER_YEARS = 5
@@ -109,6 +110,8 @@ class StudyCheck:
     predictors: tuple[Predictor, ...]
     ages: tuple[GroupAges, ...] = ()
     """Empty where nobody has an age."""
+
+    __repr__ = short_repr
 
     @property
     def errors(self) -> tuple[Problem, ...]:

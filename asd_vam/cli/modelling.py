@@ -153,6 +153,9 @@ def evaluate(
         for group, centiles in evaluation.scores.dropna(subset="centile").groupby("group")["centile"]:
             high = f"{(centiles >= 90).sum()} of {len(centiles)} at 90 or more"
             print(f"{group}: median centile {centiles.median():.0f}; {high}")
+    for group, other in evaluation.other_groups.items():
+        auc, specificity = _figure(other.auc, other.auc_ci), _figure(other.specificity, other.specificity_ci)
+        print(f"{evaluation.groups.case} against {group}: AUC {auc}; specificity in {group} {specificity}")
     for point in evaluation.learning_curve:
         print(f"Trained on {point.amount:.0f} people: AUC {_figure(point.auc, point.auc_ci)}")
     if evaluation.permutation_p is not None:

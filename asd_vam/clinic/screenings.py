@@ -7,8 +7,13 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import pandas as pd
+
 from asd_vam.core.errors import CodedError, InputError
 from asd_vam.core.language import Language, Message, translate
+from asd_vam.core.short_repr import short_repr
+from asd_vam.gaze.timeline import Timeline
+from asd_vam.screening.evidence_table import EVIDENCE_COLUMNS, evidence_rows
 from asd_vam.screening.result import Result
 
 _log = logging.getLogger(__name__)
@@ -24,6 +29,21 @@ class Screenings:
     """One for each file, recording or child that got no report."""
     warnings: list[Message] = field(default_factory=list)
     """Each is also logged as it arises: a mix-up of recordings, before any report is written."""
+    _timelines: tuple[Timeline, ...] = ()
+
+    __repr__ = short_repr
+
+    @property
+    def evidence(self) -> pd.DataFrame:
+        """A row per child and segment. An inconclusive child has none: their evidence would be read as a result."""
+
+        rows = [
+            (result.participant, *cells)
+            for result in self.results
+            if result.outcome != "inconclusive"
+            for cells in evidence_rows(result.votes, self._timelines)
+        ]
+        return pd.DataFrame(rows, columns=["participant", *EVIDENCE_COLUMNS])
 
 
 @contextmanager

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from asd_vam.core.geometry import Rect
 from asd_vam.core.records import Floats
+from asd_vam.core.short_repr import short_repr
 from asd_vam.stimuli.records import Media, Segment
 
 
@@ -23,3 +24,5 @@ class StimulusFeatures:
     """(segment, y, x) shares in 0..1 of `face`, `eyes`, `mouth`, `person` and, with two scenes, `geometric_scene`."""
     frames_jpeg: tuple[bytes, ...]
     """The middle frame of each segment, cropped to `picture_area`, about 350 pixels along the longer side."""
+
+    __repr__ = short_repr

@@ -11,6 +11,7 @@ from pydantic import model_validator
 from asd_vam.core.language import Message, message
 from asd_vam.core.records import Flags, Floats, Record
 from asd_vam.core.settings import Settings
+from asd_vam.core.short_repr import short_repr
 from asd_vam.gaze.atlas import Atlas
 from asd_vam.gaze.crowd import Crowd, Moments, crowd_from_maps, moments_of
 from asd_vam.gaze.maps import GroupMaps, Maps
@@ -46,6 +47,8 @@ class ModelInfo(Record):
     """Short one-way digests, sorted, that recognise a recording which the model was trained on."""
     is_anonymised: bool = False
     """See `anonymity.py`. A model stored in format 1 opens whole, so it is not."""
+
+    __repr__ = __str__ = short_repr
 
     @property
     def is_norms(self) -> bool:
@@ -102,6 +105,8 @@ class ModelStimulus:
     """(segment, y, x) masks; none for a stimulus without a file."""
     frames_jpeg: tuple[bytes, ...]
     """One per segment; none for a stimulus without a file, or that does not vote."""
+
+    __repr__ = short_repr
 
 
 @dataclass(frozen=True, eq=False)

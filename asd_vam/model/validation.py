@@ -6,6 +6,7 @@ Dictionaries "per group" are keyed by the study's labels.
 from typing import Literal
 
 from asd_vam.core.records import Record
+from asd_vam.core.short_repr import short_repr
 
 Interval = tuple[float, float]
 """95%, low then high."""
@@ -124,6 +125,8 @@ class Validation(Record):
     """The cost of those ratios (Brümmer and du Preez 2006): 0 is perfect, and 1 is a test that says nothing."""
     among_alike: AmongAlike | None = None
     """None with one group, and for a stored model in which nothing points to a confound."""
+
+    __repr__ = __str__ = short_repr
 
 
 class Severity(Record):

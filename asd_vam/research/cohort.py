@@ -9,6 +9,7 @@ import pandas as pd
 from scipy import stats
 
 from asd_vam.core.records import Floats
+from asd_vam.core.short_repr import short_repr
 from asd_vam.model.validation import NO_GROUP, Cohort
 from asd_vam.research.difference import ALPHA
 from asd_vam.study.conditions import select
@@ -38,6 +39,8 @@ class CohortDescription:
     """Name -> its condition."""
     table: pd.DataFrame
     """See `TABLE_COLUMNS`. The test compares the two trained groups."""
+
+    __repr__ = short_repr
 
 
 def flow_table(cohort: Cohort) -> pd.DataFrame:

@@ -11,6 +11,7 @@ from asd_vam.attention.learners import Learner
 from asd_vam.core.errors import InputError
 from asd_vam.core.records import Record
 from asd_vam.core.settings import Settings
+from asd_vam.core.short_repr import short_repr
 from asd_vam.model.validation import Validation
 from asd_vam.research.grid import Cell, shown
 from asd_vam.research.importance import rank_features
@@ -66,6 +67,8 @@ class Comparison:
     differences: pd.DataFrame
     """Paired, for cells in which the same people share folds."""
     importances: pd.DataFrame
+
+    __repr__ = short_repr
 
 
 def run_cell(prepared: Experiment, task: Task) -> Outcome:

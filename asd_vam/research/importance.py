@@ -14,6 +14,7 @@ from asd_vam.attention.sampling import Sample, by_gaze_time
 from asd_vam.core.errors import InputError
 from asd_vam.core.parallel import in_threads
 from asd_vam.core.records import Flags, Floats
+from asd_vam.core.short_repr import short_repr
 from asd_vam.model.model import marks
 from asd_vam.research.alone import LoneModels, fit_alone
 from asd_vam.research.blocks import Block, Kind, blocks_of
@@ -44,6 +45,8 @@ class Importance:
     """feature, level, group, importance, ci_low, ci_high, kind, note, family, alone, alone_low, alone_high."""
     differences: pd.DataFrame
     """feature, level, difference (case minus reference), ci_low, ci_high, p_value, differs, kind, family, p_alone."""
+
+    __repr__ = short_repr
 
 
 def rank_features(experiment: Experiment, jobs: int, tests_groups: bool = True) -> Importance:

@@ -12,6 +12,7 @@ from scipy.special import ndtri
 
 from asd_vam.core.errors import InputError
 from asd_vam.core.records import Floats, Integers, Record
+from asd_vam.core.short_repr import short_repr
 from asd_vam.validation.metrics import auc, share_interval
 
 Figure = Literal["auc", "sensitivity", "specificity"]
@@ -50,6 +51,8 @@ class Plan:
     table: pd.DataFrame
     """A row per figure: expected, wanted_width, cases_needed and references_needed for it alone; then, with `cases`
     and `references` recorded, the usual ci_low and ci_high, and the chance of an interval no wider than wanted."""
+
+    __repr__ = short_repr
 
 
 def plan_study(assumed: Assumptions, cases: int | None) -> Plan:

@@ -15,6 +15,7 @@ from asd_vam.attention.maps import (
 )
 from asd_vam.core.parallel import in_threads
 from asd_vam.core.records import Flags, Floats
+from asd_vam.core.short_repr import short_repr
 from asd_vam.model.model import marks
 from asd_vam.research.held_out import StimulusFolds, deal_stimuli, people_per_group
 from asd_vam.research.map_metrics import AGAINST_MAP, AT_GAZE, nss
@@ -51,6 +52,8 @@ class MapQuality:
     """A row per group, source and segment, with the five metrics."""
     examples: tuple[Example, ...]
     """Evenly spaced from the segment that the reference group's model predicts best to its worst."""
+
+    __repr__ = short_repr
 
     @property
     def table(self) -> pd.DataFrame:

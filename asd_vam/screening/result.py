@@ -161,3 +161,11 @@ class Result(Record):
     """The whole catalogue, of gaze that no fit to the maps has moved."""
     votes: tuple[SegmentVote, ...]
     """Every segment of each stimulus that was shown."""
+
+    def __repr__(self) -> str:
+        figures = {"score": self.score, "centile": self.centile}
+        known = [f"{name} {value:.3g}" for name, value in figures.items() if value is not None]
+        said = [self.label, *known, *(reason.code for reason in self.reasons), *self.marks]
+        return f"<Result {self.participant!r}: {', '.join(said)}>"
+
+    __str__ = __repr__

@@ -116,7 +116,7 @@ def screen_person(
         regions=assessment.regions,
         regions_withheld=assessment.doubted_regions if score else {},
         measures=assessment.measures,
-        votes=_votes(assessment),
+        votes=segment_votes(assessment),
     )
 
 
@@ -130,7 +130,7 @@ def _rank(norm: Norm, z: float) -> Rank:
     return Rank(further_than=norm.rank(z), of_people=len(norm.ranks_z), centile=norm.centile(z), z=round(z, 2))
 
 
-def _votes(assessment: Assessment) -> tuple[SegmentVote, ...]:
+def segment_votes(assessment: Assessment) -> tuple[SegmentVote, ...]:
     gaze, margins = assessment.quality.mended, assessment.margins
     atlas, (points, segment) = gaze.atlas, gaze.placed
     _, thinned = np.unique(np.stack([points.stimulus, points.time_ms // TRACE_STEP_MS]), axis=1, return_index=True)

@@ -12,6 +12,7 @@ from asd_vam.core.files import write_csv, write_text
 from asd_vam.core.geometry import Screen
 from asd_vam.core.progress import track
 from asd_vam.core.settings import Settings
+from asd_vam.core.short_repr import short_repr
 from asd_vam.features.extract import extract_features
 from asd_vam.features.records import StimulusFeatures
 from asd_vam.model.model import Model
@@ -76,6 +77,8 @@ class Demo:
     results: tuple[Result, ...]
     notes: tuple[str, ...]
     """Of a rehearsal: what was found in the video, and what it can and cannot tell."""
+
+    __repr__ = short_repr
 
 
 def stage_demo(folder: Path, jobs: int) -> Script:

@@ -7,6 +7,7 @@ import pandas as pd
 
 from asd_vam.core.errors import InputError
 from asd_vam.core.settings import Settings
+from asd_vam.core.short_repr import short_repr
 from asd_vam.gaze.atlas import Atlas
 from asd_vam.model.model import marks
 from asd_vam.model.validation import Cohort, CurvePoint, Retest, Severity, Validation
@@ -16,8 +17,9 @@ from asd_vam.training.experiment import Experiment
 from asd_vam.training.folds import column_folds
 from asd_vam.validation.crossval import CrossValidation, Verdict, cross_validate, person_folds
 from asd_vam.validation.curves import learning_curve
+from asd_vam.validation.other_groups import OtherGroup, other_groups_of
 from asd_vam.validation.relations import retest_of, severities_of
-from asd_vam.validation.scores_table import scores_table
+from asd_vam.validation.scores_table import held_out_evidence, scores_table
 from asd_vam.validation.segment_split import cross_validate_segments, with_fold_intervals
 from asd_vam.validation.summary import averaged, scored, summarise
 
@@ -49,9 +51,20 @@ class Evaluation:
     faults: pd.DataFrame | None = None
     """A row per accident, size and group: what became of the held-out people."""
 
+    __repr__ = short_repr
+
     @property
     def severity(self) -> Severity | None:
         return self.severities[0] if self.severities else None
+
+    @property
+    def other_groups(self) -> dict[str, OtherGroup]:
+        return other_groups_of(self.validation, self.groups)
+
+    @property
+    def evidence(self) -> pd.DataFrame:
+        """A row per held-out person and segment, from the first round."""
+        return held_out_evidence(self.held_out.verdicts if self.held_out else ())
 
     @property
     def marks(self) -> tuple[str, ...]:

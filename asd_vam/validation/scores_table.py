@@ -5,7 +5,9 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 import pandas as pd
 
+from asd_vam.screening.evidence_table import EVIDENCE_COLUMNS, evidence_rows
 from asd_vam.screening.result import INCONCLUSIVE, NO_LABEL
+from asd_vam.screening.screen import segment_votes
 from asd_vam.study.setup import Groups
 from asd_vam.validation.crossval import Verdict
 from asd_vam.validation.relations import numeric_columns
@@ -23,6 +25,18 @@ def scores_table(rounds: Sequence[Sequence[Verdict]], groups: Groups, split: str
     if any(row.visit for row in rows):
         table.insert(2, "visit", [row.visit for row in rows])
     return table
+
+
+def held_out_evidence(verdicts: Sequence[Verdict]) -> pd.DataFrame:
+    """As `screen` gives it, with each person's group and visit."""
+    rows = [
+        (row.id, row.group, row.visit, *cells)
+        for verdict in verdicts
+        if not verdict.reasons
+        for row in [verdict.person.participant]
+        for cells in evidence_rows(segment_votes(verdict.assessment), verdict.person.gaze.atlas.timelines)
+    ]
+    return pd.DataFrame(rows, columns=["participant", "group", "visit", *EVIDENCE_COLUMNS])
 
 
 def _row(verdicts: Sequence[Verdict], groups: Groups, split: str) -> dict[str, object]:

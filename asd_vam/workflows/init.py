@@ -7,6 +7,7 @@ from pathlib import Path
 from asd_vam.core.errors import InputError, listing
 from asd_vam.core.files import write_csv, write_text
 from asd_vam.core.geometry import Screen
+from asd_vam.core.short_repr import short_repr
 from asd_vam.recordings.names import is_media_file
 from asd_vam.study.draft import (
     SCREEN_HINTS,
@@ -29,6 +30,8 @@ class Draft:
     stimuli: int
     to_do: tuple[str, ...]
     """What only the user can supply or decide."""
+
+    __repr__ = short_repr
 
 
 def init(folder: Path | str, screen: Screen | None = None) -> Draft:

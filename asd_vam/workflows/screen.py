@@ -1,8 +1,11 @@
 """`asd-vam screen`: a report for every child in some exports."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from os import PathLike
 from pathlib import Path
+
+import pandas as pd
 
 from asd_vam.clinic.children import by_child, doubts, screen_child, stray_error, strays
 from asd_vam.clinic.clinic_file import read_clinic
@@ -15,16 +18,18 @@ from asd_vam.core.errors import CodedError
 from asd_vam.core.language import translate
 from asd_vam.core.progress import track
 from asd_vam.model.file import load_model
-from asd_vam.recordings.export import read_export
+from asd_vam.model.model import Model
+from asd_vam.recordings.export import read_export, read_upload
+from asd_vam.recordings.options import ReadOptions
 from asd_vam.recordings.recording import Recording
 from asd_vam.reports.child.screening_report import render_report
 from asd_vam.screening.screen import choose_setup
 
 
 def screen(
-    model: Path | str,
-    recordings: Sequence[Path | str],
-    out: Path | str,
+    model: Path | str | Model,
+    recordings: Sequence[Path | str | pd.DataFrame] | Path | str | pd.DataFrame,
+    out: Path | str | None = None,
     *,
     participants: Path | str | None = None,
     age_years: float | None = None,
@@ -41,9 +46,9 @@ def screen(
     All recordings under one id are one child's, and get one result. A bad file does not stop the others.
 
     Args:
-        model: A `.vam` file.
-        recordings: Eye-tracker exports.
-        out: The folder to write to. Several runs may share it, even at once.
+        model: A `.vam` file, or what `load_model` or `train` returned.
+        recordings: Eye-tracker exports, or DataFrames with the columns of a plain gaze table. One needs no list.
+        out: The folder to write to. Several runs may share it, even at once. Without it, nothing is written.
         participants: A table with `participant`, and any of `age_years`, `sex` and `name`.
         age_years: For one child, this overrides the table. For several, it fills the table's gaps.
         name: The child's name, for the report. Refused where the files hold several children.
@@ -55,7 +60,7 @@ def screen(
         overwrite: Replace earlier reports of the same ids. Without it, those children become failures.
 
     Returns:
-        The results, their reports, and any failures and warnings.
+        The results, their reports, the `evidence` per segment, and any failures and warnings.
 
     Raises:
         InputError: The model, the table, the clinic file, the folder or an option is bad. Nothing has been written.
@@ -65,40 +70,54 @@ def screen(
         >>> [(result.participant, result.label) for result in done.results]
         [('P01', 'TD')]
     """
-    out = Path(out)
     choices = read_clinic(Path(clinic) if clinic else None, language=language, paper=paper, site=site)
     roster = Roster(Path(participants) if participants else None, name, age_years, sex)
-    loaded = load_model(model)
+    loaded = model if isinstance(model, Model) else load_model(model)
     if site and not any(setup.site for setup in loaded.info.setups):
         raise CodedError("clinic_no_sites", site=site)
     setup = choose_setup(loaded, choices.site, choices.screen)
-    done, spoken = Screenings(), choices.language
-    found: list[Recording] = []
-    for path in {path.resolve(): path for path in map(Path, recordings)}.values():
-        with noting_failure(done, path):
-            for recording in read_export(path, setup.read_options, checked=False):
-                found += viewings_of(loaded, recording)
+    done, spoken = Screenings(_timelines=loaded.info.timelines), choices.language
+    sources = [recordings] if isinstance(recordings, str | PathLike | pd.DataFrame) else list(recordings)
+    read = _recordings_in(sources, setup.read_options, done)
+    found = [viewing for recording in read for viewing in viewings_of(loaded, recording)]
     children, mix_ups = by_child(found), doubts(loaded, found)
     warn(done, roster.warnings({key: theirs[0].participant for key, theirs in children.items()}), spoken)
     warn(done, (mix_up.message for mix_up in mix_ups), spoken)
-    folder = ResultsFolder(out, spoken, overwrite=overwrite)
-    if children or out.is_dir():
+    folder = None if out is None else ResultsFolder(Path(out), spoken, overwrite=overwrite)
+    out = Path(out or "")
+    if folder and (children or out.is_dir()):
         folder.check_writable()
     for key, theirs in track(children.items(), translate("clinic_screening", spoken), len(children)):
         done.failures += map(stray_error, strays(loaded, theirs))
         with noting_failure(done, out):
-            folder.report_path(theirs[0].participant)
+            if folder:
+                folder.report_path(theirs[0].participant)
             child = roster.child(key, alone=len(children) == 1)
             their_mix_ups = [mix_up for mix_up in mix_ups if any(found[at] in theirs for at in mix_up.positions)]
             result = screen_child(loaded, theirs, child, setup, spoken, their_mix_ups)
-            done.reports.append(folder.add(result, render_report(result, loaded, choices)))
+            if folder:
+                done.reports.append(folder.add(result, render_report(result, loaded, choices)))
             done.results.append(result)
             with suppress(OSError):  # tried again at the end
-                warn(done, folder.update_table(), spoken)
-    if out.is_dir():
+                warn(done, folder.update_table() if folder else (), spoken)
+    if folder and out.is_dir():
         try:
             warn(done, folder.update_table(), spoken)
         except OSError as error:
             code = "clinic_table_busy" if done.reports else "clinic_cannot_use_file"
             done.failures.append(CodedError(code, file=str(out / TABLE), problem=error.strerror or ""))
     return done
+
+
+def _recordings_in(
+    sources: Sequence[Path | str | pd.DataFrame], options: ReadOptions, done: Screenings
+) -> Iterator[Recording]:
+    """A file that is named twice is read once."""
+    paths = [Path(source) for source in sources if not isinstance(source, pd.DataFrame)]
+    for path in {path.resolve(): path for path in paths}.values():
+        with noting_failure(done, path):
+            yield from read_export(path, options, checked=False)
+    for number, table in enumerate((source for source in sources if isinstance(source, pd.DataFrame)), 1):
+        with noting_failure(done, Path(name := f"DataFrame {number}")):
+            text = table.to_csv(index=any(table.index.names))
+            yield from read_upload(name, text.encode(), options, checked=False)

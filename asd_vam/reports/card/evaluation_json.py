@@ -15,6 +15,7 @@ def evaluation_json(evaluation: Evaluation) -> dict[str, object]:
         "baselines": {name: baseline and baseline.auc for name, baseline in validation.baselines.items()},
         "baseline_comparisons": figures["baselines"],
         "auc_by_site": {group.value: group.auc for group in validation.subgroups if group.by == "site"},
+        "other_groups": {group: figures.model_dump() for group, figures in evaluation.other_groups.items()},
         "round_aucs": evaluation.round_aucs,
         "severity": evaluation.severity and evaluation.severity.model_dump(exclude={"points"}),
         "severities": [one.model_dump(exclude={"points"}) for one in evaluation.severities],

@@ -11,6 +11,7 @@ from asd_vam.core.errors import InputError
 from asd_vam.core.files import replacing, write_json, write_text
 from asd_vam.core.progress import track
 from asd_vam.core.records import Record
+from asd_vam.core.short_repr import short_repr
 from asd_vam.stimuli.compose.matching import (
     MEASURED_PX,
     Adjustment,
@@ -49,6 +50,8 @@ class Composition(Record):
     targets: tuple[Target, ...]
     match: Match
     shot_matches: tuple[Match, ...]
+
+    __repr__ = __str__ = short_repr
 
 
 def compose_video(recipe: Recipe, folder: Path, out: Path) -> Composition:
