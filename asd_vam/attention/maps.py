@@ -14,6 +14,7 @@ from asd_vam.core.errors import InputError
 from asd_vam.core.records import Flags, Floats, Integers
 from asd_vam.core.settings import Settings
 from asd_vam.gaze.crowd import NEEDED_VIEWERS
+from asd_vam.gaze.crowd import blurred as blurred_pictures
 from asd_vam.gaze.maps import GroupMaps
 from asd_vam.stimuli.opencv import cv2
 
@@ -22,6 +23,7 @@ LEARNED_BLUR_DEG = 0.5
 OBSERVED_BLUR_DEG = 1.0
 UNIFORM_SHARE = 0.05
 MAX_PROBABILITY = 0.99
+DIFFERENCE_BLUR_DEG, CHANCE_VARIANCES = 3, 0.5
 # The authors' code.
 THESIS_MAP_LEVEL = 0.75
 # Few enough for their rows to stay in the processor's cache from one tree to the next.
@@ -141,7 +143,35 @@ def fit_maps(
 ) -> GroupMaps:
     """Each group's map of the segments that enough people looked at. `pools` holds each group's pooled gaze."""
     if learner.build is None:
-        return _observed_maps(canvas, pools, settings, learner.shares_thin_maps)
+        maps = _observed_maps(canvas, pools, settings, learner.shares_thin_maps)
+    else:
+        maps = _learned_maps(canvas, pools, groups, learner, settings)
+    return _beyond_chance(maps, canvas, pools) if len(pools) > 1 and settings.vote == "evidence" else maps
+
+
+def _beyond_chance(maps: GroupMaps, canvas: Canvas, pools: Sequence[Pool]) -> GroupMaps:
+    """The two maps keep only differences that are broad, and larger than the draw of viewers explains.
+
+    The others are single viewers' own looks. Whoever holds a viewer's recording could find them, and tell the group.
+    """
+    atlas, values = canvas.atlas, np.empty_like(maps.values)
+    all_viewers = np.maximum([pool.viewers(atlas) for pool in pools], 1).astype(np.float32)
+    for stimulus, (found, kept) in enumerate(zip(atlas.by_stimulus(maps.values), atlas.by_stimulus(values), strict=True)):
+        viewers, size_deg = all_viewers[:, atlas.segments_of(stimulus), None, None], canvas.size_deg[stimulus]
+        shares, density = viewers / viewers.sum(axis=0), found.astype(np.float32)
+        broad = blurred_pictures(density, size_deg, DIFFERENCE_BLUR_DEG)
+        everyone, broadly = ((shares * maps).sum(axis=0) for maps in (density, broad))
+        # Of a difference between two kernel density estimates.
+        variance = broadly * (1 / viewers).sum(axis=0) * np.float32(size_deg.prod() / (4 * np.pi * DIFFERENCE_BLUR_DEG**2))
+        believed = np.maximum(1 - CHANCE_VARIANCES * variance / np.maximum((broad[1] - broad[0]) ** 2, 1e-9), 0)
+        density = everyone * (1 + believed * (broad / broadly - 1))
+        kept[:] = np.maximum(density / density.mean(axis=(2, 3), keepdims=True), UNIFORM_SHARE)
+    return GroupMaps(values, maps.usable)
+
+
+def _learned_maps(
+    canvas: Canvas, pools: Sequence[Pool], groups: Sequence[str], learner: Learner, settings: Settings
+) -> GroupMaps:
     # Both groups learn from the same segments, so that what they were shown cannot tell them apart.
     usable = seen_by_enough(canvas, pools)
     values = np.ones((len(pools), canvas.atlas.first_cell[-1]), np.float16)

@@ -211,8 +211,6 @@ class _Rows:
         raw_deg = (np.stack([showing.x_px[rows], showing.y_px[rows]], axis=1) - placed.area[:2]) / px_per_degree
         self.pieces: Pieces = fit_pieces(self.starts_ms, self.weight_ms, raw_deg, are_fixations, fixations)
         self.moves = signal.steady_moves(self.starts_ms[: 0 if are_fixations else None], raw_deg)
-        resting = self.pieces.at_rest
-        self.creeps = signal.creep_speeds(self.starts_ms[resting], raw_deg[resting], self.pieces.fixation[resting])
         self.eyes_deg = None if showing.eyes_px is None else showing.eyes_px[:, rows] / px_per_degree
         self._filter = fixations
         self._position_deg = self.pieces.position_deg if fixations.kind == "pieces" else raw_deg
@@ -251,12 +249,10 @@ def _signal(all_rows: Sequence[_Rows]) -> signal.Signal:
     share_left = np.sqrt([min(own.pieces.step_ms / TYPICAL_FIXATION_MS, 1) for own in all_rows])
     jumps = [signal.eye_jumps(own.eyes_deg) for own in all_rows if own.eyes_deg is not None]
     apart_deg = np.concatenate([np.empty(0), *(apart for apart, _ in jumps)])
-    creeps = np.concatenate([rows.creeps for rows in all_rows])
     return signal.Signal(
         float(np.average(noise_deg, weights=gaze_ms)),
         float(np.average(noise_deg * share_left, weights=gaze_ms)),
         *signal.strongest_beat([own.moves for own in all_rows]),
-        creep_deg_per_s=float(np.quantile(creeps, 0.25)) if len(creeps) else 0.0,
         eyes_apart_deg=float(np.median(apart_deg)) if len(apart_deg) else 0.0,
         eye_changes_per_s=1000 * sum(changes for _, changes in jumps) / float(gaze_ms.sum()),
     )

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from asd_vam.core.records import Flags, Floats, Integers
+from asd_vam.core.records import Flags, Floats
 from asd_vam.gaze.fixations import FixationFilter
 from asd_vam.recordings.clock import runs
 
@@ -14,7 +14,6 @@ _BEAT_RANGE_HZ = (2.0, 10.0)
 _WINDOW_MS, _STEP_MS, _LEAST_WINDOWS, _TRACKED_IN_WINDOW = 2000, 40, 4, 0.7
 # A longer move than this many usual ones is cut to that: a saccade's wide spectrum would hide the beat.
 _SACCADE_MEDIANS = 1.5
-_LONG_FIXATION_MS = 250
 
 
 @dataclass(frozen=True)
@@ -30,8 +29,6 @@ class Signal:
     """Its power over that of the frequencies around it."""
     glide_deg_per_s: float
     """The median velocity, which is 0 unless the eyes keep gliding one way and jerking back."""
-    creep_deg_per_s: float
-    """How fast the gaze moves while the eyes rest, which a wandering error of the tracker raises."""
     eyes_apart_deg: float
     """How far gaze jumps when an eye comes or goes: half the distance between the eyes' own points."""
     eye_changes_per_s: float
@@ -88,15 +85,6 @@ def strongest_beat(parts: Sequence[Floats]) -> tuple[float, float, float, float]
     sharpness = speed[peak] / max(float(np.median(speed[band])), beside, 1e-9)
     amplitude_deg = speed[peak] / (2 * np.sin(np.pi * hz[peak] * _STEP_MS / 1000))
     return float(hz[peak]), float(amplitude_deg), float(sharpness**2), glide_deg_per_s
-
-
-def creep_speeds(time_ms: Floats, position_deg: Floats, fixation: Integers) -> Floats:
-    """In degrees a second: the slope of a line through each long fixation's samples."""
-    _, first, fixation, counts = np.unique(fixation, return_index=True, return_inverse=True, return_counts=True)
-    from_middle_s = (time_ms - (np.bincount(fixation, time_ms) / counts)[fixation]) / 1000
-    rises = np.hypot(*(np.bincount(fixation, axis * from_middle_s) for axis in position_deg.T))
-    is_long = time_ms[first + counts - 1] - time_ms[first] >= _LONG_FIXATION_MS
-    return np.asarray(rises[is_long] / np.bincount(fixation, from_middle_s**2)[is_long])
 
 
 def eye_jumps(eyes_deg: Floats) -> tuple[Floats, int]:

@@ -18,6 +18,7 @@ from asd_vam.quality.lapses import find_lapse
 from asd_vam.quality.position import PositionError, fit_position
 from asd_vam.quality.quality import CohortGaze, Quality
 from asd_vam.quality.timing import STEP_MS, Timing, fit_timing
+from asd_vam.quality.wander import wander_deg
 
 # What fitting the position can add to the z of a broken recording.
 FITTED_Z = 1.5
@@ -115,13 +116,14 @@ def _examined(gaze: Gaze, crowd: Crowd, settings: Settings) -> Quality:
         information_ms=float(seen.weight_ms @ cues.information[cues.moments(seen.stimulus, seen.time_ms)]),
         likeness=float(np.average(crowd.likeness(free)[0], weights=free.weight_ms)) if len(free) else 0,
         spread_deg=points.placed(gaze.atlas)[0].spread_deg,
+        wander_deg=wander_deg(after.points, crowd),
         better_frame=better_frame(gaze, as_recorded, after.z, cues),
         restart_ms=None if is_timed_by_frames else restart_ms(as_recorded, before.z, cues),
         lapse=find_lapse(_watching(raw, crowd), found.visible.fair(after.points, cues), crowd),
     )
     if found.jump_z > CLEAR_Z and after.z < CERTAIN_Z + FITTED_Z and found.likeness < 1:
         # In step, but somewhere else than the crowd: there is nothing to fit this gaze to.
-        return replace(found, mended=recorded, timing=Timing(), position=PositionError(), lapse=None)
+        return replace(found, mended=recorded, timing=Timing(), position=PositionError(), lapse=None, wander_deg=0)
     if found.lapse is None:
         return found
     # The lapse has pulled the fits too.

@@ -16,7 +16,7 @@ SHORTEST_LAPSE_SHARE = 0.2
 # the crowd's, or of its moves. A move is a step of more than this.
 LIKENESS_SHARE, MOVES_SHARE, MOVE_DEG = 0.52, 0.3, 0.3
 # Gaze that spreads less than this is on one spot.
-ONE_SPOT_DEG = 1.5
+ONE_SPOT_DEG = 1.7
 # The likeness must fall short by this much x ms, and the moves by one.
 LEAST_SHORTFALL_MS = 1000
 _EDGES = 40

@@ -55,6 +55,7 @@ class Quality:
     likeness: float = 0
     """The mean log density of the crowd's maps at the mended gaze; 0 for uniform gaze."""
     spread_deg: float = 0
+    wander_deg: float = 0
     size_ratio: float = 1
     """How large the stimulus was in degrees, over its size for the cohort."""
     better_frame: str | None = None
@@ -76,7 +77,7 @@ class Quality:
     def tracker_errors_deg(self) -> tuple[float | None, ...]:
         """All that is measured of the tracker, and owes nothing to where the person chose to look."""
         signal = self.recorded.signal
-        return signal.noise_deg, signal.creep_deg_per_s, self.calibration.accuracy_deg if self.calibration else None
+        return signal.noise_deg, self.wander_deg, self.calibration.accuracy_deg if self.calibration else None
 
     @property
     def error_left_deg(self) -> float:
@@ -85,4 +86,5 @@ class Quality:
         It is counted as the cohort saw the stimulus, so that it says how much of the picture it covers.
         """
         accuracy_deg = (self.calibration and self.calibration.accuracy_deg) or 0
-        return hypot(accuracy_deg / sqrt(pi / 2), self.recorded.signal.fixation_noise_deg) / self.size_ratio
+        lasting_deg = max(accuracy_deg / sqrt(pi / 2) / self.size_ratio, self.wander_deg)
+        return hypot(lasting_deg, self.recorded.signal.fixation_noise_deg / self.size_ratio)

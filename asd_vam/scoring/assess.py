@@ -20,6 +20,8 @@ from asd_vam.scoring.scorer import Scorer
 FEWEST_VOTES, OR_VOTING_MS = 3, 9000
 # Two parts of a recording disagree if their scores are this far apart, and by this many standard errors.
 HALVES_APART, HALVES_T = 0.6, 5
+# A lapse's edges are unsure, so this share of its effect may be left in the rest.
+LAPSE_LEFT_SHARE = 0.15
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,14 +120,24 @@ def assessment_of(
     reason = None
     if (lapse := quality.lapse) and without_lapse:
         rest = score_of(without_lapse, quality, maps, scorer, age_years)
-        # A lapse looks atypical, so it can easily make a case. It unmakes one only where the rest is a clear case.
-        if (not rest.is_case or rest.is_too_close) if score.is_case else (rest.is_case and not rest.is_borderline):
+        if _lapse_decides(score, rest):
             reason = message("lapse_decides", start_s=lapse.start_ms / 1000, end_s=lapse.end_ms / 1000)
     if scorer.conditions and scorer.contrast and _halves_disagree(score.tally, scorer.contrast.cutoff):
         reason = reason or message("halves_disagree")
     if score.is_too_close:
         reason = reason or message("too_close_for_this_recording")
     return replace(unscored, score=score).refused(reason)
+
+
+def _lapse_decides(whole: Score, rest: Score) -> bool:
+    """A lapse looks atypical, so it easily makes a case, and the rest must earn that label too.
+
+    Otherwise the rest must clearly say the opposite. That holds for norms too, whose report names tiredness as a cause.
+    """
+    if whole.is_case and whole.scorer.contrast:
+        doubt = rest.doubt + LAPSE_LEFT_SHARE * max(whole.total - rest.total, 0)
+        return not rest.is_case or replace(rest, doubt=doubt).is_too_close
+    return rest.is_case != whole.is_case and not rest.is_borderline
 
 
 def _halves_disagree(tally: Tally, cutoff: float) -> bool:
