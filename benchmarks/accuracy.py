@@ -5,16 +5,14 @@ ASD_VAM_DATA=... python -m benchmarks.accuracy [--faults] [--thesis] SET...
 A SET is a folder in ASD_VAM_DATA, or the path of a study such as the demo's. Figures are means over three seeds.
 """
 
-import os
 import sys
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 import asd_vam
-from asd_vam.study.study import read_study
 from asd_vam.validation.metrics import auc
+from benchmarks.studies import folder_of, learner_for
 
 SEEDS = (0, 1, 2)
 FIGURES = ("auc", "auc_ci", "sensitivity", "specificity", "cllr")
@@ -28,6 +26,9 @@ def show(name: str, evaluations) -> None:
     validations, groups = [one.validation for one in evaluations], evaluations[0].groups.trained
     print(f"{name}: AUC by seed {[round(one.auc, 3) for one in validations]}")
     print("  ", {figure: mean(getattr(one, figure) for one in validations) for figure in FIGURES})
+    alike = [one.among_alike for one in validations]
+    print("   among people who are alike", [(one.auc, one.auc_ci, one.confound) for one in alike])
+    print("   no result", [one.inconclusive_reasons for one in validations])
     print("   scored", {group: mean(len(one.scores[group]) for one in validations) for group in groups})
     names = [name for name, baseline in validations[0].baselines.items() if baseline]
     print("   baselines", {name: mean(one.baselines[name].auc for one in validations) for name in names})
@@ -42,19 +43,25 @@ def show(name: str, evaluations) -> None:
 
 def show_faults(evaluations) -> None:
     table = pd.concat(one.faults for one in evaluations).fillna({"size": 0})
-    means = table.groupby(["accident", "size", "group"], sort=False)[["wrong_rise", "inconclusive_share"]].mean()
-    print((100 * means.unstack(sort=False)).round(1).to_string(), flush=True)
+    by_trial = table.groupby(["accident", "size", "group"], sort=False)
+    means = 100 * by_trial[["wrong_rise", "inconclusive_share"]].mean().unstack(sort=False)
+    print(means.round(1).to_string())
+    print("The largest move of a score when samples are dropped:", by_trial["largest_move"].max()["dropped"].max())
+    withheld = table.query("accident != 'none'").groupby("group")["right_withheld_share"].mean()
+    mendable = table.groupby(["accident", "size"])["inconclusive_share"].transform("mean") < 0.5
+    print("Right labels withheld, over all accidents:", withheld.round(3).to_dict())
+    withheld = table[mendable & (table["accident"] != "none")].groupby("group")["right_withheld_share"].mean()
+    print("The same, over those that leave most people a label:", withheld.round(3).to_dict(), flush=True)
 
 
 def main(arguments) -> None:
     for name in (one for one in arguments if not one.startswith("--")):
-        study = Path(os.environ["ASD_VAM_DATA"]) / name
-        study = study if study.exists() else Path(name)
+        study = folder_of(name)
         if "--thesis" in arguments:
             for split in ("segments", "participants"):
                 show(f"{name}, thesis, {split}", [asd_vam.evaluate(study, protocol="thesis", split=split)])
             continue
-        learner = "forest" if all(item.file for item in read_study(study).stimuli if item.votes) else "observed"
+        learner = learner_for(study)
         faults = "--faults" in arguments
         evaluations = [asd_vam.evaluate(study, learner=learner, seed=seed, faults=faults) for seed in SEEDS]
         show(f"{name}, {learner}", evaluations)

@@ -156,13 +156,17 @@ def _beyond_chance(maps: GroupMaps, canvas: Canvas, pools: Sequence[Pool]) -> Gr
     """
     atlas, values = canvas.atlas, np.empty_like(maps.values)
     all_viewers = np.maximum([pool.viewers(atlas) for pool in pools], 1).astype(np.float32)
-    for stimulus, (found, kept) in enumerate(zip(atlas.by_stimulus(maps.values), atlas.by_stimulus(values), strict=True)):
+    for stimulus, (found, kept) in enumerate(
+        zip(atlas.by_stimulus(maps.values), atlas.by_stimulus(values), strict=True)
+    ):
         viewers, size_deg = all_viewers[:, atlas.segments_of(stimulus), None, None], canvas.size_deg[stimulus]
         shares, density = viewers / viewers.sum(axis=0), found.astype(np.float32)
         broad = blurred_pictures(density, size_deg, DIFFERENCE_BLUR_DEG)
         everyone, broadly = ((shares * maps).sum(axis=0) for maps in (density, broad))
         # Of a difference between two kernel density estimates.
-        variance = broadly * (1 / viewers).sum(axis=0) * np.float32(size_deg.prod() / (4 * np.pi * DIFFERENCE_BLUR_DEG**2))
+        variance = (
+            broadly * (1 / viewers).sum(axis=0) * np.float32(size_deg.prod() / (4 * np.pi * DIFFERENCE_BLUR_DEG**2))
+        )
         believed = np.maximum(1 - CHANCE_VARIANCES * variance / np.maximum((broad[1] - broad[0]) ** 2, 1e-9), 0)
         density = everyone * (1 + believed * (broad / broadly - 1))
         kept[:] = np.maximum(density / density.mean(axis=(2, 3), keepdims=True), UNIFORM_SHARE)

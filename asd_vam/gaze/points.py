@@ -78,6 +78,15 @@ class Points:
         elapsed_ms = self.weight_ms.cumsum()
         return np.asarray(np.interp(shares * elapsed_ms[-1], elapsed_ms, self.clock_ms))
 
+    def bridged(self, longest_ms: float) -> Self:
+        """With the time of each shorter gap given to the points on both sides of it."""
+        gaps_ms = np.diff(self.clock_ms) - (self.weight_ms[1:] + self.weight_ms[:-1]) / 2
+        halves_ms = gaps_ms * ((gaps_ms > 0) & (gaps_ms < longest_ms) & (np.diff(self.stimulus) == 0)) / 2
+        weight_ms = self.weight_ms.copy()
+        weight_ms[1:] += halves_ms
+        weight_ms[:-1] += halves_ms
+        return replace(self, weight_ms=weight_ms)
+
     def in_steps(self, step_ms: float) -> Self:
         """One point for each fixation within each step of the clock."""
         if not len(self):

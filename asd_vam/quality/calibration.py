@@ -62,7 +62,7 @@ def calibrate(gaze: Gaze, points: Points) -> Calibration | None:
     calibration = _from_looks(shown, looks_at_targets(gaze, points))
     # Targets near the centre are met either way, and a look elsewhere can meet one by chance.
     to_beat = _targets_met(calibration) + 1.3
-    for name, signs in MIRRORS.items() if to_beat < shown - 1 else ():
+    for name, signs in MIRRORS.items() if to_beat < 0.8 * shown else ():
         mirrored = _from_looks(shown, looks_at_targets(gaze, points, signs))
         if len(mirrored.looks) > NEEDED_TARGETS and _targets_met(mirrored) > to_beat:
             return Calibration(shown, (), mirror=name)

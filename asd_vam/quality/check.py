@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -26,6 +27,8 @@ FITTED_Z = 1.5
 LIKENESS_SDS = 4
 _SD_PER_MEDIAN_DEVIATION = 1.4826
 _MOST_POINTS = 400
+# Training checks each recording against several crowds.
+_calibrations: WeakKeyDictionary[Gaze, Calibration | None] = WeakKeyDictionary()
 
 
 def check_quality(gaze: Gaze, crowd: Crowd, cohort: CohortGaze, settings: Settings) -> Quality:
@@ -83,7 +86,9 @@ def imagined_cohort_gaze(crowd: Crowd) -> CohortGaze:
 
 def by_targets(gaze: Gaze, settings: Settings) -> tuple[Gaze, Calibration | None]:
     """All that a recording says of its own error. It needs no other person."""
-    calibration = calibrate(gaze, gaze.points)
+    if gaze not in _calibrations:
+        _calibrations[gaze] = calibrate(gaze, gaze.points)
+    calibration = _calibrations[gaze]
     return gaze.with_points(_corrected(gaze.points, calibration, settings)), calibration
 
 
@@ -154,7 +159,10 @@ def _mended(found: Quality, gaze: Gaze, cues: Cues, settings: Settings) -> tuple
         errors_deg = np.hypot(*position.at(on_time.position_deg, on_time.clock_ms).T)
         if not timing.paths or errors_deg.sum() <= CUE_BLUR_DEG * len(errors_deg):
             break
-    mended = gaze.with_points(visible.fair(timing.on_time(position.corrected(points)), cues))
+    # Saccades are left out, and take long with a tracker that smooths. Restless gaze must not weigh less for that.
+    mended = gaze.with_points(
+        visible.fair(timing.on_time(position.corrected(points.bridged(TYPICAL_FIXATION_MS))), cues)
+    )
     return replace(
         found, mended=mended, calibration=calibration, timing=timing, position=position, visible=visible
     ), on_time

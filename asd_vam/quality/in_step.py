@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from asd_vam.core.records import Floats
+from asd_vam.core.records import Floats, Integers
 from asd_vam.gaze.atlas import GEOMETRIC, Atlas
 from asd_vam.gaze.crowd import MOMENT_MS
 from asd_vam.gaze.gaze import Gaze
@@ -49,9 +49,8 @@ class StepTest:
     def z(self) -> float:
         return float(self.values.sum()) / self.sd
 
-    def read_as(self, points: Points, lags_ms: Floats, cues: Cues) -> Floats:
-        """(lag, point): the values, had the same points lain at these places and come this much later."""
-        moments = cues.moments_at_lags(points, lags_ms)
+    def read_as(self, points: Points, moments: Integers, cues: Cues) -> Floats:
+        """(lag, point): the values, had the same points lain at these places and met these moments."""
         return cues.look_up(moments, cue_cells(*points.xy), self.scene_sign) * points.weight_ms
 
 
@@ -101,7 +100,7 @@ def restart_ms(as_recorded: StepTest, mended_z: float, cues: Cues) -> float | No
     if not len(lags_ms):
         return None
     is_after = (time_ms >= lags_ms[:, None]).astype(np.float32)
-    again = (as_recorded.read_as(points, lags_ms, cues) * is_after).sum(axis=1)
+    again = (as_recorded.read_as(points, cues.moments_at_lags(points, lags_ms), cues) * is_after).sum(axis=1)
     due = is_after @ as_recorded.values
     z = (again - np.maximum(due, 0)) / np.sqrt(is_after @ as_recorded.variances + 1e-9)
     whole, after_ms = again + as_recorded.values.sum() - due, is_after @ points.weight_ms
@@ -118,10 +117,10 @@ def better_frame(gaze: Gaze, as_recorded: StepTest, mended_z: float, cues: Cues)
     turn a preference for one of them into a fault.
     """
     points, screen = as_recorded.points, gaze.showings[0].screen
-    lags_ms = lag_grid(LATEST_ONSET_MS, 3 * MOMENT_MS)
+    moments = cues.moments_at_lags(points, lag_grid(LATEST_ONSET_MS, 3 * MOMENT_MS))
 
     def best_z(points: Points) -> float:
-        return float(as_recorded.read_as(points, lags_ms, cues).sum(axis=1).max()) / as_recorded.sd
+        return float(as_recorded.read_as(points, moments, cues).sum(axis=1).max()) / as_recorded.sd
 
     recorded_z = best_z(points)
     frames = {

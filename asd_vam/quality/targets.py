@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from asd_vam.core.records import Floats
 from asd_vam.gaze.crowd import MOMENT_MS
@@ -75,11 +76,12 @@ def _looks_in_check(check: Showing, beside: PlacedShowing, clock_ms: float, mirr
 
 def _looks(placed: PlacedShowing, points: Points) -> list[Look]:
     timeline = placed.timeline
+    points = points.in_steps(REST_MS / 3)
     points = points[np.argsort(points.time_ms, kind="stable")]
     time_ms, position_deg = points.time_ms + timeline.reaction_ms, points.position_deg
     targets_deg = (placed.targets_xy - 0.5) * placed.size_deg
     spans_ms = np.array([(target.start_ms, target.end_ms) for target in timeline.targets])
-    apart_deg = np.linalg.norm(position_deg - targets_deg[:, None], axis=2)
+    apart_deg = cdist(targets_deg, position_deg)
     nearness_ms = np.exp(-0.5 * (2 * apart_deg / REACH_DEG) ** 2) * points.weight_ms
     lag_ms = 0 if placed.showing.is_timed_by_frames else _lag_ms(time_ms, nearness_ms, spans_ms + TRAVEL_MS)
     looks = []
@@ -88,7 +90,7 @@ def _looks(placed: PlacedShowing, points: Points) -> list[Look]:
         if not len(during):
             continue
         seeds = during[:: len(during) // 200 + 1]
-        together = np.linalg.norm(position_deg[seeds, None] - position_deg[during], axis=2) < REST_DEG
+        together = cdist(position_deg[seeds], position_deg[during]) < REST_DEG
         resting = during[together[(together @ near_ms[during]).argmax()]]
         gaze_deg = np.average(position_deg[resting], axis=0, weights=points.weight_ms[resting])
         if points.weight_ms[resting].sum() >= REST_MS and np.linalg.norm(gaze_deg - target_deg) < REACH_DEG:

@@ -37,6 +37,9 @@ def wander_deg(points: Points, crowd: Crowd) -> float:
         is_pair = points.clock_ms[apart:] - points.clock_ms[:-apart] < INDEPENDENT_MS
         is_pair &= np.hypot(*(peaks_deg[apart:] - peaks_deg[:-apart]).T) > JUMP_DEG
         together = weights[apart:] * weights[:-apart] * is_pair
-        products, pairs = products + together @ (misses_deg[apart:] * misses_deg[:-apart]).mean(axis=1), pairs + together.sum()
+        products, pairs = (
+            products + together @ (misses_deg[apart:] * misses_deg[:-apart]).mean(axis=1),
+            pairs + together.sum(),
+        )
     # With few pairs it is shrunk towards none.
     return float(np.sqrt(max(products, 0) / (pairs + 10 * TYPICAL_FIXATION_MS**2))) / SEEN_SHARE
