@@ -122,17 +122,25 @@ def better_frame(gaze: Gaze, as_recorded: StepTest, mended_z: float, cues: Cues)
     def best_z(points: Points) -> float:
         return float(as_recorded.read_as(points, moments, cues).sum(axis=1).max()) / as_recorded.sd
 
+    def likeness(points: Points) -> float:
+        return float(cues.crowd.likeness(points)[0] @ points.weight_ms)
+
     recorded_z = best_z(points)
     frames = {
-        name: (best_z(gaze.reframed(points, signs, 0.5)), recorded_z)
+        name: (gaze.reframed(points, signs, 0.5), recorded_z)
         for name, signs in MIRRORS.items()
         if not _exchanges_scenes(cues.crowd.atlas, signs)
     }
     # Another screen must beat the mended gaze, since one of nearly the same size is only an offset and a gain.
     for size in _USUAL_SCREENS_PX if all(recording.screen_px is None for recording in gaze.recordings) else ():
         scale = np.divide((screen.width_px, screen.height_px), size)
-        frames["{} × {}".format(*size)] = best_z(gaze.reframed(points, scale, 0)), max(mended_z, recorded_z)
-    gains = {name: z - to_beat for name, (z, to_beat) in frames.items() if z > max(CERTAIN_Z, to_beat + 1)}
+        frames["{} × {}".format(*size)] = gaze.reframed(points, scale, 0), max(mended_z, recorded_z)
+    # One of many frames can be in step by chance. The right one also puts the gaze where others look.
+    gains = {
+        name: z - to_beat
+        for name, (reframed, to_beat) in frames.items()
+        if (z := best_z(reframed)) > max(CERTAIN_Z, to_beat + 1) and likeness(reframed) > likeness(points)
+    }
     return max(gains, key=gains.__getitem__, default=None)
 
 

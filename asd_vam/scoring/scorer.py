@@ -20,7 +20,7 @@ NEEDED_FOR_NORMS = 20
 # A centile from here on is called unusual.
 UNUSUAL_CENTILE = 90
 # Coarse enough that no stored rank is anyone's own score.
-_RANK_STEP_SD = 0.1
+_RANK_STEP_SD = 0.05
 TINY_SD = 1e-3
 
 
@@ -39,7 +39,7 @@ class Norm(Record):
     def with_ranks(self, z: Iterable[float]) -> "Norm":
         """Rounding up can only lower a new person's rank."""
         ranks_z = np.ceil(np.array(sorted(z)) / _RANK_STEP_SD) * _RANK_STEP_SD
-        return Norm(mean=self.mean, sd=self.sd, ranks_z=ranks_z.round(1).tolist())
+        return Norm(mean=self.mean, sd=self.sd, ranks_z=ranks_z.round(2).tolist())
 
     def rank(self, z: float) -> int:
         """How many of the reference group lie below."""
