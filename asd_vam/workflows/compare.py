@@ -8,6 +8,7 @@ from asd_vam.core.errors import InputError
 from asd_vam.core.files import check_writable
 from asd_vam.core.parallel import ALL_CORES
 from asd_vam.core.tables import write_table
+from asd_vam.reports.pdf.svg import figures_as_svg
 from asd_vam.reports.research.comparison import write_comparison_report
 from asd_vam.research.cells import run_tasks, task_of
 from asd_vam.research.comparison import Comparison, comparison_of
@@ -57,5 +58,6 @@ def compare(
     write(folder / "comparison.csv", comparison.table)
     write(folder / "differences.csv", comparison.differences)
     write(folder / "importances.csv", comparison.importances)
-    write_comparison_report(folder / "comparison.pdf", comparison)
+    with figures_as_svg(report := folder / "comparison.pdf", comparison.marks):
+        write_comparison_report(report, comparison)
     return comparison

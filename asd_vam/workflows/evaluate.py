@@ -16,6 +16,7 @@ from asd_vam.core.tables import write_table
 from asd_vam.model.file import load_model
 from asd_vam.reports.card.evaluation import write_evaluation_report
 from asd_vam.reports.card.evaluation_json import evaluation_json
+from asd_vam.reports.pdf.svg import figures_as_svg
 from asd_vam.simulation.faults import fault_table
 from asd_vam.study.study import read_study
 from asd_vam.training.choices import Choices, refuse_with, resolve
@@ -115,5 +116,6 @@ def evaluate(
             set_aside(Path(out, "faults.csv"))
         else:
             write_table(Path(out, "faults.csv"), evaluation.faults, evaluation.marks)
-        write_evaluation_report(Path(out, "evaluation.pdf"), evaluation, printing.language, printing.paper)
+        with figures_as_svg(report := Path(out, "evaluation.pdf"), evaluation.marks):
+            write_evaluation_report(report, evaluation, printing.language, printing.paper)
     return evaluation

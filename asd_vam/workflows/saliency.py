@@ -8,6 +8,7 @@ from asd_vam.core.errors import InputError
 from asd_vam.core.files import check_writable, write_json
 from asd_vam.core.parallel import ALL_CORES
 from asd_vam.core.tables import write_table
+from asd_vam.reports.pdf.svg import figures_as_svg
 from asd_vam.reports.research.saliency import write_saliency_report
 from asd_vam.research.saliency import METRICS, MapQuality, map_quality
 from asd_vam.study.study import read_study
@@ -47,8 +48,9 @@ def saliency(
     )
     if out is not None:
         by_group = quality.table.set_index("source").groupby("group", sort=False)
-        content: dict[object, object] = {group: own[METRICS].to_dict("index") for group, own in by_group}
+        content: dict[object, object] = {group: rows[METRICS].to_dict("index") for group, rows in by_group}
         write_json(Path(out, "saliency.json"), content | ({"marks": quality.marks} if quality.marks else {}))
         write_table(Path(out, "segments.csv"), quality.segments, quality.marks)
-        write_saliency_report(Path(out, "saliency.pdf"), quality)
+        with figures_as_svg(report := Path(out, "saliency.pdf"), quality.marks):
+            write_saliency_report(report, quality)
     return quality

@@ -9,6 +9,7 @@ from sklearn.metrics import roc_auc_score
 
 import asd_vam
 from tests.cohorts import clip_cohort, clip_gaze, write_clip_study
+from tests.pdfs import page_texts
 
 
 @pytest.fixture(scope="module")
@@ -59,5 +60,7 @@ def test_a_third_group_is_held_against_the_case_group(three_groups):
     assert figures["auc"] == pytest.approx(roc_auc_score(scores["group"] == "ASD", scores["score"]))
     assert figures["specificity"] == (scores.query("group == 'DD'")["label"] == "TD").mean()
     assert figures["specificity_ci"][0] <= figures["specificity"] < figures["specificity_ci"][1]
+    assert "Groups that the model was not trained on" in " ".join(page_texts(out / "evaluation.pdf"))
+    assert "Sensitivity</text>" in (out / "figures" / "evaluation-roc-auc.svg").read_text()
     evidence = evaluation.evidence.groupby("group")["evidence"].mean()
     assert evidence["TD"] < evidence["DD"] < evidence["ASD"]

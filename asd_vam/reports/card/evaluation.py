@@ -22,6 +22,7 @@ from asd_vam.reports.pdf.style import CASE_COLOUR, CASE_TINT
 from asd_vam.reports.wording import Wording
 from asd_vam.scoring.scorer import Scorer
 from asd_vam.validation.evaluation import Evaluation
+from asd_vam.validation.other_groups import OtherGroup
 
 _PLOTTED_COLUMNS = 3
 
@@ -38,6 +39,8 @@ def write_evaluation_report(path: Path, evaluation: Evaluation, language: Langua
         blocks.caption(words("card_accuracy_caption")),
         *validation_sections(words, evaluation.cohort, validation, scorer, None),
     ]
+    if evaluation.other_groups:
+        story.append(_other_groups(words, evaluation.other_groups))
     if evaluation.learning_curve:
         curve = validation_plots.auc_curve(words, evaluation.learning_curve, words("card_people_trained_on"))
         story.append(section(words, "card_learning_curve", curve))
@@ -71,6 +74,22 @@ def _design(words: Wording, validation: Validation, cohort_gaze: CohortGaze, lea
         return blocks.callout([paragraph(words("card_both_sides"), "lead"), *content], CASE_COLOUR, CASE_TINT)
     content += blocks.bullets(cautions(words, validation, cohort_gaze), "strong")
     return blocks.callout([*content, paragraph(baseline_verdict(words, validation, with_worse=False))])
+
+
+def _other_groups(words: Wording, others: dict[str, OtherGroup]) -> Flowable:
+    header = ("column_group", "other_groups_scored", "column_inconclusive", "other_groups_auc", "specificity")
+    rows: list[list[Cell]] = [
+        [
+            group,
+            other.people,
+            other.inconclusive,
+            words.estimate(other.auc, other.auc_ci),
+            words.share_estimate(other.specificity, other.specificity_ci),
+        ]
+        for group, other in others.items()
+    ]
+    table = blocks.table([words(f"card_{name}") for name in header], rows, [2, 1, 1, 2, 2])
+    return section(words, "card_other_groups", table)
 
 
 def _severities(words: Wording, severities: tuple[Severity, ...]) -> Story:

@@ -13,6 +13,7 @@ from reportlab.platypus import Image
 from asd_vam.reports.pdf.blocks import picture
 from asd_vam.reports.pdf.scripts import printable
 from asd_vam.reports.pdf.style import CASE_COLOUR, INK, MUTED, OTHER_COLOUR, REFERENCE_COLOUR, RULE, WIDTH
+from asd_vam.reports.pdf.svg import offer_as_svg
 
 _PRINT_DPI = 220
 _LOOK: Any = {
@@ -51,10 +52,11 @@ def plotting(height: float = 170, width: float = WIDTH) -> Iterator[Figure]:
         _make_printable(figure)
 
 
-def figure_block(figure: Figure) -> Image:
-    """Any figure as part of a story, at its own size or as large as a page allows."""
+def figure_block(figure: Figure, name: str = "") -> Image:
+    """Any figure as part of a story, at its own size or as large as a page allows. `name` is for its SVG."""
     png, lettering = io.BytesIO(), _make_printable(figure)
     figure.savefig(png, format="png", dpi=_PRINT_DPI, pil_kwargs={"compress_level": 1})
+    offer_as_svg(figure, name)
     return picture(png.getvalue(), min(figure.get_figwidth() * 72, WIDTH), lettering=lettering)
 
 

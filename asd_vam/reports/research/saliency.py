@@ -32,7 +32,7 @@ def saliency_figure(quality: MapQuality) -> Figure:
             extent = (0, frame.width, frame.height, 0)
             panels[0].imshow(frame, extent=extent)
             panels[0].set_ylabel(example.caption[:18])
-            maps = [own for pair in zip(example.observed, example.predicted, strict=True) for own in pair]
+            maps = [values for pair in zip(example.observed, example.predicted, strict=True) for values in pair]
             for axes, values in zip(panels[1:], maps, strict=True):
                 axes.imshow(frame.convert("L"), cmap="gray", extent=extent)
                 axes.imshow(values, cmap="inferno", alpha=0.7, vmin=0, extent=extent, interpolation="bilinear")
@@ -65,6 +65,6 @@ def write_saliency_report(path: Path, quality: MapQuality) -> None:
             "half (CC, SIM, KL). With few viewers it is too low, and a model can pass it."
         ),
         heading(f"Held-out examples, from the {quality.groups[0]} model's best to its worst"),
-        figure_block(saliency_figure(quality)),
+        figure_block(saliency_figure(quality), "maps"),
     ]
     write_pdf(path, story, title=f"Map quality: {quality.name}", marks=quality.marks)
