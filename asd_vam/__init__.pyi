@@ -7,8 +7,8 @@ from .live.trackers.tracker import Tracker as Tracker
 from .model.file import load_model as load_model
 from .reports.research.comparison import comparison_figure as comparison_figure
 from .reports.research.importance import importance_figure as importance_figure
-from .reports.research.measure_plots import time_course_figure as time_course_figure
 from .reports.research.saliency import saliency_figure as saliency_figure
+from .reports.research.time_plots import time_course_figure as time_course_figure
 from .scoring.measures import register_measure as register_measure
 from .training.choices import Choices as Choices
 from .workflows.check import check as check

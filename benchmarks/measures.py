@@ -1,4 +1,4 @@
-"""The figures of docs/measures.md: `python -m benchmarks.measures [calibration] [faces] [toy] [scale]`.
+"""The figures of docs/measures.md: `python -m benchmarks.measures [calibration] [faces] [toy] [shuffled] [scale]`.
 
 ASD_VAM_DATA names the folder of real recordings.
 """
@@ -7,15 +7,19 @@ import os
 import sys
 import tempfile
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import yaml
-from asd_vam.scoring.targets import TargetSearch
 from scipy.stats import spearmanr
 
 import asd_vam
+from asd_vam.recordings.checks import REACH_DEG
+from asd_vam.research.difference import ALPHA, labellings_of
+from asd_vam.research.measures.moments import MOMENT_ALPHA, cluster_sizes
+from asd_vam.research.measures.relations import relations
 from asd_vam.stimuli.media import probe
 from asd_vam.study.study import read_study
 from benchmarks.processes import in_processes
@@ -32,7 +36,7 @@ def real(name: str) -> Path:
 def described(name: str) -> dict:
     """A study's description, with paths that hold in any folder."""
     study = yaml.safe_load((real(name) / "study.yaml").read_text())
-    for entry, key in [(study, "participants"), (study, "recordings"), *((one, "file") for one in study["stimuli"])]:
+    for entry, key in [(study, "participants"), (study, "recordings"), *((item, "file") for item in study["stimuli"])]:
         if key in entry:
             entry[key] = str(real(name) / entry[key])
     return study
@@ -62,9 +66,9 @@ def calibration(folder: Path) -> None:
             )
         table = pd.concat(errors, axis=1)
         # Decided once, on the gaze as recorded, so that the correction cannot choose what it is judged on.
-        looked_at = table < TargetSearch().reach_deg if looked_at is None else looked_at
-        for which, own in {"all targets": table, "targets looked at": table.where(looked_at)}.items():
-            error_deg = own.median(axis=1).dropna()
+        looked_at = table < REACH_DEG if looked_at is None else looked_at
+        for which, errors_deg in {"all targets": table, "targets looked at": table.where(looked_at)}.items():
+            error_deg = errors_deg.median(axis=1).dropna()
             print(
                 f"Second ball video, {label}, {which}: median error {error_deg.median():.2f}°, "
                 f"{(error_deg > 2).mean():.0%} of {len(error_deg)} children over 2°"
@@ -92,11 +96,42 @@ def toy(folder: Path) -> None:
     study = described("toy-children")
     study["stimuli"][0]["regions"] = [{"file": str(real("toy-children") / "regions.xml")}]
     courses = asd_vam.measures(written(study, folder), jobs=1).time_courses
-    own = courses[(courses["stimulus"] == TOY_VIDEO) & courses["region"].isin(["Spoon", "Star", "drawn_Face"])]
-    own = own.assign(second=own["time_ms"] // 1000, looking=own["mean"] * own["people"])
-    sums = own.groupby(["region", "second"])[["looking", "people"]].sum()
+    rows = courses[(courses["stimulus"] == TOY_VIDEO) & courses["region"].isin(["Spoon", "Star", "drawn_Face"])]
+    rows = rows.assign(second=rows["time_ms"] // 1000, looking=rows["mean"] * rows["people"])
+    sums = rows.groupby(["region", "second"])[["looking", "people"]].sum()
     print("Percent of the children's gaze, second by second:")
     print((100 * sums["looking"] / sums["people"]).unstack().to_string(float_format="{:.0f}".format))
+
+
+def chance_finds(measured, runs: int) -> np.ndarray:
+    """(run, 2): whether a moment, and whether a relation, is found once the table's rows are dealt to other people.
+
+    A row's group, age and scores move together, within its site. People are measured only once, and all runs
+    share the test's own shuffles.
+    """
+    rows, people, case = measured.participants, sorted(measured.compared), measured.study.groups.case
+    labellings, has_relation = [], []
+    for run in range(runs):
+        rng, dealt = np.random.default_rng([run, 1]), list(rows)
+        for site in dict.fromkeys(row.site for row in rows):
+            at_site = [person for person in people if rows[person].site == site]
+            for person, other in zip(at_site, rng.permutation(at_site), strict=True):
+                dealt[person] = rows[other]
+        labellings.append([dealt[person].group == case for person in people])
+        has_relation.append((relations(replace(measured, participants=dealt), ())["p_holm"] < ALPHA).any())
+    shuffles = labellings_of([rows[person] for person in people], case, np.random.default_rng(0))[1:]
+    courses = {quantity: values[people] for quantity, values in measured.courses.values.items()}
+    largest, _ = cluster_sizes(courses, np.vstack([labellings, shuffles]), np.ones((len(people), 1)))
+    p_values = (1 + (largest[runs:] >= largest[:runs, None]).sum(axis=1)) / (1 + len(shuffles))
+    return np.column_stack([p_values <= MOMENT_ALPHA, has_relation])
+
+
+def shuffled(folder: Path) -> None:
+    for name in ("cartoon-children", "sitcom-adults"):
+        finds = chance_finds(asd_vam.measures(real(name), jobs=1).measured, 2000)
+        (moment, relation), either = finds.mean(axis=0), finds.any(axis=1)
+        print(f"{name}, {len(finds)} runs: moment {moment:.1%}, relation {relation:.1%}, either {either.mean():.1%}")
+        print("Either, in each hundred:", *either.reshape(-1, 100).sum(axis=1))
 
 
 def _timed(study: Path) -> float:
@@ -111,21 +146,21 @@ def scale(folder: Path) -> None:
     people, gaze = pd.read_csv(study["participants"]), asd_vam.measures(real("cartoon-children"), jobs=1).gaze
     seconds = []
     for copies in (1, 10):
-        own = written(study | {"participants": "people.csv", "recordings": "gaze-*.csv"}, folder / str(copies))
+        copied = written(study | {"participants": "people.csv", "recordings": "gaze-*.csv"}, folder / str(copies))
         renamed = [people.assign(participant=people["participant"] + f"-{copy}") for copy in range(copies)]
-        pd.concat(renamed).to_csv(own / "people.csv", index=False)
+        pd.concat(renamed).to_csv(copied / "people.csv", index=False)
         for copy in range(copies):
             rows = gaze.assign(participant=gaze["participant"].astype(str) + f"-{copy}")
             rows[["x_px", "y_px"]] += rng.normal(20 * np.array(divmod(copy, 3)), 5, (len(rows), 2)).round(2)
-            rows.to_csv(own / f"gaze-{copy}.csv", index=False)
-        (spent_s,), _, peak_gb = in_processes(_timed, [(own,)])
+            rows.to_csv(copied / f"gaze-{copy}.csv", index=False)
+        (spent_s,), _, peak_gb = in_processes(_timed, [(copied,)])
         seconds.append(spent_s)
         print(f"{copies * len(people)} people: {spent_s:.1f} s of processor time, {peak_gb:.2f} GB")
     print(f"Ten times the people take {seconds[1] / seconds[0]:.1f} times as long")
 
 
 if __name__ == "__main__":
-    checks = {check.__name__: check for check in (calibration, faces, toy, scale)}
+    checks = {check.__name__: check for check in (calibration, faces, toy, shuffled, scale)}
     for name in sys.argv[1:] or checks:
         with tempfile.TemporaryDirectory() as scratch:
             checks[name](Path(scratch))

@@ -1,4 +1,4 @@
-"""Which families `importance` names where the groups differ in one thing alone, and where their labels are shuffled.
+"""Which families `importance` finds where the groups differ in one thing alone, and where their labels are shuffled.
 
 python -m benchmarks.null_rates STUDY... [--plants faces colour] [--cohorts 10]
 
@@ -32,7 +32,9 @@ def named_blocks(study, plant, seed, shuffles):
     children, rng = [experiment.persons[index].participant for index in people], np.random.default_rng([seed, 1])
     for groups in ([child.group for child in children], *(shuffled_groups(children, rng) for _ in range(shuffles))):
         labelled = [replace(child, group=group) for child, group in zip(children, groups, strict=True)]
-        p_values = group_differences(profiles, blocks, labelled, study.groups.case, seed)["p_value"]
+        # On shuffled labels any difference is a false one, so the wider test counts there.
+        test = "p_beyond_others" if labelled == children else "p_value"
+        p_values = group_differences(profiles, blocks, labelled, study.groups.case, seed)[test]
         yield [block for block, p_value in zip(blocks, p_values, strict=True) if p_value <= ALPHA]
 
 

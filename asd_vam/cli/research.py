@@ -26,17 +26,24 @@ def _show(table: "pd.DataFrame", marks: tuple[str, ...], out: Path) -> None:
 def measures(
     study: options.Study,
     out: options.OutFolder = Path("measures"),
+    adjust: Annotated[
+        list[str] | None, Option(metavar="COLUMNS", help="Allow for these columns in every test: age_years,sex,site.")
+    ] = None,
     gaze: Annotated[bool, Option("--gaze", help="Also write every sample, corrected by the study's targets.")] = False,
     where: options.Where = None,
     jobs: options.Jobs = -1,
 ) -> None:
-    """Write each person's measures as one table, and compare the groups."""
+    """Write each person's measures as one table, with the statistics and figures for a paper."""
+    from asd_vam.reports.research.measures import summary
     from asd_vam.workflows.measures import measures
 
-    found = measures(study, out, gaze=gaze, where=where, jobs=jobs)
+    found = measures(study, out, adjust=",".join(adjust or ()), gaze=gaze, where=where, jobs=jobs)
     people = found.people
     counts = people.assign(recordings=1, turned_away=people["reason"].notna()).groupby("group", sort=False)
-    if missing := people["eyes_and_mouth_missing"].count():
+    for line in (*found.cautions, *summary(found)):
+        print(line)
+    has_targets = any(stimulus.targets for stimulus in found.measured.study.stimuli)
+    if has_targets and (missing := people["eyes_and_mouth_missing"].count()):
         print(f"Eyes and mouth are left empty in {missing} of {len(people)} recordings; people.csv says why.")
     _show(counts[["recordings", "turned_away", "in_group_statistics"]].sum().reset_index(), found.marks, out)
 
@@ -64,9 +71,9 @@ def importance(
     options.refuse_idle(chosen, *_CUTOFF_SETTINGS)
     ranked = importance(study, out, where=where, jobs=jobs, **chosen)
     families = ranked.table[(ranked.table["kind"] == "family") & ranked.table["note"].isna()]
-    _show(families[["group", "family", "importance", "ci_low", "ci_high", "alone"]], ranked.marks, out)
     if ranked.units == "people":
-        print(*findings(ranked), sep="\n")
+        print(*findings(ranked), "", "What draws each group's gaze (this is no test of a difference):", sep="\n")
+    _show(families[["group", "family", "importance", "ci_low", "ci_high", "alone"]], ranked.marks, out)
 
 
 @app.command()

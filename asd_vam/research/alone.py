@@ -27,8 +27,8 @@ class LoneModels:
         """(block, row): that each pixel is looked at, by that block alone."""
         votes = {}
         for columns, trees in self.forests.items():
-            own = rows.take(columns, axis=1)
-            votes[columns] = np.mean([tree.predict(own, check_input=False) for tree in trees], axis=0)
+            given = rows.take(columns, axis=1)
+            votes[columns] = np.mean([tree.predict(given, check_input=False) for tree in trees], axis=0)
         return np.array([votes[block.columns] for block in self.blocks])
 
     def aucs(self, sample: Sample) -> Floats:
@@ -49,4 +49,6 @@ def fit_alone(sample: Sample, blocks: Sequence[Block], seed: int) -> LoneModels:
             for rows, state in zip(dealt[: len(columns)], rng.integers(2**31, size=TREES), strict=False)
         ]
 
-    return LoneModels(blocks, {columns: forest(columns) for columns in dict.fromkeys(one.columns for one in blocks)})
+    return LoneModels(
+        blocks, {columns: forest(columns) for columns in dict.fromkeys(block.columns for block in blocks)}
+    )

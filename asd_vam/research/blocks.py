@@ -26,17 +26,17 @@ def blocks_of(names: Sequence[str]) -> list[Block]:
         for column, name in enumerate(names)
     ]
     blocks = []
-    for family in dict.fromkeys(one.family for one in features):
-        members = [one for one in features if one.family == family]
+    for family in dict.fromkeys(feature.family for feature in features):
+        members = [feature for feature in features if feature.family == family]
         blocks.append(Block(f"{family} family", members[0].level, family, "family", _columns(members)))
     blocks += features
-    if len(bands := [one for one in features if one.name in PYRAMID_BANDS]) > 1:
+    if len(bands := [feature for feature in features if feature.name in PYRAMID_BANDS]) > 1:
         blocks.append(Block("pyramid", "pixel", bands[0].family, "block", _columns(bands)))
     for level in get_args(Level):
-        if members := [one for one in features if one.level == level]:
+        if members := [feature for feature in features if feature.level == level]:
             blocks.append(Block(f"all_{level}", level, None, "level", _columns(members)))
     return blocks
 
 
 def _columns(features: Sequence[Block]) -> tuple[int, ...]:
-    return tuple(one.columns[0] for one in features)
+    return tuple(feature.columns[0] for feature in features)

@@ -48,7 +48,7 @@ def flow_table(cohort: Cohort) -> pd.DataFrame:
     for exclusion in cohort.exclusions:
         stage = _STAGE_NAMES[exclusion.stage] + (f": {exclusion.reason}" if exclusion.reason else "")
         rows.append({"stage": stage, **exclusion.people})
-    rows.append({"stage": "in the study"} | {label: own.people for label, own in cohort.groups.items()})
+    rows.append({"stage": "in the study"} | {label: summary.people for label, summary in cohort.groups.items()})
     flow = pd.DataFrame(rows).fillna(0).astype(dict.fromkeys(cohort.listed, int))
     return flow.rename(columns={NO_GROUP: "no group"})
 
@@ -71,11 +71,15 @@ def group_table(persons: Sequence[Person], groups: Groups, subgroups: Mapping[st
         kept = select([person.participant for person in persons], condition, groups)
         visits = list(compress(persons, kept))
         members = {person.participant.id: person for person in reversed(visits)}.values()
-        by_group = {label: [one for one in members if one.participant.group == label] for label in groups.labels}
-        own = [{"measure": "people", "group": label, "people": len(some)} for label, some in by_group.items()]
-        own += [row for column in (*_numeric_columns(persons), "tracking_ratio") for row in _numbers(by_group, column)]
-        own += [row for column in ("sex", "site") for row in _categories(by_group, column)]
-        rows += [{"subgroup": name, **row} for row in own]
+        by_group = {
+            label: [person for person in members if person.participant.group == label] for label in groups.labels
+        }
+        figures = [{"measure": "people", "group": label, "people": len(some)} for label, some in by_group.items()]
+        figures += [
+            row for column in (*_numeric_columns(persons), "tracking_ratio") for row in _numbers(by_group, column)
+        ]
+        figures += [row for column in ("sex", "site") for row in _categories(by_group, column)]
+        rows += [{"subgroup": name, **row} for row in figures]
     return pd.DataFrame(rows, columns=TABLE_COLUMNS)
 
 
@@ -99,18 +103,31 @@ def _numbers(by_group: Mapping[str, Sequence[Person]], column: str) -> Iterator[
     def cell(person: Person) -> object:
         return person.gaze.tracking_ratio if column == "tracking_ratio" else person.participant.columns.get(column)
 
-    values = [pd.Series([cell(person) for person in own], dtype=float).dropna() for own in by_group.values()]
+    values = [pd.Series([cell(person) for person in members], dtype=float).dropna() for members in by_group.values()]
     test, p_value = compare_numbers(values[0].to_numpy(), values[1].to_numpy())
-    for group, own in zip(by_group, values, strict=True):
-        if len(own):
-            summary = {"mean": own.mean(), "sd": own.std(), "median": own.median(), "min": own.min(), "max": own.max()}
-            yield {"measure": column, "group": group, "people": len(own), **summary, "test": test, "p_value": p_value}
+    for group, numbers in zip(by_group, values, strict=True):
+        if len(numbers):
+            summary = {
+                "mean": numbers.mean(),
+                "sd": numbers.std(),
+                "median": numbers.median(),
+                "min": numbers.min(),
+                "max": numbers.max(),
+            }
+            yield {
+                "measure": column,
+                "group": group,
+                "people": len(numbers),
+                **summary,
+                "test": test,
+                "p_value": p_value,
+            }
 
 
 def _categories(by_group: Mapping[str, Sequence[Person]], column: str) -> Iterator[dict[str, object]]:
-    cells = {group: [getattr(person.participant, column) for person in own] for group, own in by_group.items()}
-    values = sorted({cell for own in cells.values() for cell in own if cell})
-    counts = np.array([[own.count(value) for value in values] for own in cells.values()])
+    cells = {group: [getattr(person.participant, column) for person in members] for group, members in by_group.items()}
+    values = sorted({cell for column_cells in cells.values() for cell in column_cells if cell})
+    counts = np.array([[column_cells.count(value) for value in values] for column_cells in cells.values()])
     compared = counts[:2, counts[:2].sum(axis=0) > 0]
     test, p_value = None, None
     if compared.shape[1] > 1 and compared.sum(axis=1).all():

@@ -1,7 +1,7 @@
 """Which families, and then which features, differ between the groups: permutation tests over people.
 
-Families stand in for each other: who looks less at faces also looks less at their colour, texture and place. So a
-family is named only if it differs alone, and also beyond the families that could explain it (docs/research.md).
+Families stand in for each other: who looks less at faces also looks less at their colour, texture and place. So each
+is tested twice: as it is, and beyond the families that could explain it (docs/research.md).
 """
 
 from collections.abc import Sequence
@@ -19,6 +19,8 @@ from asd_vam.training.folds import families, shuffled_groups
 
 SHUFFLES = 1999
 ALPHA = 0.05
+PLAIN = ["difference", "ci_low", "ci_high", "p_value"]
+BEYOND = ["difference_beyond_others", "beyond_low", "beyond_high", "p_beyond_others"]
 # Ours. A thing has a place, a motion and a colour, so what both could explain goes to the thing. A user's own family
 # comes last in its level.
 ORDER = ("scene", "face", "face parts", "body", "semantic", "centre", "motion", "object", "colour", "texture", "pixel")
@@ -29,42 +31,54 @@ _LEAST_OWN_VARIANCE = 0.01
 def group_differences(
     profiles: Profiles, blocks: Sequence[Block], participants: Sequence[Participant], case: str, seed: int
 ) -> pd.DataFrame:
-    """A row per block: difference, ci_low, ci_high, p_value and, for a family, p_alone.
+    """A row per block, with `PLAIN` and `BEYOND`: the difference as it is, and beyond the other families.
 
     The p-values are NaN where too few shuffles change a label, as when each group has its own site.
     """
     rng = np.random.default_rng(seed)
-    groups = [[one.group for one in participants], *(shuffled_groups(participants, rng) for _ in range(SHUFFLES))]
-    labellings = (np.array(groups) == case).astype(float)
+    labellings = labellings_of(participants, case, rng)
     tests = _test_families(profiles, labellings)
-    own_means = np.zeros_like(profiles.means)
+    means_beyond = np.zeros_like(profiles.means)
     for family, (_, _, given) in tests.items():
         means, covariances = profiles.beyond(family, given)
-        own_means[:, profiles.of_families([family])] = means * (covariances.diagonal() > _LEAST_OWN_VARIANCE)
+        means_beyond[:, profiles.of_families([family])] = means * (covariances.diagonal() > _LEAST_OWN_VARIANCE)
     # A feature is shown by its value, and a family by its rating.
     shown = profiles.is_rating == [block.kind == "family" for block in profiles.blocks]
-    tested, values = [block for block, keep in zip(profiles.blocks, shown, strict=True) if keep], own_means[:, shown]
+    tested = list(compress(profiles.blocks, shown))
     is_feature = np.array([block.kind == "feature" for block in tested])
-    p_values, p_alone = np.array([tests[str(block.family)][:2] for block in tested]).T
-    p_values[is_feature] = np.maximum(p_values[is_feature], _corrected(_welch_t(values[:, is_feature], labellings)))
-    difference, low, high = _standardised_difference(values, participants, case, rng)
-    rows = pd.DataFrame({"difference": difference, "ci_low": low, "ci_high": high, "p_value": p_values})
-    rows["p_alone"] = np.where(is_feature, np.nan, p_alone)
+    p_beyond, p_plain = np.array([tests[str(block.family)][:2] for block in tested]).T
 
-    def row_of(block: Block) -> int:
-        """A level, or the pyramid, takes the row of the clearest difference inside it."""
-        inside = [place for place, one in enumerate(tested) if set(one.columns) <= set(block.columns)]
-        return tested.index(block) if block in tested else min(inside, key=lambda place: p_values[place])
+    def table(values: Floats, p_values: Floats, columns: list[str]) -> pd.DataFrame:
+        of_features = _corrected(_welch_t(values[:, is_feature], labellings))
+        p_values[is_feature] = np.maximum(p_values[is_feature], of_features)
 
-    rows = rows.iloc[[row_of(block) for block in blocks]].reset_index(drop=True)
-    can_test = (labellings == labellings[0]).all(axis=1).mean() <= ALPHA
-    return rows if can_test else rows.assign(p_value=np.nan, p_alone=np.nan)
+        def row_of(block: Block) -> int:
+            """A level, or the pyramid, takes the row of the clearest difference inside it."""
+            inside = [place for place, part in enumerate(tested) if set(part.columns) <= set(block.columns)]
+            return tested.index(block) if block in tested else min(inside, key=lambda place: p_values[place])
+
+        figures = np.vstack([_standardised_difference(values, participants, case, rng), p_values])
+        return pd.DataFrame(figures.T[[row_of(block) for block in blocks]], columns=columns)
+
+    rows = table(means_beyond[:, shown], p_beyond, BEYOND).join(table(profiles.means[:, shown], p_plain, PLAIN))
+    return rows if can_differ(labellings, ALPHA) else rows.assign(p_value=np.nan, p_beyond_others=np.nan)
+
+
+def labellings_of(participants: Sequence[Participant], group: str, rng: np.random.Generator) -> Floats:
+    """(labelling, person): 1 for a member of the group. The true labels come first, and then the shuffled ones."""
+    groups = [[row.group for row in participants], *(shuffled_groups(participants, rng) for _ in range(SHUFFLES))]
+    return np.asarray(np.array(groups) == group, float)
+
+
+def can_differ(labellings: Floats, alpha: float) -> bool:
+    """False where so many shuffles change nothing that no p-value could reach `alpha`."""
+    return bool((labellings == labellings[0]).all(axis=1).mean() <= alpha)
 
 
 def _test_families(profiles: Profiles, labellings: Floats) -> dict[str, tuple[float, float, list[str]]]:
-    """Each family's p-value, its p-value alone, and the families that it was tested beyond.
+    """Each family's p-value beyond others, its p-value alone, and the families that it was tested beyond.
 
-    Those are all before it in ORDER, and those after it that were named.
+    Those are all before it in ORDER, and those after it that differ beyond others themselves.
     """
     levels = {str(block.family): block.level for block in profiles.blocks if block.kind == "family"}
     order = sorted(levels, key=lambda family: ORDER.index(family if family in ORDER else levels[family]))
@@ -120,7 +134,7 @@ def _standardised_difference(
     values: Floats, participants: Sequence[Participant], case: str, rng: np.random.Generator
 ) -> Floats:
     """Cases minus references in standard deviations between people, with its interval."""
-    is_case = np.array([one.group == case for one in participants])
+    is_case = np.array([row.group == case for row in participants])
     resampled = [
         resampled_means(values[members], families(list(compress(participants, members))), rng)
         for members in (is_case, ~is_case)

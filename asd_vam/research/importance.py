@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import get_args
+from typing import Any, get_args
 
 import numpy as np
 import pandas as pd
@@ -18,7 +18,7 @@ from asd_vam.core.short_repr import short_repr
 from asd_vam.model.model import marks
 from asd_vam.research.alone import LoneModels, fit_alone
 from asd_vam.research.blocks import Block, Kind, blocks_of
-from asd_vam.research.difference import ALPHA, group_differences
+from asd_vam.research.difference import ALPHA, BEYOND, PLAIN, group_differences
 from asd_vam.research.held_out import deal_stimuli, people_per_group
 from asd_vam.research.permuting import auc_drops, out_of_bag_errors
 from asd_vam.research.profiles import profiles_of
@@ -29,7 +29,6 @@ from asd_vam.validation.crossval import person_folds
 
 # Ours.
 PAIRS_PER_UNIT = 400
-_DIFFERENCE = ["difference", "ci_low", "ci_high"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +43,7 @@ class Importance:
     table: pd.DataFrame
     """feature, level, group, importance, ci_low, ci_high, kind, note, family, alone, alone_low, alone_high."""
     differences: pd.DataFrame
-    """feature, level, difference (case minus reference), ci_low, ci_high, p_value, differs, kind, family, p_alone."""
+    """Case minus reference: whether each `differs`, and whether it `differs_beyond_others`. See docs/research.md."""
 
     __repr__ = short_repr
 
@@ -61,13 +60,13 @@ def rank_features(experiment: Experiment, jobs: int, tests_groups: bool = True) 
         differences = _tested(experiment, blocks) if tests_groups else pd.DataFrame()
     else:
         units, estimates, differences = _over_stimuli(experiment, blocks, jobs, rng)
-    unused = set.intersection(*(set(own.not_applicable) for own in experiment.stimuli if own))
-    is_used = [any(experiment.canvas.names[column] not in unused for column in one.columns) for one in blocks]
-    labels = pd.DataFrame([(one.name, one.level, one.kind, one.family) for one in blocks])
+    unused = set.intersection(*(set(features.not_applicable) for features in experiment.stimuli if features))
+    is_used = [any(experiment.canvas.names[column] not in unused for column in block.columns) for block in blocks]
+    labels = pd.DataFrame([(block.name, block.level, block.kind, block.family) for block in blocks])
     labels = labels.set_axis(["feature", "level", "kind", "family"], axis=1)
     tables = []
-    for group, own in zip(groups, estimates, strict=True):
-        shuffled, alone = np.hsplit(own, 2)
+    for group, figures in zip(groups, estimates, strict=True):
+        shuffled, alone = np.hsplit(figures, 2)
         table = labels[["feature", "level"]].assign(
             group=group,
             **dict(zip(("importance", "ci_low", "ci_high"), shuffled, strict=True)),
@@ -77,11 +76,15 @@ def rank_features(experiment: Experiment, jobs: int, tests_groups: bool = True) 
             **dict(zip(("alone", "alone_low", "alone_high"), alone, strict=True)),
         )
         tables.append(_by_kind(table.sort_values("importance", ascending=False, kind="stable")))
-    tested = differences.reindex(columns=[*_DIFFERENCE, "p_value", "p_alone"])
-    compared = labels[["feature", "level"]].join(tested.drop(columns="p_alone"))
-    compared = compared.assign(
-        differs=tested["p_value"] <= ALPHA, **labels[["kind", "family"]], p_alone=tested["p_alone"]
+    tested = differences.reindex(columns=[*PLAIN, *BEYOND])
+    compared = (
+        labels[["feature", "level"]]
+        .join(tested[PLAIN])
+        .assign(differs=tested["p_value"] <= ALPHA, **labels[["kind", "family"]])
+        .join(tested[BEYOND])
+        .assign(differs_beyond_others=tested["p_beyond_others"] <= ALPHA)
     )
+    compared["finding"] = [_finding(row) for row in compared.itertuples()]
     return Importance(
         name=experiment.study.name,
         marks=marks(experiment.study.simulated, experiment.settings.research_only),
@@ -89,8 +92,18 @@ def rank_features(experiment: Experiment, jobs: int, tests_groups: bool = True) 
         people=people_per_group(experiment),
         units=units,
         table=pd.concat(tables, ignore_index=True),
-        differences=_by_kind(compared.sort_values(["p_value", "p_alone"])),
+        differences=_by_kind(compared.sort_values(["p_value", "p_beyond_others"])),
     )
+
+
+def _finding(row: Any) -> str:
+    if row.differs:
+        return (
+            "differs, also beyond other families"
+            if row.differs_beyond_others
+            else "differs, but other families could explain it"
+        )
+    return "not tested" if pd.isna(row.p_value) else "not shown to differ"
 
 
 def compared_people(experiment: Experiment) -> tuple[list[int], Flags]:
@@ -139,14 +152,14 @@ def _over_people(experiment: Experiment, blocks: Sequence[Block], jobs: int, rng
 
     tasks = [(fold, group) for fold in sorted(set(folds)) for group in groups.trained]
     by_person = {
-        index: own for task in in_threads(measure, tasks, jobs, "Ranking features") for index, own in task.items()
+        index: aucs for task in in_threads(measure, tasks, jobs, "Ranking features") for index, aucs in task.items()
     }
     estimates = []
     for group in groups.trained:
         members = experiment.of_group(group, people)
-        own = np.array([by_person[index] for index in members])
+        aucs = np.array([by_person[index] for index in members])
         clusters = families([persons[index].participant for index in members])
-        estimates.append(with_interval(own.mean(axis=0), resampled_means(own, clusters, rng)))
+        estimates.append(with_interval(aucs.mean(axis=0), resampled_means(aucs, clusters, rng)))
     return estimates
 
 
@@ -178,10 +191,10 @@ def _over_stimuli(
     reference, case = values[:, np.isfinite(values).all(axis=(0, 2))]
     singly = [[unit] for unit in range(len(case))]
     *estimates, difference = (
-        with_interval(own.mean(axis=0), resampled_means(own, singly, rng))
-        for own in (reference, case, case - reference)
+        with_interval(aucs.mean(axis=0), resampled_means(aucs, singly, rng))
+        for aucs in (reference, case, case - reference)
     )
-    return dealt.unit_name, estimates, pd.DataFrame(difference.T[: len(blocks)], columns=_DIFFERENCE)
+    return dealt.unit_name, estimates, pd.DataFrame(difference.T[: len(blocks)], columns=PLAIN[:3])
 
 
 def _out_of_bag(experiment: Experiment, blocks: Sequence[Block], jobs: int) -> tuple[list[Floats], pd.DataFrame]:

@@ -27,7 +27,7 @@ def _variants(rows: Floats, blocks: Sequence[Block], rng: np.random.Generator) -
 def auc_drops(model: AttentionModel, sample: Sample, blocks: Sequence[Block], rng: np.random.Generator) -> Floats:
     """(block,)"""
     scores = model.probability(_variants(sample.rows, blocks, rng)).reshape(len(blocks) + 1, -1)
-    aucs = np.array([auc(own, sample.looked_at)[0] for own in scores])
+    aucs = np.array([auc(variant, sample.looked_at)[0] for variant in scores])
     return np.asarray(aucs[0] - aucs[1:])
 
 

@@ -36,11 +36,11 @@ class Profiles:
 
         Looks at a face then say nothing of colour, unless they favour some colours of the face over others.
         """
-        own, others = self.of_families([family]), self.of_families(given)
-        shared = self.correlations[np.ix_(others, own)]
+        traits, others = self.of_families([family]), self.of_families(given)
+        shared = self.correlations[np.ix_(others, traits)]
         slopes = np.linalg.solve(self.correlations[np.ix_(others, others)] + _RIDGE * np.eye(others.sum()), shared)
-        left = self.correlations[np.ix_(own, own)] - shared.T @ slopes
-        return self.means[:, own] - self.means[:, others] @ slopes, left
+        left = self.correlations[np.ix_(traits, traits)] - shared.T @ slopes
+        return self.means[:, traits] - self.means[:, others] @ slopes, left
 
 
 def profiles_of(experiment: Experiment, people: Sequence[int], segments: Flags, blocks: Sequence[Block]) -> Profiles:

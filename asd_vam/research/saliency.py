@@ -78,15 +78,15 @@ def map_quality(experiment: Experiment, jobs: int) -> MapQuality:
         maps = {segment: atlas.picture(density, segment).copy() for segment in np.flatnonzero(tested).tolist()}
         return [
             {"group": group, "source": source, "segment": segment, **values}
-            for segment, own in maps.items()
-            for source, values in _measure(own, centre, viewers, canvas, segment).items()
+            for segment, model_map in maps.items()
+            for source, values in _measure(model_map, centre, viewers, canvas, segment).items()
         ], maps
 
     tasks = [(fold, group) for fold in np.unique(dealt.fold).tolist() for group in groups]
     rows: list[dict[str, object]] = []
     densities: dict[str, dict[int, Floats]] = {group: {} for group in groups}
-    for (_, group), (own, maps) in zip(tasks, in_threads(measure, tasks, jobs, "Testing maps"), strict=True):
-        rows += own
+    for (_, group), (metrics, maps) in zip(tasks, in_threads(measure, tasks, jobs, "Testing maps"), strict=True):
+        rows += metrics
         densities[group] |= maps
     table = pd.DataFrame(rows).sort_values("segment", kind="stable", ignore_index=True)
     ranked = table[(table["group"] == groups[0]) & (table["source"] == "model")].sort_values("nss")["segment"][::-1]
@@ -108,7 +108,8 @@ def map_quality(experiment: Experiment, jobs: int) -> MapQuality:
 
 def _histogram(pool: Pool, chosen: Flags, shape: tuple[int, ...]) -> Floats:
     row, column = (
-        np.minimum(own[chosen] * size, size - 1).astype(int) for own, size in zip((pool.y, pool.x), shape, strict=True)
+        np.minimum(place[chosen] * size, size - 1).astype(int)
+        for place, size in zip((pool.y, pool.x), shape, strict=True)
     )
     return np.bincount(row * shape[1] + column, pool.weight[chosen], shape[0] * shape[1]).reshape(shape).astype(float)
 
@@ -139,7 +140,7 @@ def _floored(values: Floats) -> Floats:
 def _measure(
     model: Floats, centre: Floats, viewers: Sequence[Pool], canvas: Canvas, segment: int
 ) -> dict[str, dict[str, float]]:
-    each = [_histogram(pool, own, model.shape) for pool in viewers if (own := pool.segment == segment).any()]
+    each = [_histogram(pool, during, model.shape) for pool in viewers if (during := pool.segment == segment).any()]
     gaze = np.sum(each, axis=0)
 
     def smoothed(values: Floats) -> Floats:
@@ -153,10 +154,10 @@ def _measure(
         for source, saliency in (("centre", resized), ("model", model))
     }
     # The ceiling predicts each viewer from the others, and each half of the viewers' map from the other half's.
-    singles = [(smoothed(gaze - own), own) for own in each[:CEILING_VIEWERS]]
+    singles = [(smoothed(gaze - viewer), viewer) for viewer in each[:CEILING_VIEWERS]]
     halves = [smoothed(np.sum(each[start::2], axis=0)) for start in (0, 1)]
     measured["other_viewers"] = {
-        name: float(np.mean([metric(others, own) for others, own in singles])) for name, metric in AT_GAZE.items()
+        name: float(np.mean([metric(others, viewer) for others, viewer in singles])) for name, metric in AT_GAZE.items()
     } | {
         name: float(np.mean([metric(_floored(first), second) for first, second in (halves, halves[::-1])]))
         for name, metric in AGAINST_MAP.items()
@@ -170,10 +171,10 @@ def _example(
     atlas = experiment.atlas
     timeline, features = atlas.timelines[atlas.stimulus[segment]], experiment.stimuli[atlas.stimulus[segment]]
     assert features is not None
-    gaze = (_histogram(own, own.segment == segment, timeline.grid) for own in pool.values())
+    gaze = (_histogram(group_pool, group_pool.segment == segment, timeline.grid) for group_pool in pool.values())
     return Example(
         caption=f"{timeline.name}, {atlas.start_ms[segment] / 1000:.1f} s" if timeline.is_moving else timeline.name,
         frame_jpeg=features.frames_jpeg[segment - atlas.first_segment[atlas.stimulus[segment]]],
-        observed=tuple(blur(own, experiment.canvas, segment, FIXATION_BLUR_DEG) for own in gaze),
-        predicted=tuple(own[segment] for own in densities.values()),
+        observed=tuple(blur(histogram, experiment.canvas, segment, FIXATION_BLUR_DEG) for histogram in gaze),
+        predicted=tuple(by_segment[segment] for by_segment in densities.values()),
     )

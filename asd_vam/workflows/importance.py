@@ -28,7 +28,7 @@ def importance(
 
     Args:
         study: A study.yaml, or its folder.
-        out: A folder for `importance.csv`, `differences.csv`, `importance.svg` and `importance.pdf`.
+        out: A folder for `importance.csv`, `differences.csv`, `importance.svg`, `importance.pdf` and `figures/`.
         where: Keeps the people who meet a condition on the participants table, such as "age_years >= 4".
         jobs: Cores to use; -1 for all. It never changes a result.
         **choices: Any setting, such as `trees=100` or `learner="svm"`. See `asd_vam.Choices`.
@@ -42,7 +42,8 @@ def importance(
         with_sound_recordings(prepare(read_study(study), *resolve(**choices), where=where, jobs=jobs)), jobs
     )
     if out is not None:
-        table = ranked.table.merge(ranked.differences[["feature", "kind", "p_value"]], "left", on=["feature", "kind"])
+        tests = ranked.differences[["feature", "kind", "p_value", "p_beyond_others", "finding"]]
+        table = ranked.table.merge(tests, "left", on=["feature", "kind"])
         table.insert(list(table).index("note") + 1, "p_value", table.pop("p_value"))
         write_table(Path(out, "importance.csv"), table, ranked.marks)
         write_table(Path(out, "differences.csv"), ranked.differences, ranked.marks)

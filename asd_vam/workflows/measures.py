@@ -1,5 +1,6 @@
-"""`measures`: each person's measures as one tidy table, with time courses and group differences."""
+"""`measures`: each person's measures as one tidy table, with the statistics and figures for a paper."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from asd_vam.attention.learners import Learner
@@ -9,7 +10,9 @@ from asd_vam.core.parallel import ALL_CORES
 from asd_vam.core.settings import Settings
 from asd_vam.core.tables import write_long_table
 from asd_vam.reports.research.measures import write_measures_report
+from asd_vam.research.measures.covariates import covariate_names
 from asd_vam.research.measures.measurements import TABLE_FILES, Measurements, measurements_of
+from asd_vam.research.measures.people import measure_people
 from asd_vam.study.cohort import enrol
 from asd_vam.study.study import read_study
 from asd_vam.training.experiment import prepare, require_identities
@@ -20,6 +23,7 @@ def measures(
     study: Path | str,
     out: Path | str | None = None,
     *,
+    adjust: str | Sequence[str] = (),
     gaze: bool = False,
     where: str | None = None,
     jobs: int = ALL_CORES,
@@ -28,7 +32,9 @@ def measures(
 
     Args:
         study: A study.yaml, or its folder.
-        out: A folder for `measures.csv`, the other tables and `measures.pdf`. Without it, nothing is written.
+        out: A folder for `measures.csv`, the other tables, `measures.pdf` and `figures/`. Without it, nothing is
+            written.
+        adjust: Columns of the participants table to allow for in every test, such as "age_years,sex,site".
         gaze: Also write `gaze.csv`: every sample in screen pixels, corrected by the study's targets.
         where: Keeps the people who meet a condition on the participants table, such as "age_years >= 4".
         jobs: Cores to use; -1 for all. It never changes a result.
@@ -47,7 +53,8 @@ def measures(
     experiment = prepare(
         described, Settings(learner="observed"), Learner(None), where=where, jobs=jobs, participants=participants
     )
-    found = measurements_of(experiment, participants, jobs)
+    covariates = covariate_names(adjust, [person.participant for person in experiment.persons], described.groups)
+    found = measurements_of(measure_people(experiment, participants, jobs), covariates)
     if out is not None:
         for name, table in tables.items():
             write_long_table(Path(out, name), getattr(found, table), found.marks)

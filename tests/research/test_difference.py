@@ -31,16 +31,17 @@ def rows_for(pulls, correlation=0.7):
         ((0.5, 0, 0.5), {"face family", "face", "all_semantic", "texture family", "itti_intensity", "all_pixel"}),
     ],
 )
-def test_all_differ_alone_but_only_what_draws_the_gaze_is_named(pulls, named):
+def test_all_differ_but_only_what_draws_the_gaze_differs_beyond_the_others(pulls, named):
     rows = rows_for(pulls)
-    assert (rows["p_alone"].dropna() <= ALPHA).all()
-    assert set(rows.index[rows["p_value"] <= ALPHA]) == named
-    assert (rows.loc[list(named), "ci_high"] < 0).all()
+    assert (rows["p_value"] <= ALPHA).all()
+    assert set(rows.index[rows["p_beyond_others"] <= ALPHA]) == named
+    assert (rows.loc[list(named), "beyond_high"] < 0).all()
+    assert (rows["ci_high"] < 0).all()
 
 
 def test_what_cannot_be_told_apart_goes_to_the_face():
     rows = rows_for((0, 0.5, 0), correlation=1)
-    assert set(rows.index[rows["p_value"] <= ALPHA]) == {"face family", "face", "all_semantic"}
+    assert set(rows.index[rows["p_beyond_others"] <= ALPHA]) == {"face family", "face", "all_semantic"}
 
 
 def test_alike_groups_differ_in_nothing():

@@ -45,6 +45,9 @@ def faulty(tmp_path_factory):
     later = people[people["participant"] == "child-002"].assign(visit="second", age_years=6.5)
     people, gaze = pd.concat([people.assign(visit="first"), later]), pd.concat([gaze.assign(visit="first"), again])
     write_study(folder, people, gaze, [CLIP | {"regions": [{"name": "<b>right</b>", "rectangle": [0.5, 0, 0.5, 1]}]}])
+    (folder / "out" / "figures").mkdir(parents=True)
+    for name in ("measures-stale.svg", "mine.svg"):
+        (folder / "out" / "figures" / name).write_text("<svg/>")
     return asd_vam.measures(folder, folder / "out", gaze=True, jobs=1), folder / "out"
 
 
@@ -150,11 +153,29 @@ def test_fixation_reports_stay_fixation_reports(tmp_path):
     assert list(values_of(found, "fixation_duration_ms")) == pytest.approx([350, 350])
 
 
+def test_each_figure_is_an_svg_with_words_and_a_stale_one_is_set_aside(faulty):
+    figures = faulty[1] / "figures"
+    names = {path.stem.removeprefix("measures-") for path in figures.iterdir()}
+    assert names >= {"differences-asd-td", "sites-asd", "relations-asd", "moments", "time-course-clip", "reliability"}
+    assert "Share of gaze on &lt;b&gt;right&lt;/b&gt;</text>" in (figures / "measures-sites-asd.svg").read_text()
+    assert [path.name for path in figures.glob("earlier/*/*")] == ["measures-stale.svg"]
+    assert (figures / "mine.svg").exists()
+
+
+def test_each_persons_course_makes_up_the_groups(faulty):
+    found, out = faulty
+    rows = pd.read_csv(out / "time_courses_by_person.csv").merge(found.people).query("in_group_statistics")
+    means = rows.groupby(["group", "measure", "time_ms"])["value"].mean()
+    expected = found.time_courses.set_index(["group", "measure", "time_ms"])["mean"].dropna().sort_index()
+    np.testing.assert_allclose(means, expected, atol=1e-4)
+    assert len(asd_vam.time_course_figure(found, "clip", "child-001").axes[0].lines) == 3
+
+
 def test_the_report_names_who_was_turned_away_and_what_differs(faulty):
     found, out = faulty
     text = " ".join(page_texts(out / "measures.pdf"))
     assert "Turned away: child-001" in text
-    assert "<b>right</b>: share" in text.partition("after Holm's correction")[2].partition("To the right")[0]
+    assert "Share of gaze on <b>right</b>" in text.partition("after Holm's correction")[2].partition("To the right")[0]
     right = found.time_courses[found.time_courses["measure"] == "share"].groupby("group")["mean"].mean()
     assert right.to_dict() == pytest.approx({"TD": 0.12, "ASD": 0.6}, abs=0.07)
     assert set(found.reliability["measure"]) >= {"share", "tracking_ratio", "saccades_per_s"}
@@ -176,6 +197,22 @@ def test_eyes_and_mouth_need_an_accuracy_that_tells_them_apart(tmp_path, monkeyp
     assert set(shown["participant"]) == ({"checked"} if is_shown else set())
     assert list(measured.people["eyes_and_mouth_missing"].isna()) == [is_shown, False]
     assert is_shown or "eyes" not in set(measured.time_courses["region"])
+
+
+def test_without_targets_eyes_and_mouth_are_marked_as_uncorrected(tmp_path, monkeypatch):
+    eyes, mouth = np.zeros((2, 1, 50, 88), np.float16)
+    eyes[:, 5:15], mouth[:, 32:48] = 1, 1
+    found = StimulusFeatures(None, None, (), (), np.zeros((1, 50, 88, 0)), (), {"eyes": eyes, "mouth": mouth}, ())
+    monkeypatch.setattr("asd_vam.training.experiment.study_features", lambda *_: [found])
+    people = pd.DataFrame({"participant": ["first", "second"], "group": ["TD", "ASD"]})
+    gaze = pd.concat(dots_gaze(participant, "face") for participant in people["participant"])
+    measured = asd_vam.measures(write_study(tmp_path, people, gaze, [{"name": "face", "duration_ms": 5000}]), jobs=1)
+    shares = measured.table.query("measure == 'share'").groupby("region")["value"].mean()
+    assert shares.dropna().to_dict() == pytest.approx({"eyes_uncorrected": 0.4, "mouth_uncorrected": 0.4}, abs=0.03)
+    # A quarter of 0.6 of a screen that is 25.8° high.
+    bearable_deg = measured.differences.dropna(subset="bearable_error_deg")["bearable_error_deg"]
+    assert list(bearable_deg) == pytest.approx([3.87] * 8, abs=0.01)
+    assert "error of 3.9°" in measured.cautions[0]
 
 
 def test_the_corrected_gaze_never_replaces_the_recordings(tmp_path):

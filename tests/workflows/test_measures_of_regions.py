@@ -4,6 +4,7 @@ import pytest
 from PIL import Image, ImageDraw
 
 import asd_vam
+from asd_vam.core.errors import InputError
 from asd_vam.core.settings import Settings
 from asd_vam.study.study import read_study
 from asd_vam.training.timelines import study_features
@@ -76,3 +77,26 @@ def test_a_mask_and_a_region_of_the_same_shape_agree_as_measures_and_as_features
 def test_check_names_a_faulty_region(tmp_path):
     problems = asd_vam.check(study_of(tmp_path, regions=[{"name": "toy", "rectangle": [9, 9, 50, 50]}])).problems
     assert any(problem.level == "error" and "region 'toy'" in str(problem) for problem in problems)
+
+
+def test_a_window_is_measured_from_its_own_start_and_its_stretches_are_joined(tmp_path):
+    spans = [("early", 200, 1000), ("twice", 0, 700), ("twice", 1900, 2200)]
+    windows = [{"name": name, "start_ms": start_ms, "end_ms": end_ms} for name, start_ms, end_ms in spans]
+    table = asd_vam.measures(study_of(tmp_path, regions=[TOY], windows=windows), jobs=1).table
+    values = table.query("stimulus == 'all' and region == 'toy'").pivot_table("value", "window", "measure")
+    assert values.loc["early"].to_dict() == pytest.approx(
+        {"share": 4 / 7, "dwell_ms": 400, "visits": 1, "first_look_ms": 300}, rel=0.05
+    )
+    assert values.loc["twice"].to_dict() == pytest.approx(
+        {"share": 4 / 9, "dwell_ms": 400, "visits": 2, "first_look_ms": 300}, rel=0.05
+    )
+
+
+@pytest.mark.parametrize(
+    ("spans", "problem"),
+    [([(1, 2.5)], "at least 100 ms"), ([(0, 900), (800, 1500)], "overlap at 800"), ([(3000, 4000)], "after the end")],
+)
+def test_a_window_that_cannot_be_meant_is_refused(tmp_path, spans, problem):
+    windows = [{"name": "talk", "start_ms": start_ms, "end_ms": end_ms} for start_ms, end_ms in spans]
+    with pytest.raises(InputError, match=problem):
+        asd_vam.measures(study_of(tmp_path, windows=windows), jobs=1)

@@ -21,7 +21,7 @@ def anonymous_study(picture_study, tmp_path_factory):
 
 
 def differing_features(ranked):
-    return set(ranked.differences.query("differs and kind == 'feature'")["feature"])
+    return set(ranked.differences.query("differs_beyond_others and kind == 'feature'")["feature"])
 
 
 def test_importance_names_the_planted_difference(picture_study, tmp_path):
@@ -34,14 +34,16 @@ def test_importance_names_the_planted_difference(picture_study, tmp_path):
     assert list(table.columns[:6]) == ["feature", "level", "group", "importance", "ci_low", "ci_high"]
     assert table.query("kind == 'feature' and group == 'TD'")["feature"].iloc[0] == "red"
     assert {"all_pixel", "all_object"} < set(table["feature"])
-    assert list(ranked.differences.query("differs and kind == 'family'")["feature"]) == ["colour family"]
+    assert list(ranked.differences.query("differs_beyond_others and kind == 'family'")["feature"]) == ["colour family"]
     typical = table.query("group == 'TD'").set_index("feature")
     assert typical.index[0] == "colour family"
     # Green is alike in the discs and the ground, but the green disc is never looked at.
     assert typical.loc["red", "alone"] > 0.85 > 0.6 > typical.loc["green", "alone"]
     assert (table["ci_low"] <= table["importance"]).all()
     text = " ".join(" ".join(page_texts(tmp_path / "importance.pdf")).split())
-    assert "These differ" in text
+    assert text.index("The groups differ in: colour (p < 0.001)") < text.index("Also beyond what the other")
+    assert set(table.query("feature == 'blue'")["finding"]) == {"differs, also beyond other families"}
+    assert "colour</text>" in (tmp_path / "figures" / "importance-differences.svg").read_text()
     assert "could be the cause instead: texture, motion, scene, body, face, face parts." in text
     assert "From 12 TD and 12 ASD people" in text
     assert "<svg" in (tmp_path / "importance.svg").read_text()
@@ -59,7 +61,7 @@ def test_groups_from_different_sites_are_not_said_to_be_alike(picture_study, tmp
         study / "participants.csv", index=False
     )
     ranked = asd_vam.importance(study, tmp_path, folds=3, **QUICK_FOREST)
-    assert ranked.differences[["p_value", "p_alone"]].isna().all(axis=None)
+    assert ranked.differences[["p_value", "p_beyond_others"]].isna().all(axis=None)
     assert "could not be tested" in page_texts(tmp_path / "importance.pdf")[0]
 
 

@@ -24,8 +24,8 @@ def write_cohort_report(path: Path, description: CohortDescription) -> None:
         ),
     ]
     for name, condition in description.subgroups.items():
-        own = description.table[description.table["subgroup"] == name]
-        rows = [_row(str(measure), some, labels) for measure, some in own.groupby("measure", sort=False)]
+        subgroup = description.table[description.table["subgroup"] == name]
+        rows = [_row(str(measure), some, labels) for measure, some in subgroup.groupby("measure", sort=False)]
         story.append(heading(f"Subgroup {name}: {condition or 'everyone'}"))
         story.append(table(["Measure", *labels, "Test", "p"], rows, [2.2, *[2.6] * len(labels), 1.5, 0.8]))
     write_pdf(path, story, title=f"Cohort: {description.name}", marks=description.marks)

@@ -16,6 +16,10 @@ def p_text(p_value: Any) -> str | None:
     return None if pd.isna(p_value) else "< 0.001" if p_value < 0.001 else f"{p_value:.3f}"
 
 
+def p_said(p_value: Any) -> str:
+    return f"p = {p_text(p_value)}".replace("= <", "<")
+
+
 def people_text(people: Mapping[str, int]) -> str:
     counts = " and ".join(f"{count} {group}" for group, count in people.items())
     return f"From {counts} people, each at their first visit. Recordings that fail the checks are left out."

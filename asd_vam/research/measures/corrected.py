@@ -18,11 +18,11 @@ from asd_vam.study.setup import Setup
 
 def corrected_showings(recordings: Sequence[tuple[Recording, Setup]], gaze: Gaze) -> tuple[PlacedShowing, ...]:
     """In the order shown. One that does not count takes the correction of the moment when the one before it ended."""
-    rounds = [(one, calibrate(one, one.points)) for one in (gaze, *gaze.repeats)]
+    rounds = [(viewing, calibrate(viewing, viewing.points)) for viewing in (gaze, *gaze.repeats)]
     counted = {
         placed.showing: (calibration, began_ms)
-        for one, calibration in reversed(rounds)
-        for placed, began_ms in zip(one.showings, one.began_ms, strict=True)
+        for viewing, calibration in reversed(rounds)
+        for placed, began_ms in zip(viewing.showings, viewing.began_ms, strict=True)
     }
     calibration, clock_ms, corrected = rounds[0][1], np.zeros(1), []
     for placed in place_showings(recordings, gaze.atlas.timelines):
@@ -48,8 +48,8 @@ def _corrected(placed: PlacedShowing, error: PositionError, clock_ms: Floats) ->
 
 def gaze_table(people: Sequence[tuple[Participant, Sequence[PlacedShowing]]]) -> pd.DataFrame:
     """A plain gaze table. `showing` numbers one person's showings in the order seen."""
-    owned = [(person, number, placed) for person, own in people for number, placed in enumerate(own, 1)]
-    showings = [placed.showing for _, _, placed in owned]
+    numbered = [(person, number, placed) for person, shown in people for number, placed in enumerate(shown, 1)]
+    showings = [placed.showing for _, _, placed in numbered]
     lengths = [len(showing.time_ms) for showing in showings]
 
     def labels(values: Sequence[str | None]) -> pd.Series:
@@ -61,11 +61,11 @@ def gaze_table(people: Sequence[tuple[Participant, Sequence[PlacedShowing]]]) ->
         return np.where((rounded := values.round(decimals)) == 0, values, rounded)
 
     columns = {
-        "participant": labels([person.id for person, _, _ in owned]),
-        "group": labels([person.group for person, _, _ in owned]),
-        "visit": labels([person.visit for person, _, _ in owned]),
-        "stimulus": labels([placed.timeline.name for _, _, placed in owned]),
-        "showing": np.repeat(np.array([number for _, number, _ in owned], np.int32), lengths),
+        "participant": labels([person.id for person, _, _ in numbered]),
+        "group": labels([person.group for person, _, _ in numbered]),
+        "visit": labels([person.visit for person, _, _ in numbered]),
+        "stimulus": labels([placed.timeline.name for _, _, placed in numbered]),
+        "showing": np.repeat(np.array([number for _, number, _ in numbered], np.int32), lengths),
         "time_ms": numbers("time_ms", 3),
         "x_px": numbers("x_px", 2),
         "y_px": numbers("y_px", 2),

@@ -17,14 +17,14 @@ STIMULI_TO_ALTERNATE = 6
 def on_stimuli(gaze: Gaze, stimuli: Collection[int]) -> Gaze:
     return replace(
         gaze,
-        showings=tuple(one for one in gaze.showings if one.stimulus in stimuli),
+        showings=tuple(placed for placed in gaze.showings if placed.stimulus in stimuli),
         points=gaze.points[np.isin(gaze.points.stimulus, list(stimuli))],
         repeats=(),
     )
 
 
 def alternate_stimuli(gaze: Gaze) -> list[Gaze]:
-    stimuli = sorted(one.stimulus for one in gaze.voting)
+    stimuli = sorted(placed.stimulus for placed in gaze.voting)
     return [on_stimuli(gaze, stimuli[half::2]) for half in (0, 1)]
 
 
@@ -36,7 +36,7 @@ def alternate_blocks(gaze: Gaze) -> list[Gaze]:
     return [
         replace(
             gaze,
-            showings=tuple(_closed_up(one, half) for one in gaze.showings),
+            showings=tuple(_closed_up(placed, half) for placed in gaze.showings),
             points=points[block % 2 == half],
             repeats=(),
         )
@@ -65,7 +65,7 @@ def _closed_up(placed: PlacedShowing, half: int) -> PlacedShowing:
         eyes_px=None,
     )
     targets = tuple(
-        one.model_copy(update={"start_ms": float(kept_ms(one.start_ms)), "end_ms": float(kept_ms(one.end_ms))})
-        for one in placed.timeline.targets
+        target.model_copy(update={"start_ms": float(kept_ms(target.start_ms)), "end_ms": float(kept_ms(target.end_ms))})
+        for target in placed.timeline.targets
     )
     return replace(placed, showing=showing, timeline=placed.timeline.model_copy(update={"targets": targets}))

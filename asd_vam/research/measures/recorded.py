@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
+from itertools import product
 
 import numpy as np
 
@@ -11,31 +11,22 @@ from asd_vam.core.language import Message
 from asd_vam.core.records import Floats
 from asd_vam.gaze.gaze import Gaze, gaze_on
 from asd_vam.gaze.maps import Maps
+from asd_vam.gaze.points import Points
 from asd_vam.gaze.showings import PlacedShowing
 from asd_vam.quality.quality import Quality
-from asd_vam.quality.shares import FACE_PARTS, doubted_regions, face_parts_doubt
+from asd_vam.quality.shares import ERROR_SHARE, FACE_PARTS, doubted_regions, eyes_to_mouth_deg, face_parts_doubt
 from asd_vam.research.measures.halves import STIMULI_TO_ALTERNATE, alternate_blocks, alternate_stimuli, on_stimuli
-from asd_vam.research.measures.looks import FIRST_LOOK, SHARE, Looking, looking, region_measures
+from asd_vam.research.measures.looks import Looking, looking, region_measures
+from asd_vam.research.measures.quantity import ALL_STIMULI, DISTANCE, FIRST_LOOK, SHARE, Quantity, Values
 from asd_vam.research.measures.regions import StudyRegions
 from asd_vam.scoring.measures import MEASURES, from_typical_deg, measure
 from asd_vam.study.participant import Participant
 
-ALL_STIMULI = "all"
-DISTANCE = "distance_from_typical_deg"
 # A screening report withholds such shares, and its sentences say so. Here they are kept.
 _DOUBTS = {
     "shares_maybe_off": "The gaze lies about {offset_deg:.1f}° beside other viewers', perhaps by the tracker's error.",
     "shares_out_of_step": "The gaze is up to {delay_s:.1f} s out of step with other viewers'.",
 }
-
-
-class Quantity(NamedTuple):
-    stimulus: str
-    measure: str
-    region: str | None = None
-
-
-Values = dict[Quantity, float | None]
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,13 +48,13 @@ class Recorded:
         values |= {Quantity(ALL_STIMULI, name): value for name, value in self._of_the_recording().items()}
         for gaze in self._by_stimulus:
             values |= self._measured(gaze.showings[0].timeline.name, gaze)
-        return values
+        return values | self._in_windows()
 
     def halves(self) -> list[Values]:
         """What the groups are compared on, from each half of the gaze."""
         by_stimulus = self.gaze.atlas.votes.sum() >= STIMULI_TO_ALTERNATE
         scopes = [(ALL_STIMULI, self.gaze, by_stimulus)]
-        scopes += [(one.showings[0].timeline.name, one, False) for one in self._unscored]
+        scopes += [(gaze.showings[0].timeline.name, gaze, False) for gaze in self._unscored]
         halves: list[Values] = [{}, {}]
         for stimulus, gaze, is_whole in scopes:
             for values, half in zip(halves, (alternate_stimuli if is_whole else alternate_blocks)(gaze), strict=True):
@@ -84,6 +75,18 @@ class Recorded:
             distance_deg = from_typical_deg(gaze, self._maps_for(gaze))
             yield Quantity(name, DISTANCE), points.time_ms + reaction_ms, points.weight_ms, distance_deg
 
+    def places(self) -> Iterator[tuple[str, Floats, Points]]:
+        """For each stimulus, the points that count, and their times from the onset."""
+        for gaze in self._by_stimulus:
+            timeline, points = gaze.showings[0].timeline, gaze.placed[0]
+            yield timeline.name, points.time_ms + timeline.reaction_ms, points
+
+    @property
+    def bearable_error_deg(self) -> float | None:
+        """The tracker's error up to which the eyes can be told from the mouth."""
+        distances_deg = filter(None, map(eyes_to_mouth_deg, (self.gaze, *self._unscored)))
+        return next((ERROR_SHARE * distance_deg for distance_deg in distances_deg), None)
+
     @property
     def face_parts_doubt(self) -> Message | None:
         return next(filter(None, self._face_parts_doubts.values()), None)
@@ -99,16 +102,16 @@ class Recorded:
     def _unscored(self) -> list[Gaze]:
         setups = dict(self.participant.recordings)
         recordings = [
-            (replace(one.recording, showings=(one.showing,)), setups[one.recording])
-            for one in self.corrected
-            if not one.timeline.votes
+            (replace(placed.recording, showings=(placed.showing,)), setups[placed.recording])
+            for placed in self.corrected
+            if not placed.timeline.votes
         ]
         gaze = gaze_on(self.regions.atlas, recordings, self.gaze.fixation_filter)
-        return [on_stimuli(gaze, [one.stimulus]) for one in gaze.showings] if gaze else []
+        return [on_stimuli(gaze, [placed.stimulus]) for placed in gaze.showings] if gaze else []
 
     @cached_property
     def _by_stimulus(self) -> list[Gaze]:
-        scored = [on_stimuli(self.gaze, [one.stimulus]) for one in self.gaze.voting]
+        scored = [on_stimuli(self.gaze, [placed.stimulus]) for placed in self.gaze.voting]
         return sorted([*scored, *self._unscored], key=lambda gaze: gaze.showings[0].stimulus)
 
     @cached_property
@@ -131,13 +134,39 @@ class Recorded:
                 lookings.setdefault(region, []).append(looking(points, covered, placed.timeline.reaction_ms))
         values = {
             Quantity(stimulus, name, region): value
-            for region, own in lookings.items()
-            for name, value in region_measures(own).items()
+            for region, showings in lookings.items()
+            for name, value in region_measures(showings).items()
         }
         for name, value in measure(gaze, self._maps_for(gaze)).items():
             if (shared := MEASURES[name].region) is None or shared in lookings:
                 values[Quantity(stimulus, SHARE if shared else name, shared)] = value
         return values | {key: None for key in values if key.region in self._withheld(stimulus)}
+
+    def _in_windows(self) -> Values:
+        """Each stretch counts as a showing. `all` joins those of one name over the stimuli that vote."""
+        lookings: dict[Quantity, list[Looking]] = {}
+        distances: dict[Quantity, Floats] = {}
+        for gaze in self._by_stimulus:
+            (placed,), points, counted = gaze.showings, gaze.points, gaze.placed[0]
+            if not (windows := self.regions.windows[placed.stimulus]):
+                continue
+            name, reaction_ms = placed.timeline.name, placed.timeline.reaction_ms
+            under, distance_deg = self.regions.under(placed, points), from_typical_deg(gaze, self._maps_for(gaze))
+            for window, stimulus in product(windows, [name] if gaze in self._unscored else [ALL_STIMULI, name]):
+                start_ms, end_ms = window.start_ms - reaction_ms, window.end_ms - reaction_ms
+                during = (points.time_ms >= start_ms) & (points.time_ms < end_ms)
+                for region, covered in under.items():
+                    looks = looking(points[during], covered[during], -start_ms)
+                    lookings.setdefault(Quantity(stimulus, SHARE, region, window.name), []).append(looks)
+                known = (counted.time_ms >= start_ms) & (counted.time_ms < end_ms) & np.isfinite(distance_deg)
+                weight_ms, key = counted.weight_ms[known], Quantity(stimulus, DISTANCE, None, window.name)
+                distances[key] = distances.get(key, 0) + np.array([weight_ms @ distance_deg[known], weight_ms.sum()])
+        values: Values = {
+            key._replace(measure=name): None if key.region in self._withheld(key.stimulus) else value
+            for key, stretches in lookings.items()
+            for name, value in region_measures(stretches).items()
+        }
+        return values | {key: total / gaze_ms if gaze_ms else None for key, (total, gaze_ms) in distances.items()}
 
     def _of_the_recording(self) -> dict[str, float | None]:
         gaze, calibration, passes = self.gaze, self.quality.calibration, self.quality.passes

@@ -6,21 +6,24 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from asd_vam.core.errors import listing
+from asd_vam.core.errors import InputError, listing
 from asd_vam.core.geometry import Rect
 from asd_vam.core.records import Floats
 from asd_vam.features.records import StimulusFeatures
 from asd_vam.gaze.atlas import Atlas
 from asd_vam.gaze.points import Points
 from asd_vam.gaze.showings import PlacedShowing
+from asd_vam.quality.shares import FACE_PARTS
 from asd_vam.stimuli.drawing import Drawing
 from asd_vam.study.participant import Participant
 from asd_vam.study.placement import media_on_screen
-from asd_vam.study.study import Stimulus
+from asd_vam.study.study import Stimulus, Window
 from asd_vam.training.drawings import study_drawings
 from asd_vam.training.experiment import Experiment
 from asd_vam.training.timelines import study_features, study_timelines
 
+# Region -> the one that it repeats, in a study whose gaze no target corrects. The name carries the mark.
+UNCORRECTED = {f"{name}_uncorrected": name for name in FACE_PARTS}
 _log = logging.getLogger(__name__)
 
 
@@ -29,14 +32,17 @@ class StudyRegions:
     atlas: Atlas
     """With the study's masks beside what was found. Here a stimulus that is never scored counts too, and whole."""
     drawings: Sequence[Sequence[Drawing]]
+    windows: Sequence[Sequence[Window]]
+    frames_jpeg: Sequence[Sequence[bytes]]
+    """For each segment; none for a stimulus without a file."""
 
     def under(self, placed: PlacedShowing, points: Points) -> dict[str, Floats]:
         """Region -> 0..1 at each of one showing's points; NaN at a point that does not count."""
         counted, segment = points.placed(self.atlas)
         at = np.searchsorted(points.clock_ms, counted.clock_ms)
         covered = {name: np.full(len(points), np.nan) for name in self.atlas.regions[placed.stimulus]}
-        for name, own in covered.items():
-            own[at] = self.atlas.in_region(name, segment, counted.x, counted.y)
+        for name, shares in covered.items():
+            shares[at] = self.atlas.in_region(name, segment, counted.x, counted.y)
         return self._drawn_under(placed, points) | covered
 
     def _drawn_under(self, placed: PlacedShowing, points: Points) -> dict[str, Floats]:
@@ -69,10 +75,26 @@ def study_regions(experiment: Experiment, participants: Sequence[Participant], j
     )
     unscored = [whole for item, whole in zip(study.stimuli, opened, strict=True) if not item.votes]
     more = iter(study_features(study.model_copy(update={"stimuli": unscored}), settings, jobs))
-    features = [own if item.votes else next(more) for item, own in zip(study.stimuli, experiment.stimuli, strict=True)]
+    features = [
+        found if item.votes else next(more) for item, found in zip(study.stimuli, experiment.stimuli, strict=True)
+    ]
     whole = study.model_copy(update={"stimuli": opened})
     timelines = study_timelines(whole, participants, features, settings.reaction_ms)
-    return StudyRegions(Atlas(timelines, list(map(_masks, study.stimuli, features))), study_drawings(study))
+    for item, timeline in zip(study.stimuli, timelines, strict=True):
+        if late := [window for window in item.windows if window.start_ms >= timeline.duration_ms]:
+            raise InputError(
+                f"{study.path}: the window '{late[0].name}' starts at {late[0].start_ms:.0f} ms, after the end of "
+                f"'{item.name}' ({timeline.duration_ms:.0f} ms). Give times from the stimulus's own start."
+            )
+    masks = list(map(_masks, study.stimuli, features))
+    if not any(item.targets for item in study.stimuli):
+        masks = [
+            found | {marked: found[name] for marked, name in UNCORRECTED.items() if name in found} for found in masks
+        ]
+    frames_jpeg = [found.frames_jpeg if found else () for found in features]
+    return StudyRegions(
+        Atlas(timelines, masks), study_drawings(study), [item.windows for item in study.stimuli], frames_jpeg
+    )
 
 
 def _masks(item: Stimulus, features: StimulusFeatures | None) -> dict[str, Floats]:
