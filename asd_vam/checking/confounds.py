@@ -46,7 +46,7 @@ def check_confounds(
         return [], []
     saw = np.zeros((len(viewers), len(timelines)))
     for row, viewer in enumerate(viewers):
-        saw[row, [one.stimulus for one in viewer.gaze.showings]] = 1
+        saw[row, [showing.stimulus for showing in viewer.gaze.showings]] = 1
     found = list(_measure_predictors(viewers, is_case))
     if (saw != saw[0]).any():
         found.append((_predictor("choice of stimuli", _by_stimuli(saw), is_case), "Show everyone the same stimuli."))

@@ -68,7 +68,7 @@ def check_viewers(
 
 
 def _hide_people(problems: Sequence[Problem], participants: Sequence[Participant]) -> bool:
-    return any(problem.level == "error" for problem in problems) or not all(one.group for one in participants)
+    return any(problem.level == "error" for problem in problems) or not all(row.group for row in participants)
 
 
 def _quality(person: Participant, gaze: Gaze, verdict: Verdict | None) -> PersonQuality:
@@ -108,7 +108,7 @@ def _remarks_on_showings(
     def is_cut_short(viewer: Checked) -> bool:
         # A table of fixations ends with its last one, which says nothing of the stimulus.
         return viewer.quality.tracking_ratio is not None and any(
-            one.shown_ms < _CUT_SHORT_SHARE * one.timeline.duration_ms for one in viewer.gaze.voting
+            showing.shown_ms < _CUT_SHORT_SHARE * showing.timeline.duration_ms for showing in viewer.gaze.voting
         )
 
     def is_repeated(viewer: Checked) -> bool:

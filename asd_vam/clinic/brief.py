@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 from asd_vam.core.language import Language, translate
 from asd_vam.model.model import ModelInfo
+from asd_vam.reports.child.clinic import Clinic
 from asd_vam.reports.child.summary import summarise
 from asd_vam.reports.child.verdict import band_of, reading_of
-from asd_vam.reports.clinic import Clinic
 from asd_vam.screening.result import INCONCLUSIVE, Result
 
 

@@ -12,7 +12,7 @@ from asd_vam.core.locales import LANGUAGES, Language, find_language
 from asd_vam.core.records import Record
 from asd_vam.core.text import folded
 from asd_vam.core.yaml_files import as_record, read_yaml, yaml_text
-from asd_vam.reports.clinic import Clinic
+from asd_vam.reports.child.clinic import Clinic
 from asd_vam.reports.pdf.page import Paper
 
 # What the first page has room for.

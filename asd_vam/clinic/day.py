@@ -19,7 +19,7 @@ from asd_vam.core.errors import CodedError, InputError
 from asd_vam.core.language import Language
 from asd_vam.model.model import Model
 from asd_vam.recordings.recording import Recording
-from asd_vam.reports.clinic import Clinic
+from asd_vam.reports.child.clinic import Clinic
 from asd_vam.screening.result import Child, Result
 from asd_vam.screening.screen import choose_setup
 from asd_vam.study.duplicates import MixUp

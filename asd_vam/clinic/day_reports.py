@@ -15,8 +15,8 @@ from asd_vam.clinic.screenings import logged_fault
 from asd_vam.core.errors import CodedError, InputError
 from asd_vam.core.language import Language
 from asd_vam.model.model import Model
+from asd_vam.reports.child.clinic import Clinic
 from asd_vam.reports.child.screening_report import render_report
-from asd_vam.reports.clinic import Clinic
 from asd_vam.screening.result import INCONCLUSIVE, Result
 
 

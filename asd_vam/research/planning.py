@@ -62,7 +62,7 @@ def plan_study(assumed: Assumptions, cases: int | None) -> Plan:
     needed = [_cases_needed(assumed, figure) for figure in figures]
     cases = cases or max(needed)
     rows = []
-    for figure, own in zip(figures, needed, strict=True):
+    for figure, cases_needed in zip(figures, needed, strict=True):
         intervals, wanted = _intervals(assumed, figure, cases), getattr(assumed, f"{figure}_width")
         low, high = np.median(intervals, axis=0)
         rows.append(
@@ -70,8 +70,8 @@ def plan_study(assumed: Assumptions, cases: int | None) -> Plan:
                 "figure": figure,
                 "expected": getattr(assumed, figure),
                 "wanted_width": wanted,
-                "cases_needed": own,
-                "references_needed": assumed.references(own),
+                "cases_needed": cases_needed,
+                "references_needed": assumed.references(cases_needed),
                 "ci_low": low,
                 "ci_high": high,
                 "chance": np.mean(np.diff(intervals) <= wanted),

@@ -14,9 +14,9 @@ from asd_vam.core.errors import listing
 from asd_vam.core.language import Language, Message, catalogue, format_day, translate
 from asd_vam.core.text import folded
 from asd_vam.model.anonymity import anonymised
+from asd_vam.reports.card.sections import rare_sexes
 from asd_vam.reports.child.summary import model_code, model_label
-from asd_vam.reports.sections import rare_sexes
-from asd_vam.reports.wording import Wording
+from asd_vam.reports.pdf.wording import Wording
 from asd_vam.web.guards import MAX_UPLOAD_MB
 
 

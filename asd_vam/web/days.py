@@ -18,7 +18,7 @@ from asd_vam.clinic.day_folder import DayFolder
 from asd_vam.clinic.model_folder import list_models, offered_model
 from asd_vam.clinic.screenings import logged_fault
 from asd_vam.core.errors import CodedError
-from asd_vam.reports.clinic import Clinic
+from asd_vam.reports.child.clinic import Clinic
 
 # A browser cannot say whether its page is being closed or reloaded.
 AFTER_LEAVING_S = 120

@@ -8,16 +8,16 @@ from flask import render_template
 from PIL import Image
 
 from asd_vam.model.model import Model, ModelStimulus
+from asd_vam.reports.card.score_chart import score_chart
+from asd_vam.reports.child.clinic import Clinic
 from asd_vam.reports.child.evidence import picture_titles, segment_time
 from asd_vam.reports.child.first_page import identity_fields
 from asd_vam.reports.child.map_pictures import as_jpeg, segment_pictures
 from asd_vam.reports.child.meaning import hundred_people
 from asd_vam.reports.child.summary import summarise
-from asd_vam.reports.clinic import Clinic
 from asd_vam.reports.pdf.page import mark_sentence
 from asd_vam.reports.pdf.sketch import Sketch
-from asd_vam.reports.score_chart import score_chart
-from asd_vam.reports.wording import Wording
+from asd_vam.reports.pdf.wording import Wording
 from asd_vam.screening.result import INCONCLUSIVE, Result, SegmentVote
 
 _CHART_WIDTH, _DOTS_WIDTH = 500, 200

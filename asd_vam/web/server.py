@@ -19,7 +19,7 @@ from asd_vam.core.errors import CodedError, EntryProblems
 from asd_vam.core.language import Language, message
 from asd_vam.live.desk import Desk
 from asd_vam.live.station import Station
-from asd_vam.reports.clinic import Clinic
+from asd_vam.reports.child.clinic import Clinic
 from asd_vam.web.app import create_app, guarded_app
 from asd_vam.web.days import Days
 from asd_vam.web.guards import MAX_REQUEST_BYTES

@@ -57,7 +57,7 @@ def check(study: Path | str, out: Path | str | None = None) -> StudyCheck:
         ages=group_ages(described, table),
     )
     if out is not None:
-        from asd_vam.reports.study_check import write_study_check
+        from asd_vam.reports.study.check import write_study_check
 
         _write_quality(found, Path(out) / "quality.csv")
         write_study_check(found, panels(described, viewers, timelines), Path(out) / "check.pdf")

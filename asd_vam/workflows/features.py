@@ -13,9 +13,8 @@ from asd_vam.features.analysis import analyse
 from asd_vam.features.description import FACE_COLUMNS, face_boxes, feature_summary
 from asd_vam.features.extract import extract_features
 from asd_vam.features.records import StimulusFeatures
-from asd_vam.reports.contact_sheet import telling_segment, write_contact_sheet
-from asd_vam.reports.overlay_frames import overlay_frames
-from asd_vam.reports.overlay_video import overlay_size, write_overlay_picture, write_overlay_video
+from asd_vam.reports.study.contact_sheet import telling_segment, write_contact_sheet
+from asd_vam.reports.study.overlay_video import overlay_frames, overlay_size, write_overlay_picture, write_overlay_video
 from asd_vam.stimuli.media import Source, probe
 
 

@@ -12,8 +12,8 @@ from asd_vam.core.errors import CodedError, InputError, listing
 from asd_vam.core.files import check_writable
 from asd_vam.live.trackers.catalogue import BUILT_IN, driver_of
 from asd_vam.model.file import load_model, save_model
+from asd_vam.reports.card.kit_guide import write_kit_guide
 from asd_vam.reports.card.model_card import write_model_card
-from asd_vam.reports.kit_guide import write_kit_guide
 
 CARD, GUIDE = "model-card.pdf", "guide.pdf"
 

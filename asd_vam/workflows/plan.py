@@ -44,7 +44,7 @@ def plan(
         "auc": auc,
         "sensitivity": sensitivity,
         "specificity": specificity,
-        **{name: width if own is None else own for name, own in widths.items()},
+        **{name: width if given is None else given for name, given in widths.items()},
         "inconclusive_cases": inconclusive_cases,
         "inconclusive_references": inconclusive_references,
         "references_per_case": references_per_case,

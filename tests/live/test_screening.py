@@ -14,8 +14,8 @@ import asd_vam
 from asd_vam.clinic.day_folder import DayFolder
 from asd_vam.clinic.screening_desk import ScreeningDesk
 from asd_vam.model.file import save_model
+from asd_vam.reports.child.clinic import Clinic
 from asd_vam.reports.child.map_pictures import as_jpeg
-from asd_vam.reports.clinic import Clinic
 from asd_vam.screening.screen import screen_person
 from asd_vam.stimuli.records import Media
 from asd_vam.study.cohort import enrol

@@ -3,12 +3,12 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from asd_vam.model.validation import Baseline
+from asd_vam.reports.card.cautions import baseline_verdict, uneven_rates
 from asd_vam.reports.card.validation_plots import ratio_bands, roc_points
-from asd_vam.reports.cautions import baseline_verdict, uneven_rates
 from asd_vam.reports.child.likelihood_ratio import LikelihoodRatio
 from asd_vam.reports.child.map_pictures import segment_pictures
 from asd_vam.reports.child.meaning import case_share, of_thousand
-from asd_vam.reports.wording import Wording
+from asd_vam.reports.pdf.wording import Wording
 from asd_vam.scoring.likelihood_ratio import fit_ratio_line
 from tests.reports.records import TD_AND_ASD, make_cohort, make_model, make_validation
 

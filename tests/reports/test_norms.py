@@ -7,12 +7,12 @@ import pytest
 from asd_vam.clinic.brief import for_console, for_list
 from asd_vam.core.language import LANGUAGES
 from asd_vam.reports.card.centiles import centile_text
+from asd_vam.reports.card.kit_guide import write_kit_guide
 from asd_vam.reports.card.model_card import write_model_card
+from asd_vam.reports.child.clinic import Clinic
 from asd_vam.reports.child.evidence import telling_moments
 from asd_vam.reports.child.summary import summarise
-from asd_vam.reports.clinic import Clinic
-from asd_vam.reports.kit_guide import write_kit_guide
-from asd_vam.reports.wording import Wording
+from asd_vam.reports.pdf.wording import Wording
 from asd_vam.scoring.scorer import Norm
 from asd_vam.screening.result import Child
 from asd_vam.study.setup import Groups

@@ -8,13 +8,13 @@ from flask import Flask
 
 import asd_vam.web
 from asd_vam.core.language import LANGUAGES, message
-from asd_vam.reports import sections
+from asd_vam.reports.card import sections
+from asd_vam.reports.child.clinic import Clinic
 from asd_vam.reports.child.likelihood_ratio import LikelihoodRatio, ratio_with_interval
 from asd_vam.reports.child.meaning import ratio_against_others
 from asd_vam.reports.child.screening_report import render_report
 from asd_vam.reports.child.summary import summarise
-from asd_vam.reports.clinic import Clinic
-from asd_vam.reports.wording import Wording
+from asd_vam.reports.pdf.wording import Wording
 from asd_vam.study.setup import Groups
 from asd_vam.web.result_view import whole_result
 from tests.pdfs import page_texts

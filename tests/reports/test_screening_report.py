@@ -8,9 +8,9 @@ import pytest
 
 from asd_vam.core.language import LANGUAGES, message
 from asd_vam.core.settings import make_settings
+from asd_vam.reports.child.clinic import Clinic
 from asd_vam.reports.child.evidence import telling_moments
 from asd_vam.reports.child.screening_report import render_report
-from asd_vam.reports.clinic import Clinic
 from asd_vam.reports.pdf.style import WIDTH
 from asd_vam.screening.result import Child, TargetCheck, TargetLook
 from asd_vam.study.setup import Groups

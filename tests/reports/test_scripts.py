@@ -1,8 +1,8 @@
 import pytest
 from reportlab.platypus import PageBreak
 
+from asd_vam.reports.child.clinic import Clinic
 from asd_vam.reports.child.screening_report import render_report
-from asd_vam.reports.clinic import Clinic
 from asd_vam.reports.pdf import blocks
 from asd_vam.reports.pdf.figures import figure_block, plotting
 from asd_vam.reports.pdf.page import render_pdf

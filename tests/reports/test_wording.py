@@ -1,6 +1,6 @@
 import pytest
 
-from asd_vam.reports.wording import Wording
+from asd_vam.reports.pdf.wording import Wording
 from asd_vam.study.setup import Groups
 
 

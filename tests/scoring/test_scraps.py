@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from asd_vam.core.errors import CodedError
+from asd_vam.reports.child.clinic import Clinic
 from asd_vam.reports.child.screening_report import render_report
-from asd_vam.reports.clinic import Clinic
 from tests.cohorts import screened
 from tests.scoring.test_targets import child, model  # noqa: F401
 

@@ -13,8 +13,8 @@ from asd_vam.model.file import load_model, save_model
 from asd_vam.model.small_cells import publishable
 from asd_vam.model.validation import NO_GROUP, Counts, Subgroup
 from asd_vam.reports.card.model_card import write_model_card
+from asd_vam.reports.child.clinic import Clinic
 from asd_vam.reports.child.screening_report import render_report
-from asd_vam.reports.clinic import Clinic
 from asd_vam.research.cohort import flow_table
 from asd_vam.screening.result import Child
 from asd_vam.validation.validated_model import validated_model

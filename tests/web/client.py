@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from asd_vam.clinic.day_folder import DayFolder
 from asd_vam.clinic.details import Details
-from asd_vam.reports.clinic import Clinic
+from asd_vam.reports.child.clinic import Clinic
 from asd_vam.web.app import create_app
 from asd_vam.web.days import Days
 

@@ -17,7 +17,7 @@ from waitress import wasyncore
 from asd_vam.clinic import day
 from asd_vam.core.errors import InputError
 from asd_vam.model.file import save_model
-from asd_vam.reports.clinic import Clinic
+from asd_vam.reports.child.clinic import Clinic
 from asd_vam.web.days import AFTER_LEAVING_S, AFTER_SILENCE_S
 from asd_vam.web.guards import MAX_REQUEST_BYTES
 from asd_vam.web.server import PageServer

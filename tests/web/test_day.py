@@ -6,7 +6,7 @@ import pytest
 
 from asd_vam.clinic import uploads
 from asd_vam.model.file import save_model
-from asd_vam.reports.clinic import Clinic
+from asd_vam.reports.child.clinic import Clinic
 from asd_vam.study.setup import Setup
 from tests.clinic.folders import export_text
 from tests.pdfs import page_texts

@@ -38,7 +38,7 @@ def test_a_few_pictures_get_a_warning_a_table_and_plots(picture_study, tmp_path)
 
 def test_the_same_gaze_is_drawn_under_fit_and_stretch(tmp_path, monkeypatch):
     drawn = []
-    monkeypatch.setattr("asd_vam.reports.study_check.write_study_check", lambda _, panels, path: drawn.extend(panels))
+    monkeypatch.setattr("asd_vam.reports.study.check.write_study_check", lambda _, panels, path: drawn.extend(panels))
     study = write_picture_study(tmp_path / "study", 3, screen=SCREEN | {"height_px": 1200, "height_cm": 36})
     asd_vam.check(study, tmp_path / "out")
     fit, stretch, *_ = (panel for panel in drawn if panel.is_large)

@@ -10,7 +10,7 @@ from asd_vam.core.errors import InputError, listing
 from asd_vam.core.files import file_sha256, write_bytes, write_text
 from asd_vam.core.language import translate
 from asd_vam.core.yaml_files import read_yaml
-from asd_vam.reports.clinic import Clinic
+from asd_vam.reports.child.clinic import Clinic
 from asd_vam.stimuli.records import Media
 
 CLINIC_FILE, LOGO, STIMULI = "clinic.yaml", "logo.png", "stimuli"

@@ -1,1 +1,1 @@
-"""The model card and the evaluation report."""
+"""What is said of a model: its card, the guide of its kit, and the PDF of `evaluate`. A child's report quotes it."""

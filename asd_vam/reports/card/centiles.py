@@ -11,7 +11,7 @@ from asd_vam.model.model import ModelInfo
 from asd_vam.model.validation import Interval
 from asd_vam.reports.pdf.sketch import Sketch
 from asd_vam.reports.pdf.style import CASE_COLOUR, CASE_TINT, MUTED, REFERENCE_COLOUR, REFERENCE_TINT, RULE
-from asd_vam.reports.wording import Wording
+from asd_vam.reports.pdf.wording import Wording
 from asd_vam.scoring.scorer import UNUSUAL_CENTILE, Scorer
 from asd_vam.screening.result import Rank
 from asd_vam.training.ages import FEWEST_AGES

@@ -9,17 +9,16 @@ from asd_vam import __version__
 from asd_vam.core.language import Language
 from asd_vam.model.validation import Retest, Severity, Validation
 from asd_vam.quality.quality import CohortGaze
-from asd_vam.reports import sections
-from asd_vam.reports.card import validation_plots
+from asd_vam.reports.card import sections, validation_plots
+from asd_vam.reports.card.cautions import baseline_verdict, cautions
 from asd_vam.reports.card.fault_plot import fault_plot
+from asd_vam.reports.card.methods import how_validated, methods
 from asd_vam.reports.card.validation_sections import section, validation_sections
-from asd_vam.reports.cautions import baseline_verdict, cautions
-from asd_vam.reports.methods import how_validated, methods
 from asd_vam.reports.pdf import blocks
 from asd_vam.reports.pdf.blocks import Cell, Story, paragraph
 from asd_vam.reports.pdf.page import Paper, write_pdf
 from asd_vam.reports.pdf.style import CASE_COLOUR, CASE_TINT
-from asd_vam.reports.wording import Wording
+from asd_vam.reports.pdf.wording import Wording
 from asd_vam.scoring.scorer import Scorer
 from asd_vam.validation.evaluation import Evaluation
 from asd_vam.validation.other_groups import OtherGroup
@@ -95,7 +94,8 @@ def _other_groups(words: Wording, others: dict[str, OtherGroup]) -> Flowable:
 def _severities(words: Wording, severities: tuple[Severity, ...]) -> Story:
     header = [words(f"card_column_{name}") for name in ("table_column", "people", "rho")]
     rows: list[list[Cell]] = [
-        [one.column, one.people, words.number(one.rho, signed=True), words.p_value(one.p_value)] for one in severities
+        [severity.column, severity.people, words.number(severity.rho, signed=True), words.p_value(severity.p_value)]
+        for severity in severities
     ]
     plots = validation_plots.against_columns(words, severities[:_PLOTTED_COLUMNS])
     return [section(words, "card_severity", plots), blocks.table([*header, "p"], rows)]

@@ -18,7 +18,7 @@ def evaluation_json(evaluation: Evaluation) -> dict[str, object]:
         "other_groups": {group: figures.model_dump() for group, figures in evaluation.other_groups.items()},
         "round_aucs": evaluation.round_aucs,
         "severity": evaluation.severity and evaluation.severity.model_dump(exclude={"points"}),
-        "severities": [one.model_dump(exclude={"points"}) for one in evaluation.severities],
+        "severities": [severity.model_dump(exclude={"points"}) for severity in evaluation.severities],
         "retest": evaluation.retest and evaluation.retest.model_dump(exclude={"points"}),
         "learning_curve": [point.model_dump() for point in evaluation.learning_curve],
         "permutation_p": evaluation.permutation_p,

@@ -8,7 +8,7 @@ from reportlab.platypus import Flowable
 from asd_vam.core.language import catalogue
 from asd_vam.reports.pdf.figures import figure_block, plotting
 from asd_vam.reports.pdf.style import INK, OTHER_COLOUR, RULE, WRONG_COLOUR
-from asd_vam.reports.wording import Wording
+from asd_vam.reports.pdf.wording import Wording
 
 # The wrong labels start at the axis, where their lengths are easy to compare.
 _FATES = {"wrong": WRONG_COLOUR, "inconclusive": RULE, "right": OTHER_COLOUR}

@@ -9,18 +9,18 @@ from asd_vam.core.language import Language
 from asd_vam.model.anonymity import anonymised
 from asd_vam.model.model import NEEDED_PEOPLE, Model, ModelInfo
 from asd_vam.model.small_cells import SUMMARISED_PEOPLE
-from asd_vam.reports import sections
+from asd_vam.reports.card import sections
+from asd_vam.reports.card.cautions import baseline_verdict, cautions
 from asd_vam.reports.card.centiles import age_chart, has_age_chart
+from asd_vam.reports.card.methods import methods
 from asd_vam.reports.card.recording_guide import recording_guide, stimulus_appendix
 from asd_vam.reports.card.validation_sections import participant_flow, validation_sections
-from asd_vam.reports.cautions import baseline_verdict, cautions
-from asd_vam.reports.methods import methods
 from asd_vam.reports.pdf import blocks
 from asd_vam.reports.pdf.blocks import Cell, Story, caption, heading, paragraph
 from asd_vam.reports.pdf.page import Paper, write_pdf
 from asd_vam.reports.pdf.sketch import SketchBlock
 from asd_vam.reports.pdf.style import CASE_COLOUR, CASE_TINT
-from asd_vam.reports.wording import Wording
+from asd_vam.reports.pdf.wording import Wording
 
 _AGE_CHART_HEIGHT = 150
 

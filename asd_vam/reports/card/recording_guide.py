@@ -7,11 +7,11 @@ from reportlab.platypus import Flowable
 from asd_vam.gaze.timeline import Timeline
 from asd_vam.model.model import ModelInfo
 from asd_vam.quality.calibration import WORST_ERROR_DEG
-from asd_vam.reports import sections
-from asd_vam.reports.methods import gate_rule
+from asd_vam.reports.card import sections
+from asd_vam.reports.card.methods import gate_rule
 from asd_vam.reports.pdf import blocks
 from asd_vam.reports.pdf.blocks import Cell, Story, heading, paragraph
-from asd_vam.reports.wording import Wording
+from asd_vam.reports.pdf.wording import Wording
 from asd_vam.study.setup import Placement, Setup
 
 # More would push the instructions off their one page.
@@ -75,7 +75,11 @@ def _targets(words: Wording, timelines: Sequence[Timeline]) -> str:
 
 def _stimuli(words: Wording, timelines: Sequence[Timeline]) -> Story:
     files = [sections.stimulus_with_hash(words, timeline) for timeline in timelines if timeline.media]
-    others = [f"{one.name} ({words.brief(one.duration_ms / 1000)} s)" for one in timelines if not one.media]
+    others = [
+        f"{timeline.name} ({words.brief(timeline.duration_ms / 1000)} s)"
+        for timeline in timelines
+        if not timeline.media
+    ]
     story: Story = [blocks.facts(((str(number), file) for number, file in enumerate(files, 1)), 0.05)] if files else []
     if others:
         story.append(paragraph(words("card_without_files", names=", ".join(others)), "cell"))

@@ -16,7 +16,7 @@ from asd_vam.model.validation import CurvePoint, Retest, Separation, Severity, V
 from asd_vam.reports.pdf.figures import figure_block, plotting
 from asd_vam.reports.pdf.scripts import printable
 from asd_vam.reports.pdf.style import CASE_COLOUR, INK, MUTED, OTHER_COLOUR, PANEL, REFERENCE_COLOUR, WIDTH, shortened
-from asd_vam.reports.wording import Wording
+from asd_vam.reports.pdf.wording import Wording
 
 # At the steps of the report's wording. More bands would leave a handful of people in each.
 _BAND_EDGES = (1 / 5, 1 / 2, 2, 5)
@@ -47,11 +47,11 @@ def ratio_bands(reference: Sequence[float], case: Sequence[float]) -> list[Band]
     ratios, is_case = np.array([*reference, *case]), np.repeat([False, True], [len(reference), len(case)])
     band = np.digitize(ratios, _BAND_EDGES)
     bands = []
-    for own in (band == number for number in np.unique(band)):
-        test = binomtest(int(is_case[own].sum()), int(own.sum()))
+    for in_band in (band == number for number in np.unique(band)):
+        test = binomtest(int(is_case[in_band].sum()), int(in_band.sum()))
         shares = np.array([test.statistic, *test.proportion_ci(method="wilson")]).clip(1e-9, 1 - 1e-9)
         found = (shares / (1 - shares) * len(reference) / len(case)).clip(1 / _WIDEST_RATIO, _WIDEST_RATIO)
-        bands.append(Band(float(np.exp(np.log(ratios[own]).mean())), *found.tolist()))
+        bands.append(Band(float(np.exp(np.log(ratios[in_band]).mean())), *found.tolist()))
     return bands
 
 

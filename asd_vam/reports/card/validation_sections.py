@@ -8,14 +8,13 @@ from reportlab.platypus import Flowable, KeepTogether, Spacer
 
 from asd_vam.model.anonymity import OTHER_REASONS
 from asd_vam.model.validation import NO_GROUP, Cohort, Subgroup, Validation
-from asd_vam.reports import sections
-from asd_vam.reports.card import validation_plots
-from asd_vam.reports.methods import is_share_of_votes
+from asd_vam.reports.card import sections, validation_plots
+from asd_vam.reports.card.methods import is_share_of_votes
+from asd_vam.reports.card.score_chart import score_chart
 from asd_vam.reports.pdf import blocks
 from asd_vam.reports.pdf.blocks import Cell, Story, caption, heading, paragraph
 from asd_vam.reports.pdf.sketch import SketchBlock
-from asd_vam.reports.score_chart import score_chart
-from asd_vam.reports.wording import Wording
+from asd_vam.reports.pdf.wording import Wording
 from asd_vam.scoring.scorer import Scorer
 
 _BEST_MOMENTS = 5

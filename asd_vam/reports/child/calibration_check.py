@@ -7,7 +7,7 @@ from asd_vam.reports.pdf import blocks
 from asd_vam.reports.pdf.blocks import MISSING, Story, caption, heading, paragraph
 from asd_vam.reports.pdf.sketch import Sketch, SketchBlock
 from asd_vam.reports.pdf.style import INK, MUTED, PANEL, WHITE
-from asd_vam.reports.wording import Wording
+from asd_vam.reports.pdf.wording import Wording
 from asd_vam.screening.result import QualityFigures, TargetCheck
 
 Place = tuple[float, float]

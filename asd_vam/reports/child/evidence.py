@@ -8,16 +8,16 @@ from reportlab.platypus import Flowable
 
 from asd_vam.gaze.timeline import Timeline
 from asd_vam.model.model import Model, ModelInfo
+from asd_vam.reports.card.methods import is_share_of_votes
 from asd_vam.reports.child.calibration_check import calibration_check
 from asd_vam.reports.child.evidence_charts import part_chart, region_chart, vote_chart
 from asd_vam.reports.child.map_pictures import as_jpeg, segment_pictures
 from asd_vam.reports.child.summary import Summary
-from asd_vam.reports.methods import is_share_of_votes
 from asd_vam.reports.pdf import blocks
 from asd_vam.reports.pdf.blocks import Story, caption, heading, paragraph
 from asd_vam.reports.pdf.sketch import SketchBlock
 from asd_vam.reports.pdf.style import INK, WHITE, WIDTH
-from asd_vam.reports.wording import Wording
+from asd_vam.reports.pdf.wording import Wording
 from asd_vam.screening.result import INCONCLUSIVE, Result, SegmentVote
 
 MOMENTS = 3

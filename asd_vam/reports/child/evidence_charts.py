@@ -6,10 +6,10 @@ from math import ceil
 
 from asd_vam.gaze.timeline import Timeline
 from asd_vam.model.validation import Cohort, Spread
+from asd_vam.reports.card.score_chart import group_colour
 from asd_vam.reports.pdf.sketch import Sketch
 from asd_vam.reports.pdf.style import CASE_COLOUR, INK, MUTED, OTHER_COLOUR, PANEL, REFERENCE_COLOUR, RULE, WHITE
-from asd_vam.reports.score_chart import group_colour
-from asd_vam.reports.wording import Wording
+from asd_vam.reports.pdf.wording import Wording
 from asd_vam.screening.result import INCONCLUSIVE, Result, SegmentVote
 
 _LABELS_WIDTH = 112

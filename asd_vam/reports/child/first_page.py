@@ -4,10 +4,11 @@ from functools import partial
 
 from reportlab.platypus import Flowable, HRFlowable, Spacer
 
+from asd_vam.reports.card.score_chart import score_chart
+from asd_vam.reports.child.clinic import Clinic
 from asd_vam.reports.child.meaning import Meaning, hundred_people
 from asd_vam.reports.child.summary import Summary
 from asd_vam.reports.child.verdict import Verdict
-from asd_vam.reports.clinic import Clinic
 from asd_vam.reports.pdf import blocks
 from asd_vam.reports.pdf.blocks import Story, caption, heading, paragraph
 from asd_vam.reports.pdf.sketch import SketchBlock
@@ -24,8 +25,7 @@ from asd_vam.reports.pdf.style import (
     WIDTH,
     text_width,
 )
-from asd_vam.reports.score_chart import score_chart
-from asd_vam.reports.wording import Wording
+from asd_vam.reports.pdf.wording import Wording
 from asd_vam.screening.result import Result
 
 OUTCOME_COLOURS = {

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from asd_vam.model.validation import Interval
-from asd_vam.reports.wording import Wording
+from asd_vam.reports.pdf.wording import Wording
 from asd_vam.screening.result import Result
 
 Grade = Literal["little", "weak", "moderate", "strong"]

@@ -13,11 +13,11 @@ import numpy as np
 from asd_vam.core.errors import listing
 from asd_vam.model.model import NEEDED_PEOPLE
 from asd_vam.model.validation import Validation
+from asd_vam.reports.child.clinic import Clinic
 from asd_vam.reports.child.likelihood_ratio import LikelihoodRatio, ratio_with_interval, times_as_common
-from asd_vam.reports.clinic import Clinic
 from asd_vam.reports.pdf.sketch import Sketch
 from asd_vam.reports.pdf.style import CASE_COLOUR, RULE
-from asd_vam.reports.wording import Wording
+from asd_vam.reports.pdf.wording import Wording
 from asd_vam.scoring.likelihood_ratio import fit_ratio_line
 from asd_vam.screening.result import Result
 

@@ -7,18 +7,18 @@ from reportlab.platypus import PageBreak, Spacer
 
 from asd_vam.model.model import Model, ModelInfo
 from asd_vam.recordings.recording import place_of
-from asd_vam.reports import sections
-from asd_vam.reports.cautions import cautions
+from asd_vam.reports.card import sections
+from asd_vam.reports.card.cautions import cautions
+from asd_vam.reports.card.methods import methods
+from asd_vam.reports.child.clinic import Clinic
 from asd_vam.reports.child.evidence import evidence_pages
 from asd_vam.reports.child.first_page import OUTCOME_COLOURS, first_page, identity, letterhead
 from asd_vam.reports.child.summary import Summary, summarise
-from asd_vam.reports.clinic import Clinic
-from asd_vam.reports.methods import methods
 from asd_vam.reports.pdf import blocks
 from asd_vam.reports.pdf.blocks import OnePage, Story, heading, paragraph
 from asd_vam.reports.pdf.page import render_pdf
 from asd_vam.reports.pdf.style import MUTED, RULE
-from asd_vam.reports.wording import Wording
+from asd_vam.reports.pdf.wording import Wording
 from asd_vam.screening.result import Result
 
 _NOTE_LINES, _NOTE_LINE_HEIGHT = 8, 22

@@ -9,7 +9,7 @@ from asd_vam.reports.card import centiles
 from asd_vam.reports.card.centiles import CentileRow, centile_chart, centile_range, centile_text
 from asd_vam.reports.pdf.blocks import Story, caption, heading, paragraph
 from asd_vam.reports.pdf.sketch import Sketch, SketchBlock
-from asd_vam.reports.wording import Wording
+from asd_vam.reports.pdf.wording import Wording
 from asd_vam.screening.result import Rank, Result
 
 _NORMS_AGE_CHART_HEIGHT, _SMALL_AGE_CHART_HEIGHT = 135, 105

@@ -8,17 +8,17 @@ from asd_vam.model.anonymity import anonymised
 from asd_vam.model.model import ModelInfo
 from asd_vam.model.validation import Validation
 from asd_vam.recordings.recording import place_of
-from asd_vam.reports.cautions import baseline_verdict
+from asd_vam.reports.card.cautions import baseline_verdict
+from asd_vam.reports.card.methods import is_share_of_votes
+from asd_vam.reports.card.score_chart import score_digits
+from asd_vam.reports.card.sections import limits
+from asd_vam.reports.child.clinic import Clinic
 from asd_vam.reports.child.likelihood_ratio import LikelihoodRatio, ratio_with_interval, times_as_common
 from asd_vam.reports.child.meaning import Meaning, meanings
 from asd_vam.reports.child.standing import Chart, part_charts, standing_charts
 from asd_vam.reports.child.verdict import Verdict, verdict_on
-from asd_vam.reports.clinic import Clinic
-from asd_vam.reports.methods import is_share_of_votes
 from asd_vam.reports.pdf.blocks import MISSING
-from asd_vam.reports.score_chart import score_digits
-from asd_vam.reports.sections import limits
-from asd_vam.reports.wording import Wording
+from asd_vam.reports.pdf.wording import Wording
 from asd_vam.screening.result import INCONCLUSIVE, Result
 
 

@@ -3,11 +3,11 @@
 from dataclasses import dataclass, replace
 
 from asd_vam.model.model import ModelInfo
-from asd_vam.reports.cautions import uneven_rates
+from asd_vam.reports.card.cautions import uneven_rates
 from asd_vam.reports.child.likelihood_ratio import GRADE_STEPS, LikelihoodRatio
 from asd_vam.reports.child.meaning import others_named
 from asd_vam.reports.child.standing import further_than
-from asd_vam.reports.wording import Wording
+from asd_vam.reports.pdf.wording import Wording
 from asd_vam.scoring.scorer import UNUSUAL_CENTILE
 from asd_vam.screening.result import INCONCLUSIVE, Rank, Result
 

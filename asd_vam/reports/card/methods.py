@@ -4,7 +4,7 @@ from asd_vam.core.settings import Settings
 from asd_vam.gaze.showings import NEEDED_TRACKED_MS, NEEDED_TRACKED_SHARE
 from asd_vam.model.validation import Validation
 from asd_vam.reports.pdf.blocks import Story, heading, paragraph
-from asd_vam.reports.wording import Wording
+from asd_vam.reports.pdf.wording import Wording
 from asd_vam.scoring.scorer import NEEDED_VOTES, Scorer
 
 

@@ -6,13 +6,13 @@ from pathlib import Path
 from asd_vam.core.errors import listing
 from asd_vam.model.anonymity import anonymised
 from asd_vam.model.model import ModelInfo
-from asd_vam.reports import sections
-from asd_vam.reports.clinic import Clinic
+from asd_vam.reports.card import sections
+from asd_vam.reports.child.clinic import Clinic
 from asd_vam.reports.pdf import blocks
 from asd_vam.reports.pdf.blocks import Story, heading, paragraph
 from asd_vam.reports.pdf.page import write_pdf
 from asd_vam.reports.pdf.style import CASE_COLOUR, CASE_TINT
-from asd_vam.reports.wording import Wording
+from asd_vam.reports.pdf.wording import Wording
 
 _SYSTEMS = {"windows": "Windows", "macos": "macOS", "linux": "Linux"}
 

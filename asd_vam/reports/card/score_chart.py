@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from asd_vam.model.validation import Validation
 from asd_vam.reports.pdf.sketch import Sketch
 from asd_vam.reports.pdf.style import CASE_COLOUR, INK, OTHER_COLOUR, REFERENCE_COLOUR, RULE
-from asd_vam.reports.wording import Wording
+from asd_vam.reports.pdf.wording import Wording
 from asd_vam.screening.result import Result
 
 _LABELS_WIDTH, _AXIS_HEIGHT, _ROW_HEIGHT, _PERSON_HEIGHT, _TITLE_HEIGHT = 112, 13, 31, 22, 11

@@ -3,7 +3,7 @@
 from asd_vam.core.language import catalogue
 from asd_vam.model.validation import Baseline, Validation
 from asd_vam.quality.quality import CohortGaze
-from asd_vam.reports.wording import Wording
+from asd_vam.reports.pdf.wording import Wording
 
 # Ours: "far more often" is this many times as often, this much more, and no matter of one or two people.
 _UNEVEN_TIMES, _UNEVEN_GAP, _UNEVEN_PEOPLE = 3, 0.1, 3

@@ -8,11 +8,11 @@ from reportlab.platypus import Flowable
 from asd_vam.gaze.timeline import Timeline
 from asd_vam.model.model import Model, ModelInfo
 from asd_vam.model.validation import Cohort, GroupSummary, Validation
+from asd_vam.reports.card.cautions import baseline_name, baseline_verdict, standing
 from asd_vam.reports.card.centiles import age_finding, centile_step
-from asd_vam.reports.cautions import baseline_name, baseline_verdict, standing
 from asd_vam.reports.pdf import blocks
 from asd_vam.reports.pdf.blocks import Cell, Story, caption, heading, paragraph
-from asd_vam.reports.wording import Wording
+from asd_vam.reports.pdf.wording import Wording
 from asd_vam.scoring.coverage import AGE_MARGIN_SHARE, Coverage
 
 

@@ -1,7 +1,7 @@
 """A video with its semantic features drawn on it, over a time line of its segments."""
 
 from bisect import bisect_right
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,6 +11,11 @@ from PIL import Image, ImageColor, ImageDraw, ImageFont
 
 from asd_vam.core.files import replacing
 from asd_vam.core.records import Floats
+from asd_vam.features.analysis import Analysis
+from asd_vam.features.grid import grid_size
+from asd_vam.features.people.hands import GESTURES
+from asd_vam.features.people.semantic import semantic_maps
+from asd_vam.features.people.tracks import on_frame
 from asd_vam.stimuli.encoding import write_video
 from asd_vam.stimuli.media import fitted, resized
 from asd_vam.stimuli.opencv import Array, cv2
@@ -40,6 +45,20 @@ class OverlayFrame(NamedTuple):
     maps: Mapping[str, Floats]
     """Empty on a transition."""
     notes: Sequence[str]
+
+
+def overlay_frames(analysis: Analysis) -> Iterator[OverlayFrame]:
+    area, people = analysis.picture_area, analysis.people()
+    shots = {index: shot for shot in analysis.shots for index in shot.frames}
+    for index, (_, pixels) in enumerate(analysis.source.frames(overlay_size(area.width, area.height), area)):
+        faces, hands = on_frame(people.faces, index), on_frame(people.hands, index)
+        left_to_right = faces[np.argsort(faces["centre"][:, 0])]
+        notes = [f"expression {face['expression']:.1f}" for face in left_to_right[:3]]
+        notes += [GESTURES[gesture] for gesture in hands["gesture"] if gesture]
+        if index in shots and shots[index].biological:
+            notes.insert(0, f"biological: {shots[index].biological}")
+        maps = semantic_maps(faces, hands, people.masks[index], grid_size(area)) if index in shots else {}
+        yield OverlayFrame(float(analysis.edges_ms[index]), pixels, maps, notes)
 
 
 def overlay_size(width: float, height: float) -> Size:
