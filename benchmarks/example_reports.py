@@ -34,6 +34,16 @@ def reports_of(folder: Path, exports: list[Path], out: Path, language: str) -> d
     return reports
 
 
+def norms_report(folder: Path, exports: list[Path], out: Path) -> Path:
+    """Of the child with the highest centile."""
+    details = {"participants": folder / "new-children/participants.csv"}
+    done = screen(folder / "norms/norms.vam", exports, out, clinic=EXAMPLES / "clinic.yaml", **details)
+    pairs = zip(done.results, done.reports, strict=True)
+    if not (ranked := [(result.centile, report) for result, report in pairs if result.centile is not None]):
+        sys.exit("The demo's norms gave no centile.")
+    return max(ranked)[1]
+
+
 def write_preview(pdf: Path, png: Path, pages: int) -> None:
     document = pypdfium2.PdfDocument(pdf.read_bytes())
     sheets = [ImageOps.expand(document[n].render(scale=PREVIEW_DPI / 72).to_pil(), 1, RULE) for n in range(pages)]
@@ -53,6 +63,7 @@ def main() -> None:
         exports = sorted((folder / "new-children").glob("*.tsv"))
         examples = reports_of(folder, exports, scratch / "en", "en")
         examples["asd-like-pt-BR"] = reports_of(folder, exports, scratch / "pt", "pt-BR")["asd-like"]
+        examples["norms"] = norms_report(folder, exports, scratch / "norms")
         examples["model-card"] = scratch / "card.pdf"
         write_model_card(load_model(folder / "model.vam"), examples["model-card"])
         for stem, pdf in examples.items():

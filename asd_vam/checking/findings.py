@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from numpy.typing import NDArray
 
+from asd_vam.checking.stages import Stage
 from asd_vam.core.records import Floats, Record
 from asd_vam.core.short_repr import short_repr
 from asd_vam.study.setup import Groups
@@ -110,6 +111,8 @@ class StudyCheck:
     predictors: tuple[Predictor, ...]
     ages: tuple[GroupAges, ...] = ()
     """Empty where nobody has an age."""
+    stage: Stage | None = None
+    """None where the study's errors keep this from being worked out."""
 
     __repr__ = short_repr
 

@@ -1,16 +1,25 @@
-"""Who would get no label from `train` and `evaluate`, and why: the same folds and gates, without fitting a forest."""
+"""Who would get no result from `train` and `evaluate`, and why: the same folds and gates, without fitting a forest."""
 
+from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 
 from asd_vam.attention.learners import Learner
 from asd_vam.checking.findings import Problem, error, warning
+from asd_vam.checking.stages import whom_to_record
 from asd_vam.core.errors import InputError, listing
 from asd_vam.core.parallel import ALL_CORES
 from asd_vam.core.settings import Settings
+from asd_vam.model.model import NEEDED_PEOPLE
+from asd_vam.scoring.scorer import NEEDED_FOR_NORMS
 from asd_vam.study.participant import Participant
+from asd_vam.study.setup import Groups
 from asd_vam.study.study import Study
-from asd_vam.training.experiment import prepare
-from asd_vam.validation.crossval import Verdict, cross_validate, person_folds
+from asd_vam.training.experiment import NEEDED_PER_GROUP, Experiment, prepare
+from asd_vam.training.fitting import fit_models, inner_folds
+from asd_vam.validation.confounds import among_alike
+from asd_vam.validation.crossval import CrossValidation, Verdict, cross_validate, person_folds, verdict_of
+from asd_vam.validation.summary import first_visits
 
 # Where these are the reason and a group is still small, the cohort is at fault and not the recording.
 _FOR_WANT_OF_PEOPLE = ("too_few_votes", "no_cutoff")
@@ -25,39 +34,79 @@ _LOOSE_PICTURES = (
 )
 
 
-def foresee(study: Study, participants: Sequence[Participant]) -> tuple[dict[Participant, Verdict], list[Problem]]:
-    """Each group's smoothed gaze stands in for its forest's map."""
+@dataclass(frozen=True, eq=False)
+class Foresight:
+    verdicts: dict[Participant, Verdict] = field(default_factory=dict)
+    problems: tuple[Problem, ...] = ()
+    norms_people: int | None = None
+    """How many would shape norms, where it is norms that were foreseen."""
+
+
+def foresee(study: Study, participants: Sequence[Participant]) -> Foresight:
+    """For the model that the study can make now. Each group's smoothed gaze stands in for its forest's map."""
+    people = Counter({participant.id: participant.group for participant in participants}.values())
+    references, cases = (people[group] for group in study.groups.trained)
+    is_for_norms = cases < min(references, NEEDED_PEOPLE if references >= NEEDED_FOR_NORMS else NEEDED_PER_GROUP)
     needs_observed = any(item.votes and not item.file for item in study.stimuli)
-    learner = Learner(None, shares_thin_maps=needs_observed)
+    settings, learner = Settings(learner="observed", norms=is_for_norms), Learner(None, shares_thin_maps=needs_observed)
     try:
-        experiment = prepare(study, Settings(learner="observed"), learner, jobs=ALL_CORES, participants=participants)
+        experiment = prepare(study, settings, learner, jobs=ALL_CORES, participants=participants)
     except InputError as cause:
         # Training starts the same way, so it would stop here too.
-        return {}, [error(cause)]
+        return Foresight(problems=(error(cause),))
     try:
-        validation = cross_validate(experiment, person_folds(experiment), jobs=ALL_CORES)
+        if is_for_norms:
+            validation = _under_norms(experiment)
+        else:
+            validation = cross_validate(experiment, person_folds(experiment), jobs=ALL_CORES)
     except InputError as cause:
-        return {}, [warning(f"It could not be worked out who will be inconclusive. {cause}")]
+        return Foresight(problems=(warning(f"It could not be worked out who will be inconclusive. {cause}"),))
     problems = _by_reason(validation.verdicts)
     if (
         any(fitted.cohort_gaze.shows_little_timing for fitted in validation.folds.values())
         and len(validation.verdicts) >= 20
     ):
         problems.append(warning(_LOOSE_VIDEO if experiment.atlas.is_moving.any() else _LOOSE_PICTURES))
-    return {one.person.participant: one for one in validation.verdicts}, problems
+    if min(references, cases) >= NEEDED_PER_GROUP:
+        problems += _overlap(validation.verdicts, study.groups)
+    norms = validation.final and validation.final.scorer
+    verdicts = {verdict.person.participant: verdict for verdict in validation.verdicts}
+    return Foresight(verdicts, tuple(problems), len(norms.norm.ranks_z) if norms else None)
+
+
+def _under_norms(experiment: Experiment) -> CrossValidation:
+    """The reference group as `train --norms` leaves each of them out, and the others as `evaluate --model` would."""
+    everyone = frozenset(experiment.trainable())
+    fitted = fit_models(experiment, {everyone: inner_folds(experiment, everyone, None)}, ALL_CORES)[everyone]
+    verdicts = (
+        Verdict(person, "", fitted.left_out[index]) if index in fitted.left_out else verdict_of(fitted, person, "")
+        for index, person in enumerate(experiment.persons)
+    )
+    return CrossValidation(tuple(verdicts), {"": fitted}, fitted)
+
+
+def _overlap(verdicts: Sequence[Verdict], groups: Groups) -> list[Problem]:
+    """Very small groups cannot overlap enough either, but that is said elsewhere."""
+    alike = among_alike(first_visits(verdicts), groups)
+    if alike is None or alike.confound is None or alike.beats_chance:
+        return []
+    differs_in = "the tracker's error" if alike.confound == "error" else alike.confound
+    outcome = "will give no labels" if alike.auc is None else "will probably give no labels"
+    remedy = whom_to_record(alike, groups).text()
+    return [warning(f"The groups overlap too little in {differs_in}, so a model of two groups {outcome}. {remedy}")]
 
 
 def _by_reason(verdicts: Sequence[Verdict]) -> list[Problem]:
     refused: dict[str, list[Verdict]] = {}
-    for one in verdicts:
-        if one.reasons:
-            refused.setdefault(one.reasons[0].code, []).append(one)
+    for verdict in verdicts:
+        if verdict.reasons:
+            refused.setdefault(verdict.reasons[0].code, []).append(verdict)
     problems = []
-    for code, own in refused.items():
-        names = listing((name_of(one.person.participant) for one in own), _NAMES_IN_A_WARNING)
-        why = f"For {name_of(own[0].person.participant)}: {own[0].reasons[0].text()}"
+    for code, for_reason in refused.items():
+        names = listing((name_of(verdict.person.participant) for verdict in for_reason), _NAMES_IN_A_WARNING)
+        why = f"For {name_of(for_reason[0].person.participant)}: {for_reason[0].reasons[0].text()}"
         if code in _FOR_WANT_OF_PEOPLE:
-            why = "Too few people of each group have seen what they saw. That can change as the study grows."
+            why = "Too few people have seen what they saw. That can change as the study grows."
         problems.append(warning(f"Inconclusive: {names}. {why}"))
     return problems
 

@@ -1,11 +1,12 @@
 """What each person saw, how well it was recorded, and who will be missing from training."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from asd_vam.checking.findings import PersonQuality, Problem, error, warning
-from asd_vam.checking.results import foresee, name_of
+from asd_vam.checking.results import Foresight, foresee, name_of
+from asd_vam.checking.stages import Stage
 from asd_vam.core.errors import InputError, listing
 from asd_vam.gaze.atlas import Atlas
 from asd_vam.gaze.fixations import FixationFilter
@@ -15,6 +16,7 @@ from asd_vam.gaze.timeline import Timeline
 from asd_vam.model.model import NEEDED_PEOPLE
 from asd_vam.quality.calibration import calibrate
 from asd_vam.scoring.measures import MEASURES
+from asd_vam.scoring.scorer import NEEDED_FOR_NORMS
 from asd_vam.study.cohort import Enrolment
 from asd_vam.study.participant import Participant
 from asd_vam.study.study import Study
@@ -35,7 +37,7 @@ class Checked:
 
 def check_viewers(
     study: Study, enrolment: Enrolment, timelines: Sequence[Timeline], *, can_assess: bool
-) -> tuple[list[Checked], list[Problem]]:
+) -> tuple[list[Checked], list[Problem], Stage | None]:
     """Everyone who is not excluded and saw a stimulus."""
     participants = [participant for participant in enrolment.participants if not participant.exclude]
     atlas, gazes, problems, saw_none = Atlas(timelines), {}, [], []
@@ -48,7 +50,8 @@ def check_viewers(
         except InputError as cause:
             problems.append(error(cause))
     grouped = [participant for participant in gazes if participant.group]
-    verdicts, foreseen = foresee(study, grouped) if can_assess and grouped and study.identities else ({}, [])
+    foreseen = foresee(study, grouped) if can_assess and grouped and study.identities else Foresight()
+    verdicts, stage = foreseen.verdicts, None
     viewers = [Checked(row, gaze, _quality(row, gaze, verdicts.get(row))) for row, gaze in gazes.items()]
     unrecorded = [participant.id for participant in participants if not participant.recordings]
     remarks = {
@@ -60,11 +63,12 @@ def check_viewers(
         **_remarks_on_showings(viewers, timelines, is_assessed=bool(verdicts)),
     }
     problems += [warning(text.format(listing(ids, 30))) for text, ids in remarks.items() if ids]
-    problems += foreseen
+    problems += foreseen.problems
     # Small groups that merely follow from a broken table or unreadable files are not named again.
     if enrolment.participants and not enrolment.problems and not _hide_people(problems, participants):
-        problems += _group_sizes(study, viewers)
-    return viewers, problems
+        stage = _stage(study, viewers, foreseen.norms_people) if study.identities else None
+        problems += _group_sizes(study, viewers, stage)
+    return viewers, problems, stage
 
 
 def _hide_people(problems: Sequence[Problem], participants: Sequence[Participant]) -> bool:
@@ -134,17 +138,28 @@ def _remarks_on_showings(
     return {text: [name_of(viewer.participant) for viewer in viewers if test(viewer)] for text, test in tests.items()}
 
 
-def _group_sizes(study: Study, viewers: Sequence[Checked]) -> Iterator[Problem]:
-    seen = Counter({viewer.participant.id: viewer.participant.group for viewer in viewers}.values())
-    sound = [viewer.participant for viewer in viewers if viewer.quality.is_usable]
-    usable = Counter({participant.id: participant.group for participant in sound}.values())
-    for group in study.groups.trained:
-        if seen[group] < NEEDED_PER_GROUP:
-            yield error(
-                f"Only {seen[group]} {group} saw a stimulus, and training needs {NEEDED_PER_GROUP}. Add people."
-            )
-        elif usable[group] < NEEDED_PEOPLE and study.identities:
-            yield warning(
-                f"Only {usable[group]} {group} would get a result. With fewer than {NEEDED_PEOPLE} in a group, a model "
-                f"answers only 'inconclusive'. Add people."
-            )
+def _stage(study: Study, viewers: Sequence[Checked], norms_people: int | None) -> Stage:
+    usable = _people_by_group(viewer for viewer in viewers if viewer.quality.is_usable)
+    references = usable[study.groups.reference] if norms_people is None else norms_people
+    return Stage(groups=study.groups, references=references, cases=usable[study.groups.case])
+
+
+def _people_by_group(viewers: Iterable[Checked]) -> Counter[str]:
+    return Counter({viewer.participant.id: viewer.participant.group for viewer in viewers}.values())
+
+
+def _group_sizes(study: Study, viewers: Sequence[Checked], stage: Stage | None) -> Iterator[Problem]:
+    """A study that can make norms lacks nothing."""
+    seen, (reference, case) = _people_by_group(viewers), study.groups.trained
+    has_people_for_norms = study.identities and seen[reference] >= NEEDED_FOR_NORMS
+    if min(seen[reference], seen[case]) < NEEDED_PER_GROUP and not has_people_for_norms:
+        yield error(
+            f"Only {seen[reference]} {reference} and {seen[case]} {case} saw a stimulus. Norms need {NEEDED_FOR_NORMS} "
+            f"{reference}, and training on two groups needs {NEEDED_PER_GROUP} of each. Add people."
+        )
+    elif stage and stage.name == "recording":
+        yield warning(
+            f"Only {stage.references} {reference} and {stage.cases} {case} would get a result. Norms need "
+            f"{NEEDED_FOR_NORMS} {reference}. With fewer than {NEEDED_PEOPLE} in a group, a model of two groups "
+            f"answers only 'inconclusive'. Add people."
+        )

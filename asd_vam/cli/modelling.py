@@ -31,6 +31,7 @@ def demo(
     jobs: options.Jobs = -1,
 ) -> None:
     """Simulate a study, train on it and screen new children."""
+    from asd_vam.clinic.brief import answer_of
     from asd_vam.workflows.demo import demo
 
     made = demo(folder, stimulus=stimulus, seed=seed, jobs=jobs)
@@ -39,6 +40,10 @@ def demo(
     for result in made.results:
         print(f"{result.participant}: {result.label} ({result.reason or f'score {result.score:.2f}'})")
     print(f"Reports: {folder / 'reports'}\nModel card: {folder / 'model.pdf'}")
+    print(f"\nWith norms from the {made.norms.info.groups.reference} children alone:")
+    for result in made.norms_results:
+        print(f"{result.participant}: {answer_of(result, 'en')}")
+    print(f"Norms, their card and reports: {folder / 'norms'}\n")
     print(f'For the clinician\'s page: asd-vam serve "{folder}"')
     if made.notes:
         print("\nSIMULATED: no real child took part.", *made.notes, sep="\n")

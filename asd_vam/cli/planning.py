@@ -24,7 +24,7 @@ def plan(
     assurance: Annotated[float, Option(help="The chance that an interval is no wider than wanted.")] = 0.8,
     cases: Annotated[int | None, Option(help="Say instead what this many autistic children would give.")] = None,
 ) -> None:
-    """Say how many children to record, for intervals of a given width."""
+    """Say how many children to record: for norms, and for intervals of a given width."""
     from asd_vam.workflows.plan import plan
 
     planned = plan(
@@ -41,6 +41,10 @@ def plan(
         assurance=assurance,
         cases=cases,
     )
+    print(f"Stage 1: norms. Record {planned.references_for_norms} typical children, then run `asd-vam train --norms`.")
+    print("Stage 2: try the norms on each diagnosed child as they come, with `asd-vam evaluate --model`.")
+    print(f"Stage 3: a model of two groups. It needs about {planned.cases_for_labels} autistic children at the least.")
+    print("\nTo know that model's accuracy well takes many more.")
     print(f"{'With' if cases else 'Record'} {planned.cases} autistic and {planned.references} comparison children.")
     print(f"That allows for {inconclusive_cases:.0%} and {inconclusive_references:.0%} of them being inconclusive.\n")
     print("Figure       Expected  Usual interval  Wanted width  Chance of it  Needed for it")

@@ -71,7 +71,7 @@ def check(
         Path | None, Option(metavar="DIR", help="Write quality.csv, and check.pdf with gaze on the stimuli, here.")
     ] = None,
 ) -> None:
-    """List every problem in a study, and each person's recording quality.
+    """List every problem in a study, each person's recording quality, and which model it is ready for.
 
     Ends with status 1 if there is an error. Warnings do not stop training.
     """
@@ -84,6 +84,7 @@ def check(
     _echo([ages.text() for ages in found.ages])
     _echo([f"Warning: {problem.text}" for problem in found.warnings])
     _echo([f"Error: {problem.text}" for problem in found.errors], to_stderr=True)
+    _echo([found.stage.text()] if found.stage else [])
     name = f"{found.name} (SIMULATED)" if found.simulated else found.name
     pictures = f"Gaze on the stimuli: {out / 'check.pdf'}" if out else "Add --out DIR to see gaze on the stimuli."
     _echo([f"{name}: errors {len(found.errors)}, warnings {len(found.warnings)}. {pictures}"])

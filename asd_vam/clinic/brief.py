@@ -33,10 +33,10 @@ def for_console(result: Result, language: Language) -> str:
     """The label and the marks are spelt as in results.csv. Each caution and note follows on a line of its own."""
     marks = "".join(f"[{mark}] " for mark in result.marks)
     notes = (translate("clinic_note", language, text=note.text(language)) for note in (*result.cautions, *result.notes))
-    return "\n  ".join([marks + _answer(result, language), *notes])
+    return "\n  ".join([marks + answer_of(result, language), *notes])
 
 
-def _answer(result: Result, language: Language) -> str:
+def answer_of(result: Result, language: Language) -> str:
     if result.outcome == "centile" and result.rank:
         ranked = {"count": result.rank.further_than, "total": result.rank.of_people}
         further = translate("centile_on_console", language, **ranked)

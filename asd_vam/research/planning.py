@@ -9,10 +9,13 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 from scipy.special import ndtri
+from scipy.stats import nbinom
 
 from asd_vam.core.errors import InputError
 from asd_vam.core.records import Floats, Integers, Record
 from asd_vam.core.short_repr import short_repr
+from asd_vam.model.model import NEEDED_PEOPLE
+from asd_vam.scoring.scorer import NEEDED_FOR_NORMS
 from asd_vam.validation.metrics import auc, share_interval
 
 Figure = Literal["auc", "sensitivity", "specificity"]
@@ -51,6 +54,10 @@ class Plan:
     table: pd.DataFrame
     """A row per figure: expected, wanted_width, cases_needed and references_needed for it alone; then, with `cases`
     and `references` recorded, the usual ci_low and ci_high, and the chance of an interval no wider than wanted."""
+    references_for_norms: int
+    """To record first, so that enough of them are sound."""
+    cases_for_labels: int
+    """To record before a model of two groups can give any label."""
 
     __repr__ = short_repr
 
@@ -77,7 +84,18 @@ def plan_study(assumed: Assumptions, cases: int | None) -> Plan:
                 "chance": np.mean(np.diff(intervals) <= wanted),
             }
         )
-    return Plan(cases, assumed.references(cases), pd.DataFrame(rows))
+    return Plan(
+        cases,
+        assumed.references(cases),
+        pd.DataFrame(rows),
+        references_for_norms=_to_record(NEEDED_FOR_NORMS, assumed.inconclusive_references, assumed.assurance),
+        cases_for_labels=_to_record(NEEDED_PEOPLE, assumed.inconclusive_cases, assumed.assurance),
+    )
+
+
+def _to_record(sound: int, inconclusive_share: float, assurance: float) -> int:
+    """The number of inconclusive recordings before so many sound ones is negative binomial."""
+    return sound + int(nbinom.ppf(assurance, sound, 1 - inconclusive_share))
 
 
 def _fewest(assumed: Assumptions) -> int:

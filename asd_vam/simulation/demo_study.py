@@ -24,7 +24,7 @@ from asd_vam.study.study import Stimulus
 CHILDREN_PER_GROUP = 30
 SCREEN = Screen(width_px=1920, height_px=1080, width_cm=52.7, height_cm=29.6, distance_cm=65)
 VIDEO = "stimuli/demo.mp4"
-NEW_FOLDER = "new-children"
+NEW_FOLDER, NORMS_FOLDER = "new-children", "norms"
 # Not in the training: one clearly like each group, and one who hardly looks at the screen.
 NEW_CHILDREN = {
     "SIM-101": Viewer(
@@ -52,6 +52,7 @@ _OWN_NAMES = (
     "recordings",
     "stimuli",
     NEW_FOLDER,
+    NORMS_FOLDER,
     "reports",
     "model.vam",
     "model.pdf",
@@ -77,6 +78,9 @@ class Demo:
     results: tuple[Result, ...]
     notes: tuple[str, ...]
     """Of a rehearsal: what was found in the video, and what it can and cannot tell."""
+    norms: Model
+    """Of the typical children alone."""
+    norms_results: tuple[Result, ...]
 
     __repr__ = short_repr
 

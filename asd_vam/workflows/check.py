@@ -18,7 +18,7 @@ from asd_vam.study.study import read_study
 
 @keeping_earlier()
 def check(study: Path | str, out: Path | str | None = None) -> StudyCheck:
-    """Find every problem in a study, and each person's recording quality.
+    """Find every problem in a study, each person's recording quality, and which model the study is ready for.
 
     Problems are returned, not raised, unless study.yaml itself cannot be read.
 
@@ -44,7 +44,7 @@ def check(study: Path | str, out: Path | str | None = None) -> StudyCheck:
     ]
     timelines, stimulus_problems = check_stimuli(described, showings)
     can_assess = all(problem.level != "error" for problem in stimulus_problems)
-    viewers, viewer_problems = check_viewers(described, enrolment, timelines, can_assess=can_assess)
+    viewers, viewer_problems, stage = check_viewers(described, enrolment, timelines, can_assess=can_assess)
     predictors, confounds = check_confounds(viewers if described.identities else [], described.groups, timelines)
     problems += [*stimulus_problems, *viewer_problems, *check_alignment(viewers), *confounds]
     found = StudyCheck(
@@ -54,6 +54,7 @@ def check(study: Path | str, out: Path | str | None = None) -> StudyCheck:
         problems=tuple(sorted(problems, key=lambda problem: problem.level != "error")),
         quality=tuple(viewer.quality for viewer in viewers),
         predictors=tuple(predictors),
+        stage=stage,
         ages=group_ages(described, table),
     )
     if out is not None:

@@ -6,7 +6,7 @@ import numpy as np
 
 from asd_vam.core.earlier import keeping_earlier
 from asd_vam.core.parallel import ALL_CORES
-from asd_vam.simulation.demo_study import Demo, record_cohort, record_new_children, stage_demo
+from asd_vam.simulation.demo_study import NORMS_FOLDER, Demo, record_cohort, record_new_children, stage_demo
 from asd_vam.simulation.rehearsal import stage_rehearsal
 from asd_vam.workflows.screen import screen
 from asd_vam.workflows.train import train
@@ -16,11 +16,11 @@ from asd_vam.workflows.train import train
 def demo(
     folder: Path | str | None = None, *, stimulus: Path | str | None = None, seed: int = 0, jobs: int = ALL_CORES
 ) -> Demo:
-    """Simulate a study, train on it and screen new children. Returns the model and their results.
+    """Simulate a study, train on it and screen new children. Returns both kinds of model, and their results.
 
     Args:
-        folder: For the study, `model.vam` with its card, `new-children/` and their `reports/`. By default `demo`, or
-            `rehearsal` with a `stimulus`.
+        folder: For the study, `model.vam` with its card, `new-children/` and their `reports/`, and `norms/` with
+            the same from the typical children alone. By default `demo`, or `rehearsal` with a `stimulus`.
         stimulus: Rehearse on this video, with the scenes and targets of the description that `compose` left beside it.
         seed: Fixes the simulated children and the folds.
         jobs: Cores to use; -1 for all. It never changes a result.
@@ -36,4 +36,8 @@ def demo(
     model = train(folder, folder / "model.vam", seed=seed, jobs=jobs)
     exports, table = record_new_children(folder, script, rng)
     screened = screen(folder / "model.vam", exports, folder / "reports", participants=table, overwrite=True)
-    return Demo(folder, model, tuple(screened.results), script.notes)
+    norms_file = folder / NORMS_FOLDER / "norms.vam"
+    # Norms fit their maps once for each child left out, which would take a forest minutes.
+    norms = train(folder, norms_file, norms=True, learner="observed", seed=seed, jobs=jobs)
+    ranked = screen(norms_file, exports, norms_file.parent / "reports", participants=table, overwrite=True)
+    return Demo(folder, model, tuple(screened.results), script.notes, norms, tuple(ranked.results))

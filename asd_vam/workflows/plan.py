@@ -19,7 +19,7 @@ def plan(
     assurance: float = 0.8,
     cases: int | None = None,
 ) -> Plan:
-    """Say how many children to record for 95% intervals of a given width. Returns the numbers, and what they give.
+    """Say how many children to record for norms, and for 95% intervals of a given width. Returns the numbers.
 
     Args:
         auc: The AUC that you expect.

@@ -6,11 +6,17 @@ import pypdfium2
 import pytest
 
 from asd_vam.core.settings import Settings, make_settings
-from asd_vam.model.validation import NO_GROUP, CurvePoint, Exclusion, Retest, Separation, Severity, Subgroup
+from asd_vam.model.validation import NO_GROUP, AmongAlike, CurvePoint, Exclusion, Retest, Separation, Severity, Subgroup
 from asd_vam.quality.quality import CohortGaze
 from asd_vam.reports.card.evaluation import write_evaluation_report
+from asd_vam.reports.card.fault_plot import fault_plot
 from asd_vam.reports.card.model_card import write_model_card
 from asd_vam.reports.card.recording_guide import EXPORT_COLUMNS
+from asd_vam.reports.card.sections import for_whom
+from asd_vam.reports.card.validation_sections import section
+from asd_vam.reports.pdf.page import render_pdf
+from asd_vam.reports.pdf.wording import Wording
+from asd_vam.scoring.coverage import Coverage
 from asd_vam.stimuli.records import Target
 from asd_vam.study.setup import Groups
 from asd_vam.validation.evaluation import Evaluation
@@ -149,6 +155,34 @@ def test_an_evaluation_shows_any_column_the_retest_the_accidents_and_people_with
         "Sex: Female 18 / 2", "ados_social 3 +0.41 0.0040", "0.80 (0.50 to 0.90)", "What accidents do",
     ):  # fmt: skip
         assert part in " ".join(pages)
+
+
+@pytest.mark.parametrize(
+    ("found", "said"),
+    [
+        ({"confound": "age", "ages_years": {"TD": (8, 11), "ASD": (1.5, 3)}}, "“TD” aged 18 months to 3 years"),
+        ({"confound": "sex", "rarer_sex": "F"}, "more girls of “TD”"),
+        ({"confound": "site", "auc": 0.6, "auc_ci": (0.4, 0.8)}, "At each site, record more"),
+    ],
+)
+def test_groups_that_do_not_overlap_are_told_on_the_first_page_whom_to_record(card, found, said):
+    alike = AmongAlike(**{"auc": None, "auc_ci": None} | found)
+    summary = card(make_model(validation=make_validation(among_alike=alike)))[0].split("Intended use")[0]
+    assert "gives no results" in summary and said in summary
+
+
+def test_a_model_is_for_the_ages_and_sexes_that_both_groups_cover():
+    text = for_whom(Wording.of("en", Groups(), make_cohort()), Coverage(ages_years=(2, 4), sexes=("M",)))
+    assert all(part in text for part in ("2 years to 4 years", "under 18 months or over 5 years", "hardly any girls"))
+
+
+def test_every_accident_fits_on_one_page_with_its_heading_and_caption():
+    fates = {"people": 40, "right_share": 0.5, "wrong_share": 0.2, "inconclusive_share": 0.3, "group": "TD"}
+    faults = pd.DataFrame([{"accident": "noise", "size": size, "unit": "deg"} | fates for size in range(70)])
+    words = Wording.of("pt-BR", Groups(), make_cohort())
+    story = [section(words, "card_faults", fault_plot(words, faults))]
+    pdf = render_pdf(story, title="", marks=("SIMULATED", "RESEARCH ONLY"), paper="Letter")
+    assert len(page_texts(pdf)) == 1
 
 
 def test_a_condition_is_not_given_as_what_those_left_out_met(evaluation):

@@ -2,8 +2,10 @@
 
 import re
 
+import pandas as pd
 import pytest
 
+import asd_vam
 from asd_vam.clinic.brief import for_console, for_list
 from asd_vam.core.language import LANGUAGES
 from asd_vam.reports.card.centiles import centile_text
@@ -16,6 +18,7 @@ from asd_vam.reports.pdf.wording import Wording
 from asd_vam.scoring.scorer import Norm
 from asd_vam.screening.result import Child
 from asd_vam.study.setup import Groups
+from tests.cohorts import clip_cohort, write_clip_study
 from tests.pdfs import page_texts
 from tests.reports.records import make_model, make_norms, make_result
 from tests.reports.test_one_answer import on_the_web, pages
@@ -118,6 +121,18 @@ def test_norms_of_another_group_speak_neither_of_autism_nor_of_typical(language)
     text = " ".join(pages(make_result(model, 0.5), model, Clinic(language=language)))
     verdict = summarise(make_result(model, 0), model.info, Clinic(language=language)).verdict
     assert not re.findall("autis|typical|típic|severe", text + repr(verdict), re.IGNORECASE)
+
+
+def test_norms_can_be_tried_on_the_first_diagnosed_child(tmp_path):
+    people, gaze = clip_cohort(20)
+    people = pd.concat([people[people.group == "TD"], people[people.group == "ASD"][:1]])
+    study = write_clip_study(tmp_path, people, gaze[gaze.participant.isin(people.participant)])
+    asd_vam.train(study, tmp_path / "norms.vam", norms=True, learner="observed")
+    asd_vam.evaluate(study, tmp_path / "tried", model=tmp_path / "norms.vam")
+    text = " ".join(page_texts(tmp_path / "tried" / "evaluation.pdf"))
+    assert re.search(r"child-001 Autistic .{7,20} 95 or more", text)
+    assert "1 of 1 (3% to 100%)" in text
+    assert not re.search("cut-off|likelihood|Sensitivity", text)
 
 
 def test_a_model_of_two_groups_gives_the_centile_after_its_first_page():

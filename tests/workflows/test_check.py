@@ -49,14 +49,14 @@ def test_the_same_gaze_is_drawn_under_fit_and_stretch(tmp_path, monkeypatch):
 
 def test_every_problem_is_listed_at_once(tmp_path, cohort):
     people, gaze = cohort
-    own = {name: rows for name, rows in gaze.groupby("participant")}  # noqa: C416 (dict() takes a GroupBy for a mapping)
-    own["child-001"] = own["child-000"].assign(participant="child-001")
-    own["child-002"] = own["child-002"].assign(x_px=lambda rows: rows.x_px.where(rows.time_ms < 2000))
-    own["child-003"] = own["child-003"].assign(participant="stranger")
-    own["child-004"] = own["child-004"].assign(stimulus="intro_2")
+    by_id = dict(list(gaze.groupby("participant")))
+    by_id["child-001"] = by_id["child-000"].assign(participant="child-001")
+    by_id["child-002"] = by_id["child-002"].assign(x_px=lambda rows: rows.x_px.where(rows.time_ms < 2000))
+    by_id["child-003"] = by_id["child-003"].assign(participant="stranger")
+    by_id["child-004"] = by_id["child-004"].assign(stimulus="intro_2")
     people.loc[5, "group"] = "maybe"
     stimuli = [{"name": "clip", "duration_ms": CLIP_MS}, {"name": "intro", "file": "gone.mp4"}]
-    write_study(tmp_path, pd.concat([people, people[-1:]]), pd.concat(own.values()), stimuli)
+    write_study(tmp_path, pd.concat([people, people[-1:]]), pd.concat(by_id.values()), stimuli)
     (tmp_path / "recordings" / "cut.csv").write_text("participant,stimulus,time_ms\n")
     result = CliRunner().invoke(app, ["check", str(tmp_path)], catch_exceptions=False)
     assert result.exit_code == 1
@@ -77,6 +77,31 @@ def test_too_few_people(tmp_path):
     assert "Only 4 TD" in texts(asd_vam.check(write_clip_study(tmp_path, *clip_cohort(per_group=4))).errors)
 
 
+@pytest.mark.parametrize(
+    ("references", "cases", "spoiled", "stage", "errors"),
+    [(1, 0, 0, "recording", 1), (20, 0, 1, "recording", 0), (21, 0, 1, "norms", 0), (20, 1, 0, "trying_norms", 0)],
+)
+def test_typical_children_alone_are_a_stage_on_the_way(tmp_path, references, cases, spoiled, stage, errors):
+    people, gaze = clip_cohort(references)
+    people = pd.concat([people[people.group == "TD"], people[people.group == "ASD"][:cases]])
+    gaze = gaze[gaze.participant.isin(people.participant)].reset_index(drop=True)
+    gaze.loc[gaze.participant.isin(people.participant[:spoiled]) & (gaze.time_ms > 2000), ["x_px", "y_px"]] = np.nan
+    found = asd_vam.check(write_clip_study(tmp_path, people, gaze))
+    assert (found.stage.name, len(found.errors)) == (stage, errors)
+    if not errors:
+        assert (found.stage.references, found.stage.cases) == (references - spoiled, cases)
+        assert [person.gets_result for person in found.quality[:2]] == [not spoiled, True]
+
+
+def test_groups_that_do_not_overlap_are_told_whom_to_record(tmp_path, cohort):
+    people, gaze = cohort
+    people = people.assign(age_years=np.where(people.group == "ASD", 9, 3))
+    found = asd_vam.check(write_clip_study(tmp_path, people, gaze))
+    assert "overlap too little in age, so a model of two groups will give no labels" in texts(found.warnings)
+    assert "Record more of “TD” aged 9 years" in texts(found.warnings)
+    assert found.stage.name == "two_groups"
+
+
 def test_what_predicts_the_group_is_named(tmp_path, cohort):
     people, gaze = cohort
     is_case = people.group == "ASD"
@@ -86,7 +111,11 @@ def test_what_predicts_the_group_is_named(tmp_path, cohort):
     extra = gaze[gaze.participant.isin(people.participant[is_case])].assign(stimulus="extra")
     stimuli = [{"name": name, "duration_ms": CLIP_MS} for name in ("clip", "extra")]
     found = asd_vam.check(write_study(tmp_path, people, pd.concat([gaze, extra]), stimuli))
-    assert {one.name for one in found.predictors if one.is_confound} == {"site", "age", "choice of stimuli"}
+    assert {predictor.name for predictor in found.predictors if predictor.is_confound} == {
+        "site",
+        "age",
+        "choice of stimuli",
+    }
     assert "Only one group saw extra" in texts(found.warnings)
     assert not found.errors
 

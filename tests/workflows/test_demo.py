@@ -56,6 +56,14 @@ def test_new_children_get_each_kind_of_result_from_overlapping_groups(demo):
     assert validation.viewing_time[-1].auc == validation.auc
 
 
+def test_the_same_children_get_a_centile_from_norms(demo):
+    folder, run = demo
+    results = pd.read_csv(folder / "norms" / "reports" / "results.csv").set_index("participant")
+    assert results.loc["SIM-101", "label"] == "none" and results.loc["SIM-101", "centile"] < 90
+    assert results.loc["SIM-103", "label"] == "inconclusive"
+    assert "SIM-101: Usual gaze" in run.stdout
+
+
 def test_following_the_geometric_scene_is_not_taken_for_a_late_video(demo, tmp_path):
     model = asd_vam.load_model(demo[0] / "model.vam")
     video, rng = extract_features(demo[0] / VIDEO, Settings()), np.random.default_rng(0)
@@ -89,8 +97,8 @@ def test_eyes_and_mouth_are_shown_only_where_targets_measured_the_accuracy(demo,
 
 def test_everything_says_simulated(demo):
     folder, run = demo
-    pdfs, records = list(folder.rglob("*.pdf")), list(folder.glob("reports/*.json"))
-    assert (len(pdfs), len(records)) == (4, 3)
+    pdfs, records = list(folder.rglob("*.pdf")), list(folder.rglob("reports/*.json"))
+    assert (len(pdfs), len(records)) == (8, 6)
     assert all("SIMULATED" in page for pdf in pdfs for page in page_texts(pdf))
     assert all("SIMULATED" in json.loads(record.read_text("utf-8"))["marks"] for record in records)
     assert "SIMULATED" in run.stdout

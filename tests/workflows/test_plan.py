@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy.stats import binom
 
 import asd_vam
 from asd_vam.validation.metrics import auc, share_interval
@@ -11,7 +12,7 @@ def simulated_widths(cases, references, rng):
     is_case = is_case[rng.random(len(is_case)) > np.where(is_case, 0.3, 0.05)]
     scores = rng.exponential(np.where(is_case, 4, 1))
     is_right = (scores > np.log(4)) == is_case
-    shares = (share_interval(is_right[own].sum(), own.sum()) for own in (is_case, ~is_case))
+    shares = (share_interval(is_right[group].sum(), group.sum()) for group in (is_case, ~is_case))
     return np.diff([auc(scores, is_case)[1], *shares]).ravel()
 
 
@@ -37,6 +38,12 @@ def test_a_given_number_of_children_gets_its_intervals():
     assert (row["ci_low"], row["ci_high"]) == pytest.approx(share_interval(35, 50))
     assert planned.references == 50
     assert row["chance"] < 0.01
+
+
+@pytest.mark.parametrize("lost", [0, 0.1, 0.4])
+def test_the_first_stage_records_just_enough_for_twenty_sound_recordings(lost):
+    children = asd_vam.plan(inconclusive_references=lost, width=0.9).references_for_norms
+    assert binom.sf(19, children - 1, 1 - lost) < 0.8 <= binom.sf(19, children, 1 - lost)
 
 
 @pytest.mark.parametrize(

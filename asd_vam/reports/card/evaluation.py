@@ -1,5 +1,6 @@
 """The PDF of `evaluate`."""
 
+from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
@@ -11,9 +12,10 @@ from asd_vam.model.validation import Retest, Severity, Validation
 from asd_vam.quality.quality import CohortGaze
 from asd_vam.reports.card import sections, validation_plots
 from asd_vam.reports.card.cautions import baseline_verdict, cautions
+from asd_vam.reports.card.centiles_by_group import centiles_by_group
 from asd_vam.reports.card.fault_plot import fault_plot
 from asd_vam.reports.card.methods import how_validated, methods
-from asd_vam.reports.card.validation_sections import section, validation_sections
+from asd_vam.reports.card.validation_sections import overlap_advice, section, validation_sections
 from asd_vam.reports.pdf import blocks
 from asd_vam.reports.pdf.blocks import Cell, Story, paragraph
 from asd_vam.reports.pdf.page import Paper, write_pdf
@@ -28,16 +30,18 @@ _PLOTTED_COLUMNS = 3
 
 def write_evaluation_report(path: Path, evaluation: Evaluation, language: Language = "en", paper: Paper = "A4") -> None:
     validation, (scorer, cohort_gaze) = evaluation.validation, _a_fold(evaluation)
-    words = Wording.of(language, evaluation.groups, evaluation.cohort)
+    words = replace(Wording.of(language, evaluation.groups, evaluation.cohort), is_norms=evaluation.settings.norms)
     leaks = validation.split == "segments"
     title = words("card_evaluation_title", name=evaluation.name)
     story = [
         *blocks.title(title, f"{words.day(date.today())} · asd-vam {__version__}"),
         _design(words, validation, cohort_gaze, leaks),
-        sections.headline_accuracy(words, validation),
-        blocks.caption(words("card_accuracy_caption")),
-        *validation_sections(words, evaluation.cohort, validation, scorer, None),
     ]
+    if validation.auc is not None or not words.is_norms:
+        story += [sections.headline_accuracy(words, validation), blocks.caption(words("card_accuracy_caption"))]
+    if words.is_norms and scorer:
+        story += centiles_by_group(words, evaluation.scores, len(scorer.norm.ranks_z))
+    story += validation_sections(words, evaluation.cohort, validation, scorer, None)
     if evaluation.other_groups:
         story.append(_other_groups(words, evaluation.other_groups))
     if evaluation.learning_curve:
@@ -71,7 +75,10 @@ def _design(words: Wording, validation: Validation, cohort_gaze: CohortGaze, lea
     content: Story = [paragraph(how_validated(words, validation))]
     if leaks:
         return blocks.callout([paragraph(words("card_both_sides"), "lead"), *content], CASE_COLOUR, CASE_TINT)
-    content += blocks.bullets(cautions(words, validation, cohort_gaze), "strong")
+    warnings = [f"{words('card_alike_fails')} {advice}" for advice in overlap_advice(words, validation)]
+    content += blocks.bullets([*warnings, *cautions(words, validation, cohort_gaze)], "strong")
+    if words.is_norms and validation.auc is None:
+        return blocks.callout([*content, paragraph(words("centile_too_few_for_accuracy"))])
     return blocks.callout([*content, paragraph(baseline_verdict(words, validation, with_worse=False))])
 
 

@@ -12,7 +12,8 @@ from asd_vam.reports.pdf.wording import Wording
 
 # The wrong labels start at the axis, where their lengths are easy to compare.
 _FATES = {"wrong": WRONG_COLOUR, "inconclusive": RULE, "right": OTHER_COLOUR}
-_ROW_HEIGHT = 11
+# The most leaves room for the heading and the caption, on Letter paper and under two marks.
+_ROW_HEIGHT, _MOST_HEIGHT = 11, 575
 
 
 def fault_plot(words: Wording, faults: pd.DataFrame) -> Flowable:
@@ -20,12 +21,13 @@ def fault_plot(words: Wording, faults: pd.DataFrame) -> Flowable:
     by_group = {str(group): rows for group, rows in faults.groupby("group", sort=False)}
     first = next(iter(by_group.values()))
     names = [_name(words, *row) for row in first[["accident", "size", "unit"]].itertuples(index=False)]
-    with plotting(len(names) * _ROW_HEIGHT + 60) as figure:
+    height = min(len(names) * _ROW_HEIGHT + 60, _MOST_HEIGHT)
+    with plotting(height) as figure:
         panels = figure.subplots(1, len(by_group), sharey=True, squeeze=False)[0]
         for axes, (group, rows) in zip(panels, by_group.items(), strict=True):
             _bars(axes, words, rows)
             axes.set_title(f"{words.group(group)} ({rows['people'].iloc[0]})")
-        panels[0].set_yticks(range(len(names)), names, color=INK)
+        panels[0].set_yticks(range(len(names)), names, color=INK, fontsize=min(7.3, 0.85 * (height - 60) / len(names)))
         panels[0].set_ylim(len(names) - 0.4, -0.6)
         figure.legend(*panels[0].get_legend_handles_labels(), loc="outside upper right", ncols=len(_FATES))
         return figure_block(figure)

@@ -29,7 +29,8 @@ def methods(words: Wording, settings: Settings, scorer: Scorer | None, validatio
     testing = [
         words("centile_method") if words.is_norms else _cutoff(words, settings, scorer),
         words("card_method_ratio") if scorer and scorer.contrast else "",
-        how_validated(words, validation) if _was_tested(words, validation) else "",
+        # The file of norms holds no test.
+        "" if words.is_norms else how_validated(words, validation),
         words("card_method_seed", protocol=settings.protocol, seed=settings.seed),
     ]
     texts = (" ".join(filter(None, sentences)) for sentences in (maps, scoring, testing))
@@ -51,11 +52,6 @@ def how_validated(words: Wording, validation: Validation) -> str:
     code = f"card_split_{'column' if is_column else validation.split}"
     repeats = " " + words("card_repeats", repeats=validation.repeats) if validation.repeats > 1 else ""
     return words(code, folds=validation.folds, column=validation.split) + repeats
-
-
-def _was_tested(words: Wording, validation: Validation) -> bool:
-    """The file of norms holds their own ranks, and no test."""
-    return not words.is_norms or validation.split != "participants" or validation.auc is not None
 
 
 def _maps(words: Wording, settings: Settings) -> list[str]:

@@ -14,7 +14,7 @@ from asd_vam.reports.card.cautions import baseline_verdict, cautions
 from asd_vam.reports.card.centiles import age_chart, has_age_chart
 from asd_vam.reports.card.methods import methods
 from asd_vam.reports.card.recording_guide import recording_guide, stimulus_appendix
-from asd_vam.reports.card.validation_sections import participant_flow, validation_sections
+from asd_vam.reports.card.validation_sections import overlap_advice, participant_flow, validation_sections
 from asd_vam.reports.pdf import blocks
 from asd_vam.reports.pdf.blocks import Cell, Story, caption, heading, paragraph
 from asd_vam.reports.pdf.page import Paper, write_pdf
@@ -83,7 +83,7 @@ def _closing(words: Wording, info: ModelInfo, model: Model) -> Story:
 
 def _verdict(words: Wording, info: ModelInfo) -> Flowable:
     warnings = [reason.text(words.language) for reason in info.reasons_against]
-    warnings += cautions(words, info.validation, info.cohort_gaze)
+    warnings += overlap_advice(words, info.validation) + cautions(words, info.validation, info.cohort_gaze)
     standing = "gives_labels_but" if warnings else "gives_labels"
     standing = "simulated" if info.simulated else "research_only" if info.research_only else standing
     accuracy = (

@@ -95,16 +95,41 @@ def separation(words: Wording, parts: Sequence[Separation]) -> Flowable:
 
 
 def auc_curve(words: Wording, points: Sequence[CurvePoint], amount_label: str) -> Flowable:
-    amounts, lows = [point.amount for point in points], [point.auc_ci[0] for point in points]
     with plotting(125) as figure:
-        axes = figure.subplots()
-        highs = [point.auc_ci[1] for point in points]
-        axes.fill_between(amounts, lows, highs, color=REFERENCE_COLOUR, alpha=0.15, linewidth=0)
-        axes.plot(amounts, [point.auc for point in points], "o-", clip_on=False)
-        _auc_axis(axes, words, min(lows))
-        axes.set(xlabel=amount_label, xlim=(0, None))
-        axes.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
+        _auc_against_amount(figure.subplots(), words, points, amount_label)
         return figure_block(figure)
+
+
+def viewing_time(words: Wording, points: Sequence[CurvePoint]) -> Flowable:
+    """The AUC, and beside it what becomes of the labels. An older model stores the AUC alone."""
+    seconds = words("card_viewing_seconds")
+    if all(point.inconclusive_share is None for point in points):
+        return auc_curve(words, points, seconds)
+    lines = {
+        "card_sensitivity": ([point.sensitivity for point in points], CASE_COLOUR, "D-"),
+        "card_specificity": ([point.specificity for point in points], REFERENCE_COLOUR, "o-"),
+        "card_fate_inconclusive": ([point.inconclusive_share for point in points], OTHER_COLOUR, "s--"),
+    }
+    with plotting(150) as figure:
+        left, right = figure.subplots(1, 2, sharex=True)
+        _auc_against_amount(left, words, points, seconds)
+        for code, (shares, colour, style) in lines.items():
+            amounts = [point.amount for point in points]
+            right.plot(amounts, np.array(shares, float), style, color=colour, label=words(code), clip_on=False)
+        right.set(xlabel=seconds, ylim=(0, 1))
+        right.yaxis.set_major_formatter(PercentFormatter(1))
+        right.grid(axis="y")
+        figure.legend(loc="outside upper right", ncols=len(lines), columnspacing=1)
+        return figure_block(figure)
+
+
+def _auc_against_amount(axes: Axes, words: Wording, points: Sequence[CurvePoint], amount_label: str) -> None:
+    amounts, (lows, highs) = [point.amount for point in points], np.transpose([point.auc_ci for point in points])
+    axes.fill_between(amounts, lows, highs, color=INK, alpha=0.12, linewidth=0)
+    axes.plot(amounts, [point.auc for point in points], "o-", color=INK, clip_on=False)
+    _auc_axis(axes, words, min(lows))
+    axes.set(xlabel=amount_label, xlim=(0, None))
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
 
 
 def shuffled_aucs(words: Wording, aucs: Sequence[float], observed: float | None) -> Flowable:

@@ -1,11 +1,13 @@
 """A validation in full, as TRIPOD+AI and STARD ask in brief: for the model card and the evaluation report."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 
 from reportlab.platypus import Flowable, KeepTogether, Spacer
 
+from asd_vam.checking.stages import whom_to_record
 from asd_vam.model.anonymity import OTHER_REASONS
 from asd_vam.model.validation import NO_GROUP, Cohort, Subgroup, Validation
 from asd_vam.reports.card import sections, validation_plots
@@ -23,10 +25,16 @@ _BEST_MOMENTS = 5
 def validation_sections(
     words: Wording, cohort: Cohort, validation: Validation, scorer: Scorer | None, cutoff: float | None
 ) -> Story:
-    return [
+    who = [
         *participant_flow(words, cohort, validation, words.groups.labels),
         KeepTogether(sections.cohort_table(words, cohort, validation, words.groups.labels)),
+    ]
+    if words.is_norms and validation.auc is None:
+        return who
+    return [
+        *who,
         KeepTogether(sections.baselines(words, validation)),
+        *_among_alike(words, validation),
         *_accuracy(words, validation, scorer, cutoff),
         *_subgroups(words, validation),
         *_separation(words, validation),
@@ -76,6 +84,26 @@ def participant_flow(words: Wording, cohort: Cohort, validation: Validation, gro
     return blocks.headed_table(words("card_flow"), len(rows), table)
 
 
+def overlap_advice(words: Wording, validation: Validation) -> list[str]:
+    """Whom to record, where the groups are too unlike each other for the accuracy to count."""
+    alike = validation.among_alike
+    if alike is None or alike.beats_chance or not (alike.confound or (validation.auc_ci or (0,))[0] > 0.5):
+        return []
+    return [whom_to_record(alike, words.groups).text(words.language)]
+
+
+def _among_alike(words: Wording, validation: Validation) -> Story:
+    if (alike := validation.among_alike) is None:
+        return []
+    figures = [
+        (words("card_alike_everyone"), words.estimate(validation.auc, validation.auc_ci)),
+        (words("card_alike_auc"), words.estimate(alike.auc, alike.auc_ci)),
+    ]
+    finding = "holds" if alike.beats_chance else "no_overlap" if alike.auc is None else "not_shown"
+    text = " ".join([words(f"card_alike_{finding}"), *overlap_advice(words, validation)])
+    return [section(words, "card_alike", blocks.tiles(figures, [1, 2]), paragraph(text))]
+
+
 def _accuracy(words: Wording, validation: Validation, scorer: Scorer | None, cutoff: float | None) -> Story:
     if validation.auc is None:
         return [heading(words("card_accuracy")), paragraph(words("card_no_accuracy"))]
@@ -96,6 +124,8 @@ def _accuracy(words: Wording, validation: Validation, scorer: Scorer | None, cut
     meaning = words("report_score_is_share" if is_share_of_votes(scorer) else "report_score_is_sum")
     has_ratios = all(validation.ratios.get(label) for label in words.groups.trained)
     plots = validation_plots.roc_and_calibration(words, validation, has_ratios)
+    if words.is_norms:
+        return [section(words, "card_roc_alone", plots)]
     return [
         section(
             words, "card_counts", blocks.side_by_side(two_by_two, [], metric_rows, widths=[12, 1, 13]), Spacer(0, 5)
@@ -113,6 +143,8 @@ def _subgroups(words: Wording, validation: Validation) -> Story:
 
     def row(subgroup: Subgroup) -> list[Cell]:
         value = words.sex(subgroup.value) if subgroup.by == "sex" else subgroup.value
+        if subgroup.by == "age" and (band := re.fullmatch(r"([\d.]+)–<([\d.]+)", value)):
+            value = words("card_age_band", low=words.brief(float(band[1])), high=words.brief(float(band[2])))
         counts = [subgroup.scored, subgroup.inconclusive][: 1 + has_inconclusive]
         return [
             f"{words.term('card_baseline', subgroup.by)}: {value}",
@@ -125,7 +157,7 @@ def _subgroups(words: Wording, validation: Validation) -> Story:
     both = "\n" + " / ".join(words.groups.trained)
     counted = [words("card_scored") + both, words("card_column_inconclusive") + both][: 1 + has_inconclusive]
     header = ["", *counted, words("card_column_auc"), words("card_sensitivity"), words("card_specificity")]
-    table = blocks.table(header, map(row, validation.subgroups), [4, *[2.6] * len(counted), 3.8, 2.4, 2.4])
+    table = blocks.table(header, map(row, validation.subgroups), [4.8, *[2.4] * len(counted), 3.7, 2.4, 2.4])
     note = f"{words('card_subgroups_caption')} {'' if has_inconclusive else words('card_subgroups_blurred')}"
     return blocks.headed_table(words("card_subgroups"), len(validation.subgroups), table, caption(note))
 
@@ -146,5 +178,5 @@ def _separation(words: Wording, validation: Validation) -> Story:
 def _viewing_time(words: Wording, validation: Validation) -> Story:
     if not validation.viewing_time:
         return []
-    plot = validation_plots.auc_curve(words, validation.viewing_time, words("card_viewing_seconds"))
+    plot = validation_plots.viewing_time(words, validation.viewing_time)
     return [section(words, "card_viewing_time", plot)]

@@ -10,7 +10,18 @@ from reportlab.platypus import CondPageBreak, Flowable, KeepTogether
 
 from asd_vam.checking.findings import Panel, StudyCheck
 from asd_vam.model.model import marks
-from asd_vam.reports.pdf.blocks import Story, bullets, caption, headed_table, heading, paragraph, table, tiles, title
+from asd_vam.reports.pdf.blocks import (
+    Story,
+    bullets,
+    callout,
+    caption,
+    headed_table,
+    heading,
+    paragraph,
+    table,
+    tiles,
+    title,
+)
 from asd_vam.reports.pdf.figures import figure_block, plotting
 from asd_vam.reports.pdf.page import write_pdf
 from asd_vam.reports.pdf.style import (
@@ -37,6 +48,7 @@ def write_study_check(found: StudyCheck, panels: Sequence[Panel], path: Path) ->
     story = [
         *title("Study check", found.name),
         tiles([("Errors", str(len(found.errors))), ("Warnings", str(len(found.warnings))), *counts]),
+        *([callout(found.stage.text().replace("`", ""))] if found.stage else []),
         *(paragraph(ages.text()) for ages in found.ages),
         *_problems(found),
         *_pictures(panels, found.groups),
