@@ -9,14 +9,14 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 from scipy.special import ndtri
-from scipy.stats import nbinom
+from scipy.stats import beta, nbinom
 
 from asd_vam.core.errors import InputError
 from asd_vam.core.records import Floats, Integers, Record
 from asd_vam.core.short_repr import short_repr
 from asd_vam.model.model import NEEDED_PEOPLE
 from asd_vam.scoring.scorer import NEEDED_FOR_NORMS
-from asd_vam.validation.metrics import auc, share_interval
+from asd_vam.validation.metrics import auc
 
 Figure = Literal["auc", "sensitivity", "specificity"]
 # Ours. Fewer in a group leave too few to train on once some are inconclusive.
@@ -135,7 +135,9 @@ def _intervals(assumed: Assumptions, figure: Figure, cases: int) -> Floats:
     if figure != "auc":
         scored = scored_cases if figure == "sensitivity" else scored_references
         right = rng.binomial(scored, getattr(assumed, figure))
-        return np.array([share_interval(*counts) or (0, 1) for counts in zip(right, scored, strict=True)])
+        # The ends of `share_interval`, for all cohorts at once: one by one they take minutes.
+        low, high = beta.ppf(0.025, right, scored - right + 1), beta.ppf(0.975, right + 1, scored - right)
+        return np.column_stack([np.nan_to_num(low, nan=0), np.nan_to_num(high, nan=1)])
     shapes = (_auc_intervals(assumed.auc, spread, scored_cases, scored_references, rng) for spread in CASE_SPREADS)
     return max(shapes, key=lambda intervals: np.diff(intervals).mean())
 

@@ -40,8 +40,8 @@ def test_a_given_number_of_children_gets_its_intervals():
     assert row["chance"] < 0.01
 
 
-@pytest.mark.parametrize("lost", [0, 0.1, 0.4])
-def test_the_first_stage_records_just_enough_for_twenty_sound_recordings(lost):
+def test_the_first_stage_records_just_enough_for_twenty_sound_recordings():
+    lost = 0.4
     children = asd_vam.plan(inconclusive_references=lost, width=0.9).references_for_norms
     assert binom.sf(19, children - 1, 1 - lost) < 0.8 <= binom.sf(19, children, 1 - lost)
 

@@ -4,7 +4,6 @@ from collections import Counter
 from functools import partial
 
 import pandas as pd
-from scipy.stats import binomtest
 
 from asd_vam.reports.card.centiles import centile_axis, centile_band, centile_range, centile_text
 from asd_vam.reports.card.score_chart import group_colour
@@ -14,6 +13,7 @@ from asd_vam.reports.pdf.sketch import Sketch, SketchBlock
 from asd_vam.reports.pdf.style import WHITE
 from asd_vam.reports.pdf.wording import Wording
 from asd_vam.scoring.scorer import UNUSUAL_CENTILE
+from asd_vam.validation.metrics import share_interval
 
 # With more, a reader is better served by scores.csv.
 _MOST_LISTED = 30
@@ -42,12 +42,11 @@ def centiles_by_group(words: Wording, scores: pd.DataFrame, norms_people: int) -
 
 
 def _unusual(words: Wording, centiles: "pd.Series[float]") -> str | None:
-    if centiles.empty:
+    count = int((centiles >= UNUSUAL_CENTILE).sum())
+    if (interval := share_interval(count, len(centiles))) is None:
         return None
-    test = binomtest(count := int((centiles >= UNUSUAL_CENTILE).sum()), len(centiles))
-    low, high = test.proportion_ci()
     counted = words("report_part_of", part=count, whole=len(centiles))
-    return f"{counted} ({words.span(words.percent(low), words.percent(high))})"
+    return f"{counted} ({words.span(*map(words.percent, interval))})"
 
 
 def _dots(words: Wording, by_group: dict[str, "pd.Series[float]"], width: float) -> Sketch:

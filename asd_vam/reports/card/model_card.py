@@ -22,7 +22,7 @@ from asd_vam.reports.pdf.sketch import SketchBlock
 from asd_vam.reports.pdf.style import CASE_COLOUR, CASE_TINT
 from asd_vam.reports.pdf.wording import Wording
 
-_AGE_CHART_HEIGHT = 150
+_AGE_CHART_HEIGHT = 125
 
 
 def write_model_card(model: Model, path: Path, language: Language = "en", paper: Paper = "A4") -> None:
@@ -58,10 +58,12 @@ def _of_norms(words: Wording, info: ModelInfo) -> Story:
     if has_age_chart(info):
         chart = SketchBlock(partial(age_chart, words, info.scorer, None, _AGE_CHART_HEIGHT))
         story.append(KeepTogether([heading(words("centile_age_heading")), chart, caption(words("centile_age_lines"))]))
+    without_centile = len(info.scorer.norm.ranks_z) - len(info.validation.scores[info.groups.reference])
     steps = (words(f"centile_next_{step}", needed=NEEDED_PEOPLE) for step in ("test", "train", "site"))
     return [
         *story,
         *participant_flow(words, info.cohort, info.validation, words.modelled),
+        *([caption(words("centile_flow_caption"))] if without_centile else []),
         KeepTogether([heading(words("centile_next_heading")), *blocks.bullets(steps)]),
     ]
 
