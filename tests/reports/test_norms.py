@@ -8,7 +8,7 @@ import pytest
 import asd_vam
 from asd_vam.clinic.brief import for_console, for_list
 from asd_vam.core.language import LANGUAGES
-from asd_vam.reports.card.centiles import centile_text
+from asd_vam.reports.card.centiles import centile_range, centile_text
 from asd_vam.reports.card.kit_guide import write_kit_guide
 from asd_vam.reports.card.model_card import write_model_card
 from asd_vam.reports.child.clinic import Clinic
@@ -79,6 +79,7 @@ def test_a_centile_is_no_finer_than_the_cohort_and_never_crosses_the_90th_by_rou
     centiles = [norm.centile(rank - 0.5) for rank in range(people + 1)]
     texts = [centile_text(words, centile, people) for centile in centiles]
     assert texts[0] == f"under {step}" and texts[-1].endswith(" or more")
+    assert centile_range(words, (centiles[0], centiles[-1]), people) == "any value"
     for centile, text in zip(centiles, texts, strict=True):
         shown = int(re.search(r"\d+", text)[0])
         assert shown % step == 0 and (shown >= 90) == (centile >= 90)

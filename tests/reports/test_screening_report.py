@@ -96,7 +96,7 @@ def test_an_interval_that_reaches_the_cap_is_shown_as_open(share, end, interval,
 def test_the_parts_of_a_sum_and_the_calibration_check(clip_model, tmp_path):
     result = screened(clip_model, clip_gaze("P01", 0.8, np.random.default_rng(1)), tmp_path)
     shown = {"targets": CHECK, "regions": {"face": 0.4}, "regions_withheld": dict.fromkeys(("eyes", "mouth"), UNSEEN)}
-    first, evidence, measured, basis, _ = page_texts(
+    first, evidence, _, measured, basis, _ = page_texts(
         render_report(result.model_copy(update=shown), clip_model, ENGLISH)
     )
     assert "sums up the gaze" in first and "share of moments" not in first and "logistic function" in basis

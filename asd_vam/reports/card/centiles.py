@@ -44,7 +44,10 @@ def centile_text(words: Wording, centile: float, people: int) -> str:
 
 
 def centile_range(words: Wording, interval: Interval, people: int) -> str:
-    return words.span(*(centile_text(words, end, people) for end in interval))
+    low, high, lowest, highest = (
+        centile_text(words, end, people) for end in (*interval, 0, 100 * people / (people + 1))
+    )
+    return words("centile_any") if (low, high) == (lowest, highest) else words.span(low, high)
 
 
 def has_age_trend(scorer: Scorer) -> bool:
@@ -128,7 +131,7 @@ def age_chart(words: Wording, scorer: Scorer, person: tuple[float, Rank] | None,
         return left + 6 + (age_years - min(ends_years)) / float(np.ptp(ends_years)) * (right - left - 12)
 
     def y_of(z: float) -> float:
-        return bottom + (z - lowest) / (highest - lowest) * (top - bottom)
+        return float(bottom + (z - lowest) / (highest - lowest) * (top - bottom))
 
     curves = {
         centile: [(x_of(age_years), y_of(z)) for age_years, z in zip(ages_years, line, strict=True)]

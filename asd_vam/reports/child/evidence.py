@@ -36,7 +36,14 @@ def evidence_pages(summary: Summary, result: Result, model: Model) -> list[Calla
         return [lambda: [*of_score(), *measured()]]
     if words.is_norms and not (result.targets or result.regions or result.regions_withheld):
         return [of_score]
-    return [of_score, lambda: [paragraph(words("report_figures"), "lead"), *_statistics(summary), *measured()]]
+
+    def figures() -> Story:
+        return [paragraph(words("report_figures"), "lead"), *_statistics(summary)]
+
+    if words.is_norms or not result.targets:
+        return [of_score, lambda: [*figures(), *measured()]]
+    # With the calibration check, one page would be too small to read.
+    return [of_score, figures, lambda: [paragraph(words("report_measured"), "lead"), *measured()]]
 
 
 def _statistics(summary: Summary) -> Story:
