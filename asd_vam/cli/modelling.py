@@ -40,10 +40,11 @@ def demo(
     for result in made.results:
         print(f"{result.participant}: {result.label} ({result.reason or f'score {result.score:.2f}'})")
     print(f"Reports: {folder / 'reports'}\nModel card: {folder / 'model.pdf'}")
-    print(f"\nWith norms from the {made.norms.info.groups.reference} children alone:")
-    for result in made.norms_results:
-        print(f"{result.participant}: {answer_of(result, 'en')}")
-    print(f"Norms, their card and reports: {folder / 'norms'}\n")
+    if made.norms:
+        print(f"\nWith norms from the {made.norms.info.groups.reference} children alone:")
+        for result in made.norms_results:
+            print(f"{result.participant}: {answer_of(result, 'en')}")
+        print(f"Norms, their card and reports: {folder / 'norms'}\n")
     print(f'For the clinician\'s page: asd-vam serve "{folder}"')
     if made.notes:
         print("\nSIMULATED: no real child took part.", *made.notes, sep="\n")

@@ -78,9 +78,9 @@ class Demo:
     results: tuple[Result, ...]
     notes: tuple[str, ...]
     """Of a rehearsal: what was found in the video, and what it can and cannot tell."""
-    norms: Model
-    """Of the typical children alone."""
-    norms_results: tuple[Result, ...]
+    norms: Model | None = None
+    """Of the typical children alone. None where too few of them had a sound recording."""
+    norms_results: tuple[Result, ...] = ()
 
     __repr__ = short_repr
 

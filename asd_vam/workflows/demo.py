@@ -1,15 +1,19 @@
 """`demo`: a simulated study from stimulus to reports, with no download."""
 
+import logging
 from pathlib import Path
 
 import numpy as np
 
 from asd_vam.core.earlier import keeping_earlier
+from asd_vam.core.errors import InputError
 from asd_vam.core.parallel import ALL_CORES
 from asd_vam.simulation.demo_study import NORMS_FOLDER, Demo, record_cohort, record_new_children, stage_demo
 from asd_vam.simulation.rehearsal import stage_rehearsal
 from asd_vam.workflows.screen import screen
 from asd_vam.workflows.train import train
+
+_log = logging.getLogger(__name__)
 
 
 @keeping_earlier()
@@ -37,7 +41,12 @@ def demo(
     exports, table = record_new_children(folder, script, rng)
     screened = screen(folder / "model.vam", exports, folder / "reports", participants=table, overwrite=True)
     norms_file = folder / NORMS_FOLDER / "norms.vam"
-    # Norms fit their maps once for each child left out, which would take a forest minutes.
-    norms = train(folder, norms_file, norms=True, learner="observed", seed=seed, jobs=jobs)
+    try:
+        # Norms fit their maps once for each child left out, which would take a forest minutes.
+        norms = train(folder, norms_file, norms=True, learner="observed", seed=seed, jobs=jobs)
+    except InputError as cause:
+        # A rehearsal's video may leave too few sound recordings, which is for the rehearsal to show.
+        _log.warning("No norms were made. %s", cause)
+        return Demo(folder, model, tuple(screened.results), script.notes)
     ranked = screen(norms_file, exports, norms_file.parent / "reports", participants=table, overwrite=True)
     return Demo(folder, model, tuple(screened.results), script.notes, norms, tuple(ranked.results))

@@ -47,6 +47,7 @@ def test_an_upright_video_without_a_face_a_second_scene_or_targets_is_rehearsed(
         frame[top : top + 16, left : left + 16] = (250, 220, 30)
     made = asd_vam.demo(tmp_path / "out", stimulus=save_video(tmp_path / "square.mp4", frames, fps=10), jobs=1)
     assert len(pd.read_csv(made.folder / "participants.csv")) == 12
+    assert made.norms is None
     assert sum(made.model.info.validation.inconclusive.values()) <= 3
     assert all("SIMULATED" in page for pdf in made.folder.rglob("*.pdf") for page in page_texts(pdf))
     for said in ("a face for 0%", "no child's calibration", "cannot tell how accurate"):
