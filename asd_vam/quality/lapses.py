@@ -26,6 +26,8 @@ class Lapse(NamedTuple):
     start_ms: float
     """On the points' clock."""
     end_ms: float
+    is_still: bool
+    """The eyes hardly move. Sound recordings seldom have this kind."""
 
     def spares(self, clock_ms: Floats) -> Flags:
         return (clock_ms < self.start_ms) | (clock_ms > self.end_ms)
@@ -74,4 +76,4 @@ def _worst_lapse(recorded: Points, mended: Points, crowd: Crowd) -> Lapse | None
     if not (worst := [int(severity.argmax()) for severity in kinds if severity.max() > 0]):
         return None
     longest = max(worst, key=lambda stretch: last[stretch] - first[stretch])
-    return Lapse(float(edges_ms[first[longest]]), float(edges_ms[last[longest]]))
+    return Lapse(float(edges_ms[first[longest]]), float(edges_ms[last[longest]]), bool(np.max(kinds[1:]) > 0))

@@ -15,13 +15,14 @@ from asd_vam.quality.in_step import INDEPENDENT_MS, JUMP_DEG
 
 # A peak of the crowd's map that is this high, as a log density, is a thing that people look at.
 PEAK_LOG_DENSITY = 1.5
-# Gaze that misses by much is taken for a look at something else, so only this share of an error is seen.
-SEEN_SHARE = 0.6
 _CLIMBING_STEPS = 12
 
 
 def wander_deg(points: Points, crowd: Crowd) -> float:
-    """A standard deviation on each axis. From mended gaze, at moments that have a map."""
+    """A standard deviation on each axis. From mended gaze, at moments that have a map.
+
+    It is about half of the truth, since gaze that misses by much is taken for a look at something else.
+    """
     points = points.in_steps(TYPICAL_FIXATION_MS)
     moment = crowd.atlas.nearest_segment(points.stimulus, points.time_ms)
     x, y = points.xy
@@ -42,4 +43,4 @@ def wander_deg(points: Points, crowd: Crowd) -> float:
             pairs + together.sum(),
         )
     # With few pairs it is shrunk towards none.
-    return float(np.sqrt(max(products, 0) / (pairs + 10 * TYPICAL_FIXATION_MS**2))) / SEEN_SHARE
+    return float(np.sqrt(max(products, 0) / (pairs + 10 * TYPICAL_FIXATION_MS**2)))

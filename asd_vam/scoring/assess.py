@@ -9,6 +9,7 @@ from asd_vam.core.language import Message, message
 from asd_vam.core.records import Floats
 from asd_vam.gaze.gaze import Gaze
 from asd_vam.gaze.maps import Maps
+from asd_vam.quality.lapses import Lapse
 from asd_vam.quality.quality import Quality
 from asd_vam.quality.shares import FACE_PARTS, doubted_regions, face_parts_doubt
 from asd_vam.scoring.evidence import VOTES, Evidence, Vote, evidence_of
@@ -20,7 +21,7 @@ from asd_vam.scoring.scorer import Scorer
 FEWEST_VOTES, OR_VOTING_MS = 3, 9000
 # Two parts of a recording disagree if their scores are this far apart, and by this many standard errors.
 HALVES_APART, HALVES_T = 0.6, 5
-# A lapse's edges are unsure, so this share of its effect may be left in the rest.
+# Stillness sets in slowly, so this share of its effect may be left in the rest.
 LAPSE_LEFT_SHARE = 0.15
 
 
@@ -120,7 +121,7 @@ def assessment_of(
     reason = None
     if (lapse := quality.lapse) and without_lapse:
         rest = score_of(without_lapse, quality, maps, scorer, age_years)
-        if _lapse_decides(score, rest):
+        if _lapse_decides(lapse, score, rest):
             reason = message("lapse_decides", start_s=lapse.start_ms / 1000, end_s=lapse.end_ms / 1000)
     if scorer.conditions and scorer.contrast and _halves_disagree(score.tally, scorer.contrast.cutoff):
         reason = reason or message("halves_disagree")
@@ -129,13 +130,13 @@ def assessment_of(
     return replace(unscored, score=score).refused(reason)
 
 
-def _lapse_decides(whole: Score, rest: Score) -> bool:
+def _lapse_decides(lapse: Lapse, whole: Score, rest: Score) -> bool:
     """A lapse looks atypical, so it easily makes a case, and the rest must earn that label too.
 
     Otherwise the rest must clearly say the opposite. That holds for norms too, whose report names tiredness as a cause.
     """
     if whole.is_case and whole.scorer.contrast:
-        doubt = rest.doubt + LAPSE_LEFT_SHARE * max(whole.total - rest.total, 0)
+        doubt = rest.doubt + LAPSE_LEFT_SHARE * lapse.is_still * max(whole.total - rest.total, 0)
         return not rest.is_case or replace(rest, doubt=doubt).is_too_close
     return rest.is_case != whole.is_case and not rest.is_borderline
 
