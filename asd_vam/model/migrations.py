@@ -27,7 +27,7 @@ from asd_vam.study.setup import Groups
 # Version 0.1.0 kept this in its code.
 _CASE_WEIGHT = 0.25
 # About what today's models learn: of a cohort's tracked time, its variation within a recording, and its error left.
-_SEEN_SHARE, _SAMPLING_SHARE, _ERROR_DEG, _ERROR_WITH_TARGETS_DEG = 0.8, 0.4, 0.15, 0.6
+_SEEN_SHARE, _SAMPLING_SHARE, _ERROR_DEG, _ERROR_WITH_TARGETS_DEG = 0.7, 0.4, 0.3, 0.4
 # A site, an age or a sex that tells the groups apart this well leaves hardly anyone to compare.
 _NO_OVERLAP_AUC = 0.9
 

@@ -206,7 +206,7 @@ def score_of(evidence: Evidence, quality: Quality, maps: Maps, scorer: Scorer, a
         shifts[-1] += [
             row @ part.case_excess if part.case_excess else 0 for row, part in zip(weights, scorer.parts, strict=True)
         ]
-    variance = 1 + usual.sampling_share * (usual.seen_ms / max(evidence.seen_ms.sum(), 1) - 1)
+    variance = 1 + usual.sampling_share * max(usual.seen_ms / max(evidence.seen_ms.sum(), 1) - 1, 0)
     variance += (scorer.age_sd / scorer.norm.sd) ** 2 * (age_years is None)
     doubt, error_deg = 0.0, max(quality.error_left_deg**2 - usual.error_deg**2, 0) ** 0.5
     if error_deg or quality.visible != VisibleArea():
