@@ -25,9 +25,9 @@ class Canvas:
         first_cells = self.atlas.first_cell[self.atlas.first_segment]
         order = np.argsort(cells, kind="stable")
         rows = np.empty((len(cells), len(self.names)), np.float32)
-        for stimulus, own in enumerate(np.split(order, np.searchsorted(cells[order], first_cells[1:-1]))):
+        for stimulus, chosen in enumerate(np.split(order, np.searchsorted(cells[order], first_cells[1:-1]))):
             if (features := self.features[stimulus]) is not None:
-                rows[own] = features.reshape(-1, len(self.names))[cells[own] - first_cells[stimulus]]
+                rows[chosen] = features.reshape(-1, len(self.names))[cells[chosen] - first_cells[stimulus]]
         return rows
 
     def segment_rows(self, segment: int) -> Floats:

@@ -123,19 +123,19 @@ def model_map(model: AttentionModel, canvas: Canvas, segments: Flags, settings: 
 def _observed_maps(canvas: Canvas, pools: Sequence[Pool], settings: Settings, shares_thin: bool) -> GroupMaps:
     """Each group's smoothed gaze. Where one has too few viewers for a map of its own, both share everyone's."""
     atlas = canvas.atlas
-    viewers = np.array([own.viewers(atlas) for own in pools])
+    viewers = np.array([pool.viewers(atlas) for pool in pools])
     usable = (viewers.min(axis=0) >= (1 if shares_thin else NEEDED_VIEWERS)) & (viewers.sum(axis=0) >= NEEDED_VIEWERS)
-    gaze = np.stack([own.histogram(atlas) for own in pools])
+    gaze = np.stack([pool.histogram(atlas) for pool in pools])
     shared = np.repeat(viewers.min(axis=0) < NEEDED_VIEWERS, np.diff(atlas.first_cell))
     np.copyto(gaze, gaze.sum(axis=0), where=shared)
     finish = _published_map if settings.vote == "hits" else as_density
-    values = [finish(blurred(own, canvas, usable, OBSERVED_BLUR_DEG), canvas) for own in gaze]
+    values = [finish(blurred(histogram, canvas, usable, OBSERVED_BLUR_DEG), canvas) for histogram in gaze]
     return GroupMaps(np.array(values, np.float16), usable)
 
 
 def seen_by_enough(canvas: Canvas, pools: Sequence[Pool]) -> Flags:
     """(segment,): every group has enough viewers for a map of its own."""
-    return np.asarray(np.min([own.viewers(canvas.atlas) for own in pools], axis=0) >= NEEDED_VIEWERS)
+    return np.asarray(np.min([pool.viewers(canvas.atlas) for pool in pools], axis=0) >= NEEDED_VIEWERS)
 
 
 def fit_maps(
@@ -179,8 +179,8 @@ def _learned_maps(
     # Both groups learn from the same segments, so that what they were shown cannot tell them apart.
     usable = seen_by_enough(canvas, pools)
     values = np.ones((len(pools), canvas.atlas.first_cell[-1]), np.float16)
-    for row, own, group in zip(values, pools, groups, strict=True):
+    for row, pool, group in zip(values, pools, groups, strict=True):
         if usable.any():
-            sample = training_sample(canvas, own, usable, settings, group)
+            sample = training_sample(canvas, pool, usable, settings, group)
             row[:] = model_map(fit_attention(sample, canvas.names, group, learner, settings), canvas, usable, settings)
     return GroupMaps(values, usable)

@@ -48,8 +48,10 @@ def most_fixated(canvas: Canvas, pool: Pool, segments: Integers, rng: np.random.
     for segment in segments:
         scale = THESIS_GRID_WIDTH / max(atlas.rows[segment], atlas.columns[segment])
         height, width = round(atlas.rows[segment] * scale), round(atlas.columns[segment] * scale)
-        own = slice(*np.searchsorted(pool.segment, [segment, segment + 1]))
-        gaze = np.histogram2d(pool.y[own], pool.x[own], (height, width), [(0, 1), (0, 1)], weights=pool.weight[own])
+        in_segment = slice(*np.searchsorted(pool.segment, [segment, segment + 1]))
+        gaze = np.histogram2d(
+            pool.y[in_segment], pool.x[in_segment], (height, width), [(0, 1), (0, 1)], weights=pool.weight[in_segment]
+        )
         across, down = canvas.cells_per_degree(atlas.stimulus[segment])
         smoothed = cv2.GaussianBlur(gaze[0], (0, 0), sigmaX=across * scale, sigmaY=down * scale)
         inner = smoothed[THESIS_BORDER_PX:-THESIS_BORDER_PX, THESIS_BORDER_PX:-THESIS_BORDER_PX]

@@ -36,7 +36,9 @@ def select_features(
 
 
 def _fixed(names: tuple[str, ...], group: str, settings: Settings) -> Integers:
-    wanted = next((own for label, own in settings.fixed_features.items() if folded(label) == folded(group)), ())
+    wanted = next(
+        (chosen_names for label, chosen_names in settings.fixed_features.items() if folded(label) == folded(group)), ()
+    )
     if not wanted or not set(wanted) <= set(names):
         raise InputError(
             f"The selector 'fixed' needs fixed_features for the group {group}, all from the feature set. "

@@ -85,8 +85,8 @@ def _chosen_names(settings: Settings, masks: Sequence[str], drawings: Sequence[D
             raise InputError(
                 f"The feature set '{settings.feature_set}' names '{name}', no feature, mask or region. {remedy}"
             )
-    own = [*masks, *(drawing.name for drawing in drawings if drawing.region.feature)]
-    return tuple(dict.fromkeys(settings.features or (*DEFAULT_FEATURES, *sorted(own))))
+    own_names = [*masks, *(drawing.name for drawing in drawings if drawing.region.feature)]
+    return tuple(dict.fromkeys(settings.features or (*DEFAULT_FEATURES, *sorted(own_names))))
 
 
 def _extract(

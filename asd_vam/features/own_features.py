@@ -94,7 +94,10 @@ def drawn_maps(drawings: Sequence[Drawing], analysis: Analysis, segments: Sequen
         start_ms, end_ms = analysis.edges_ms[[segment.start, segment.stop]]
         # A picture is one map for all of its time, so it has each region as that first appears.
         moments = [
-            [one.covers(np.array([time_ms if end_ms else one.first_ms]), x.ravel(), y.ravel()) for one in drawings]
+            [
+                drawing.covers(np.array([time_ms if end_ms else drawing.first_ms]), x.ravel(), y.ravel())
+                for drawing in drawings
+            ]
             for time_ms in start_ms + _middles(_MOMENTS_IN_A_SEGMENT) * (end_ms - start_ms)
         ]
         return resized(np.any(moments, axis=1).mean(axis=0, dtype=np.float32).reshape(x.shape), grid)

@@ -73,10 +73,10 @@ def _biological_sides(survey: Survey, motion: Motion, people: PeopleFound) -> li
         panes, side = split.panes(), _side_with_people(split, presence)
         faint.append(side if split.strength >= FAINT_SEAM else None)
         if side and split.strength >= CLEAR_SEAM:
-            own, other = (cropped(moved, panes[name], _WHOLE).mean() for name in (side, OPPOSITE[side]))
-            lively = own > 0 and other >= _LEAST_MOTION * own
+            in_pane, other = (cropped(moved, panes[name], _WHOLE).mean() for name in (side, OPPOSITE[side]))
+            lively = in_pane > 0 and other >= _LEAST_MOTION * in_pane
             framed = split.first_end < split.second_start
-            clear.append(side if lively or (split.strength >= _STILL_SEAM and (framed or own == 0)) else None)
+            clear.append(side if lively or (split.strength >= _STILL_SEAM and (framed or in_pane == 0)) else None)
         else:
             clear.append(None)
     lengths = np.array([len(frames) for frames in survey.shots])

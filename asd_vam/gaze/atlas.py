@@ -59,8 +59,8 @@ class Atlas:
     def geometric_cells(self) -> Flags:
         """(cell,)"""
         cells = np.zeros(self.first_cell[-1], np.float16)
-        for own, masks in zip(self.by_stimulus(cells), self.regions, strict=True):
-            own[:] = masks.get(GEOMETRIC, 0)
+        for of_stimulus, masks in zip(self.by_stimulus(cells), self.regions, strict=True):
+            of_stimulus[:] = masks.get(GEOMETRIC, 0)
         return cells > 0.5
 
     @cached_property

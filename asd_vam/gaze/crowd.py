@@ -74,7 +74,7 @@ class Moments(Record):
 
 
 def moments_for(atlas: Atlas) -> Moments:
-    moving_ms = sum(one.duration_ms for one in atlas.timelines if one.is_moving and one.votes)
+    moving_ms = sum(timeline.duration_ms for timeline in atlas.timelines if timeline.is_moving and timeline.votes)
     return Moments(step_ms=max(MOMENT_MS, moving_ms / MOST_MOMENTS))
 
 
@@ -83,7 +83,7 @@ def moments_of(atlas: Atlas, moments: Moments) -> Atlas:
     timelines = [_in_moments(timeline, moments) for timeline in atlas.timelines]
     regions = []
     for index, (timeline, masks) in enumerate(zip(timelines, atlas.regions, strict=True)):
-        middles_ms = np.array([(one.start_ms + one.end_ms) / 2 for one in timeline.segments])
+        middles_ms = np.array([(segment.start_ms + segment.end_ms) / 2 for segment in timeline.segments])
         segments = atlas.nearest_segment(np.full(len(middles_ms), index), middles_ms) - atlas.first_segment[index]
         rows, columns = map(nearest_cells, atlas.timelines[index].grid, timeline.grid)
         regions.append({GEOMETRIC: masks[GEOMETRIC][np.ix_(segments, rows, columns)]} if GEOMETRIC in masks else {})
@@ -115,14 +115,14 @@ def crowd_of(viewers: Sequence[Points], moments: Atlas, size_deg: Floats) -> Cro
         seen_by += gaze_ms > 0
     density = np.bincount(np.concatenate(cells), np.concatenate(weights), moments.first_cell[-1]).astype(np.float32)
     usable = seen_by >= NEEDED_VIEWERS
-    for index, own in enumerate(moments.by_stimulus(density)):
-        if len(own) > 1:
-            own[1:-1] += (own[:-2] + own[2:]) / 2
-        narrow, wide = (blurred(own, size_deg[index], sigma_deg) for sigma_deg in BLURS_DEG)
+    for index, maps in enumerate(moments.by_stimulus(density)):
+        if len(maps) > 1:
+            maps[1:-1] += (maps[:-2] + maps[2:]) / 2
+        narrow, wide = (blurred(maps, size_deg[index], sigma_deg) for sigma_deg in BLURS_DEG)
         smooth = (1 - WIDE_SHARE) * narrow + WIDE_SHARE * wide
-        own[:] = smooth * ((1 - UNIFORM_SHARE) / np.maximum(smooth.mean(axis=(1, 2), keepdims=True), 1e-12))
-        own += UNIFORM_SHARE
-        own[~usable[moments.segments_of(index)]] = 1
+        maps[:] = smooth * ((1 - UNIFORM_SHARE) / np.maximum(smooth.mean(axis=(1, 2), keepdims=True), 1e-12))
+        maps += UNIFORM_SHARE
+        maps[~usable[moments.segments_of(index)]] = 1
     # As coarse as in a model's file, so that saving changes no result.
     return Crowd(moments, density.astype(np.float16).astype(np.float32), usable, size_deg)
 
@@ -150,11 +150,11 @@ def crowd_from_maps(atlas: Atlas, values: Floats, usable: Flags, size_deg: Float
 def typical_path(viewers: Sequence[Points], moments: Atlas) -> Floats:
     """(moment, xy): about the viewers' median place at each moment, in 0..1; NaN where too few looked."""
     places = np.full((len(viewers) + 1, len(moments), 2), np.nan)
-    for own, points in zip(places, viewers, strict=False):
+    for path, points in zip(places, viewers, strict=False):
         points, moment = points.placed(moments)
         gaze_ms = np.bincount(moment, points.weight_ms, len(moments))
         sums = [np.bincount(moment, axis * points.weight_ms, len(moments)) for axis in (points.x, points.y)]
-        own[:] = np.transpose(sums / np.where(gaze_ms > 0, gaze_ms, np.nan))
+        path[:] = np.transpose(sums / np.where(gaze_ms > 0, gaze_ms, np.nan))
     return anonymous_path(quantile_of_known(places, 0.5, NEEDED_VIEWERS), moments)
 
 

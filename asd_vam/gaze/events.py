@@ -75,7 +75,9 @@ def saccades_of(points: Points, limits: FixationFilter) -> Saccades:
 def gaps_of(showings: Sequence[PlacedShowing], limits: FixationFilter) -> Gaps:
     found = [np.empty((0, 3))]
     for placed in showings:
-        starts_ms, ends_ms = (own[np.isfinite(placed.showing.x_px)] for own in placed.row_bounds_ms(placed.shown_ms))
+        starts_ms, ends_ms = (
+            bounds_ms[np.isfinite(placed.showing.x_px)] for bounds_ms in placed.row_bounds_ms(placed.shown_ms)
+        )
         start_ms, end_ms = np.append(0, ends_ms), np.append(starts_ms, placed.shown_ms)
         rows = np.stack([np.full(len(start_ms), placed.stimulus), start_ms, end_ms - start_ms], axis=1)
         found.append(rows[end_ms - start_ms >= limits.gap_ms])

@@ -38,24 +38,24 @@ class Gaze:
 
     @cached_property
     def voting(self) -> tuple[PlacedShowing, ...]:
-        return tuple(one for one in self.showings if one.timeline.votes)
+        return tuple(placed for placed in self.showings if placed.timeline.votes)
 
     @cached_property
     def shown_ms(self) -> float:
-        return sum(one.shown_ms for one in self.voting)
+        return sum(placed.shown_ms for placed in self.voting)
 
     @cached_property
     def tracked_ms(self) -> float:
-        return sum(one.tracked_ms for one in self.voting)
+        return sum(placed.tracked_ms for placed in self.voting)
 
     @property
     def voting_shown_ms(self) -> float:
         """This and the next leave out the targets, and what is not kept."""
-        return sum(one.timeline.voting_ms(one.shown_ms) for one in self.voting)
+        return sum(placed.timeline.voting_ms(placed.shown_ms) for placed in self.voting)
 
     @property
     def voting_tracked_ms(self) -> float:
-        return sum(one.voting_tracked_ms for one in self.voting)
+        return sum(placed.voting_tracked_ms for placed in self.voting)
 
     @property
     def needed_tracked_ms(self) -> float:
@@ -70,21 +70,22 @@ class Gaze:
     def stimulus_shown_ms(self) -> Floats:
         """(stimulus,): 0 for one that was left out, or does not vote."""
         shown_ms = np.zeros(len(self.atlas.timelines))
-        shown_ms[[one.stimulus for one in self.voting]] = [one.shown_ms for one in self.voting]
+        shown_ms[[placed.stimulus for placed in self.voting]] = [placed.shown_ms for placed in self.voting]
         return shown_ms
 
     @property
     def frozen_voting_ms(self) -> float:
         """The frozen time that could have voted."""
         return sum(
-            one.timeline.voting_ms(max(end_ms - began_ms, 0)) - one.timeline.voting_ms(max(start_ms - began_ms, 0))
-            for one, began_ms in zip(self.showings, self.began_ms.tolist(), strict=True)
+            placed.timeline.voting_ms(max(end_ms - began_ms, 0))
+            - placed.timeline.voting_ms(max(start_ms - began_ms, 0))
+            for placed, began_ms in zip(self.showings, self.began_ms.tolist(), strict=True)
             for start_ms, end_ms in self.frozen_ms
         )
 
     @property
     def recordings(self) -> tuple[Recording, ...]:
-        return tuple(dict.fromkeys(one.recording for one in self.showings))
+        return tuple(dict.fromkeys(placed.recording for placed in self.showings))
 
     @property
     def tracking_ratio(self) -> float | None:
@@ -104,7 +105,7 @@ class Gaze:
     @property
     def stated_accuracy_deg(self) -> float | None:
         """What the tracker itself reports of its calibration."""
-        return max(filter(None, (one.showing.calibration_accuracy_deg for one in self.voting)), default=None)
+        return max(filter(None, (placed.showing.calibration_accuracy_deg for placed in self.voting)), default=None)
 
     @cached_property
     def placed(self) -> tuple[Points, Integers]:
@@ -166,26 +167,28 @@ def _precedence(showings: Sequence[PlacedShowing]) -> tuple[date, float, list[st
 
 
 def gaze_of(atlas: Atlas, showings: Sequence[PlacedShowing], fixations: FixationFilter) -> Gaze:
-    all_rows = [_Rows(one, fixations) for one in showings]
+    all_rows = [_Rows(placed, fixations) for placed in showings]
     began_ms = _began_ms(showings, fixations)
-    parts = [own.points(start_ms) for own, start_ms in zip(all_rows, began_ms, strict=True)]
+    parts = [rows.points(start_ms) for rows, start_ms in zip(all_rows, began_ms, strict=True)]
     numbered = np.cumsum([0, *(part.fixation.max(initial=0) + 1 for part in parts[:-1])])
     return Gaze(
         atlas=atlas,
         showings=tuple(showings),
         fixation_filter=fixations,
-        points=Points.joined([replace(one, fixation=one.fixation + n) for one, n in zip(parts, numbered, strict=True)]),
+        points=Points.joined(
+            [replace(part, fixation=part.fixation + n) for part, n in zip(parts, numbered, strict=True)]
+        ),
         signal=_signal(all_rows),
         frozen_ms=tuple(
             (start_ms + float(first_ms), start_ms + float(last_ms))
-            for own, start_ms in zip(all_rows, began_ms.tolist(), strict=True)
-            for first_ms, last_ms in own.frozen_ms
+            for rows, start_ms in zip(all_rows, began_ms.tolist(), strict=True)
+            for first_ms, last_ms in rows.frozen_ms
         ),
     )
 
 
 def _began_ms(showings: Sequence[PlacedShowing], fixations: FixationFilter) -> Floats:
-    return np.cumsum([0.0, *(min(one.showing.duration_ms, _read_ms(one, fixations)) for one in showings[:-1])])
+    return np.cumsum([0.0, *(min(placed.showing.duration_ms, _read_ms(placed, fixations)) for placed in showings[:-1])])
 
 
 def _read_ms(placed: PlacedShowing, fixations: FixationFilter) -> float:
@@ -244,15 +247,15 @@ class _Rows:
 
 
 def _signal(all_rows: Sequence[_Rows]) -> signal.Signal:
-    gaze_ms = np.array([own.weight_ms.sum() for own in all_rows]) + 1e-9
-    noise_deg = np.array([own.pieces.noise_deg for own in all_rows])
-    share_left = np.sqrt([min(own.pieces.step_ms / TYPICAL_FIXATION_MS, 1) for own in all_rows])
-    jumps = [signal.eye_jumps(own.eyes_deg) for own in all_rows if own.eyes_deg is not None]
+    gaze_ms = np.array([rows.weight_ms.sum() for rows in all_rows]) + 1e-9
+    noise_deg = np.array([rows.pieces.noise_deg for rows in all_rows])
+    share_left = np.sqrt([min(rows.pieces.step_ms / TYPICAL_FIXATION_MS, 1) for rows in all_rows])
+    jumps = [signal.eye_jumps(rows.eyes_deg) for rows in all_rows if rows.eyes_deg is not None]
     apart_deg = np.concatenate([np.empty(0), *(apart for apart, _ in jumps)])
     return signal.Signal(
         float(np.average(noise_deg, weights=gaze_ms)),
         float(np.average(noise_deg * share_left, weights=gaze_ms)),
-        *signal.strongest_beat([own.moves for own in all_rows]),
+        *signal.strongest_beat([rows.moves for rows in all_rows]),
         eyes_apart_deg=float(np.median(apart_deg)) if len(apart_deg) else 0.0,
         eye_changes_per_s=1000 * sum(changes for _, changes in jumps) / float(gaze_ms.sum()),
     )

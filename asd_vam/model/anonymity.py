@@ -27,7 +27,9 @@ def anonymised(info: ModelInfo) -> ModelInfo:
     """What a model file stores, and all that is printed of any model. No score changes."""
     if info.is_anonymised:
         return info
-    others = tuple(one for one in info.groups.others if len(info.validation.scores.get(one, ())) >= SUMMARISED_PEOPLE)
+    others = tuple(
+        label for label in info.groups.others if len(info.validation.scores.get(label, ())) >= SUMMARISED_PEOPLE
+    )
     groups = info.groups.model_copy(update={"others": others})
     validation = _validation(info.validation, groups, info.is_norms)
     changes = {
@@ -61,14 +63,14 @@ def _validation(validation: Validation, groups: Groups, is_norms: bool) -> Valid
             "among_alike": None,
         }
         counts = Counts(true_positive=0, false_negative=0, false_positive=0, true_negative=0)
-        level = {label: (0.5,) * len(own) for label, own in scores.items()}
+        level = {label: (0.5,) * len(values) for label, values in scores.items()}
         return validation.model_copy(
             update={**kept, **dict.fromkeys(figures), **nothing, "counts": counts, "scores": level, "viewing_time": ()}
         )
     subgroups = publishable(validation, groups)
-    hidden = Counter(one.by for one in validation.subgroups) - Counter(one.by for one in subgroups)
+    hidden = Counter(subgroup.by for subgroup in validation.subgroups) - Counter(subgroup.by for subgroup in subgroups)
     changes = {
-        "scores": {label: _numbers(_smoothed(own).clip(0, 1)) for label, own in scores.items()},
+        "scores": {label: _numbers(_smoothed(values).clip(0, 1)) for label, values in scores.items()},
         "ratios": {
             label: _numbers(np.exp(_smoothed(np.log(validation.ratios[label]).tolist())))
             for label in groups.labels
@@ -76,8 +78,8 @@ def _validation(validation: Validation, groups: Groups, is_norms: bool) -> Valid
         },
         "subgroups": subgroups,
         "baselines": {
-            name: _baseline(one, name != "age" and name in hidden) if name in _FROM_THE_TABLE else one
-            for name, one in validation.baselines.items()
+            name: _baseline(baseline, name != "age" and name in hidden) if name in _FROM_THE_TABLE else baseline
+            for name, baseline in validation.baselines.items()
         },
     }
     return validation.model_copy(update={**kept, **changes})
@@ -109,7 +111,9 @@ def _baseline(baseline: Baseline | None, hides_cells: bool) -> Baseline | None:
     if baseline is None or (hides_cells and baseline.auc_ci[0] <= 0.5):
         return None
     figures = baseline.model_dump(exclude={"is_reversed"})
-    return Baseline.model_validate(dict(baseline) | {name: np.round(one, 2).tolist() for name, one in figures.items()})
+    return Baseline.model_validate(
+        dict(baseline) | {name: np.round(figure, 2).tolist() for name, figure in figures.items()}
+    )
 
 
 def _cohort(cohort: Cohort, validation: Validation, groups: Groups) -> Cohort:
@@ -119,7 +123,9 @@ def _cohort(cohort: Cohort, validation: Validation, groups: Groups) -> Cohort:
         listed.update(exclusion.people)
     words = set(re.findall(r"[^\W\d]\w*", (cohort.where or "").casefold()))
     could_name = words - _HARMLESS_WORDS - {label.casefold() for label in groups.labels}
-    picks_few = any(one.stage == "filtered" and sum(one.people.values()) < SUMMARISED_PEOPLE for one in exclusions)
+    picks_few = any(
+        exclusion.stage == "filtered" and sum(exclusion.people.values()) < SUMMARISED_PEOPLE for exclusion in exclusions
+    )
     changes = {
         "listed": dict(listed),
         "exclusions": exclusions,
@@ -148,10 +154,14 @@ def _summary(summary: GroupSummary, label: str, validation: Validation) -> Group
     """Sexes and sites count the scored people: beside counts of everyone, they would describe the inconclusive."""
 
     def scored(by: str) -> dict[str, int]:
-        return {one.value: one.scored[label] for one in validation.subgroups if one.by == by and label in one.scored}
+        return {
+            subgroup.value: subgroup.scored[label]
+            for subgroup in validation.subgroups
+            if subgroup.by == by and label in subgroup.scored
+        }
 
     def ranges(spreads: Mapping[str, Spread]) -> dict[str, Spread]:
-        rounded = {name: Spread(**{end: round(at, 2) for end, at in one}) for name, one in spreads.items()}
+        rounded = {name: Spread(**{end: round(at, 2) for end, at in spread}) for name, spread in spreads.items()}
         return rounded if len(validation.scores[label]) >= NEEDED_PEOPLE else {}
 
     median = summary.age_median_years if summary.ages_known >= SUMMARISED_PEOPLE else None
@@ -169,8 +179,8 @@ def _summary(summary: GroupSummary, label: str, validation: Validation) -> Group
 def _setups(setups: Sequence[Setup], cohort: Cohort) -> tuple[Setup, ...]:
     """A site of a few people may be someone's home or school. It keeps its screen, under a number."""
     people: Counter[str] = Counter()
-    for site, own in (pair for summary in cohort.groups.values() for pair in summary.sites.items()):
-        people[folded(site)] += own
+    for site, count_at_site in (pair for summary in cohort.groups.values() for pair in summary.sites.items()):
+        people[folded(site)] += count_at_site
     taken = {folded(setup.site or "") for setup in setups}
     numbers = (name for number in count(1) if folded(name := f"site {number}") not in taken)
     return tuple(

@@ -137,5 +137,5 @@ def register_measure(name: str, function: Callable[[Gaze], float | None], *, cas
 
 
 def measure(gaze: Gaze, maps: Maps | None) -> dict[str, float | None]:
-    values = {name: one.of(gaze, maps) for name, one in MEASURES.items()}
+    values = {name: kind.of(gaze, maps) for name, kind in MEASURES.items()}
     return {name: float(value) if value is not None and np.isfinite(value) else None for name, value in values.items()}

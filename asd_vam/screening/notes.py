@@ -107,14 +107,14 @@ def _showings(info: ModelInfo, gaze: Gaze, recordings: Sequence[Recording]) -> I
             number[showing] = counts[stimulus]
     left_out = [timeline.name for index, timeline in enumerate(info.timelines) if not counts[index]]
     repeated = [
-        f"{one.timeline.name} ({number[one.showing]}/{counts[one.stimulus]})"
-        for one in gaze.voting
-        if counts[one.stimulus] > 1
+        f"{placed.timeline.name} ({number[placed.showing]}/{counts[placed.stimulus]})"
+        for placed in gaze.voting
+        if counts[placed.stimulus] > 1
     ]
     cut_short = [
-        f"{one.timeline.name} ({share:.0%})"
-        for one in gaze.voting
-        if (share := one.shown_ms / one.timeline.duration_ms) < WHOLE_SHARE
+        f"{placed.timeline.name} ({share:.0%})"
+        for placed in gaze.voting
+        if (share := placed.shown_ms / placed.timeline.duration_ms) < WHOLE_SHARE
     ]
     for code, listed in {"repeated_showing": repeated, "cut_short": cut_short, "left_out": left_out}.items():
         if listed:

@@ -43,7 +43,7 @@ def target_check(assessment: Assessment) -> TargetCheck | None:
             )
             for index, look in enumerate(calibration.looks)
         ),
-        size_deg=next((one for one in gaze.showings if one.timeline.targets), gaze.showings[0]).size_deg,
+        size_deg=next((placed for placed in gaze.showings if placed.timeline.targets), gaze.showings[0]).size_deg,
         accuracy_before_deg=calibration.recorded_accuracy_deg,
         accuracy_deg=calibration.accuracy_deg,
         precision_deg=gaze.signal.noise_deg,

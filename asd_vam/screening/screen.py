@@ -62,7 +62,9 @@ def screen_person(
             "no_model_stimulus",
             file=first.file_name,
             participant=first.participant,
-            found=listing(dict.fromkeys(showing.stimulus for one in recordings for showing in one.showings)),
+            found=listing(
+                dict.fromkeys(showing.stimulus for recording in recordings for showing in recording.showings)
+            ),
             expected=listing(timeline.name for timeline in info.timelines),
         )
     quality = check_quality(gaze, model.maps.crowd, info.cohort_gaze, info.settings)

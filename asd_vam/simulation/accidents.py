@@ -84,10 +84,10 @@ def stall(trace: Trace, length_s: float, rng: Rng) -> Trace:
 
 
 def speed(trace: Trace, percent: float, rng: Rng) -> Trace:
-    began_ms = np.cumsum([0, *(one.showing.duration_ms for one in trace.showings)])
-    own = np.searchsorted(began_ms[1:-1], trace.clock_ms, "right")
-    played_ms = began_ms[own] + (trace.clock_ms - began_ms[own]) * (1 + rng.choice([-1, 1]) * percent / 100)
-    return trace.moved(np.where((played_ms < began_ms[own + 1])[:, None], trace.at(played_ms), np.nan))
+    began_ms = np.cumsum([0, *(placed.showing.duration_ms for placed in trace.showings)])
+    showing = np.searchsorted(began_ms[1:-1], trace.clock_ms, "right")
+    played_ms = began_ms[showing] + (trace.clock_ms - began_ms[showing]) * (1 + rng.choice([-1, 1]) * percent / 100)
+    return trace.moved(np.where((played_ms < began_ms[showing + 1])[:, None], trace.at(played_ms), np.nan))
 
 
 def onset(trace: Trace, error_s: float, rng: Rng) -> Trace:

@@ -34,25 +34,34 @@ def fault_table(
     held_out: CrossValidation, groups: Groups, seed: int, jobs: int, trials: Sequence[Trial] | None = None
 ) -> pd.DataFrame:
     """A row per accident, size and group. Shares are of all the group's people, the inconclusive too."""
-    verdicts = [one for one in first_visits(held_out.verdicts) if one.person.participant.group in groups.trained]
+    verdicts = [
+        verdict for verdict in first_visits(held_out.verdicts) if verdict.person.participant.group in groups.trained
+    ]
     has_video = any(fitted.maps.atlas.is_moving.any() for fitted in held_out.folds.values())
     if trials is None:
         trials = [
-            (name, size) for name, one in ACCIDENTS.items() for size in one.sizes if has_video or not one.needs_video
+            (name, size)
+            for name, accident in ACCIDENTS.items()
+            for size in accident.sizes
+            if has_video or not accident.needs_video
         ]
     trials = [(NONE, 0), *trials]
     # In two halves, so that both of two cores have work to the end.
     tasks = [
-        (fitted, [one.person for one in verdicts if one.fold == fold][half::2], trials, seed)
+        (fitted, [verdict.person for verdict in verdicts if verdict.fold == fold][half::2], trials, seed)
         for fold, fitted in held_out.folds.items()
         for half in (0, 1)
     ]
     fates: dict[tuple[Trial, str], list[Fate]] = {(trial, group): [] for trial in trials for group in groups.trained}
-    for (_, persons, _, _), own in zip(tasks, in_processes(_fates, tasks, jobs, "Trying accidents"), strict=True):
-        for person, by_trial in zip(persons, own, strict=True):
+    for (_, persons, _, _), by_person in zip(tasks, in_processes(_fates, tasks, jobs, "Trying accidents"), strict=True):
+        for person, by_trial in zip(persons, by_person, strict=True):
             for trial, fate in by_trial.items():
                 fates[trial, person.participant.group].append(fate)
-    rows = (_row(trial, group, own, fates[trials[0], group], groups) for (trial, group), own in fates.items() if own)
+    rows = (
+        _row(trial, group, of_group, fates[trials[0], group], groups)
+        for (trial, group), of_group in fates.items()
+        if of_group
+    )
     return pd.DataFrame(list(rows))
 
 

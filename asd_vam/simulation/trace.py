@@ -28,7 +28,7 @@ class Trace:
 
     @property
     def length_ms(self) -> float:
-        return sum(one.showing.duration_ms for one in self.showings)
+        return sum(placed.showing.duration_ms for placed in self.showings)
 
     @property
     def is_valid(self) -> Floats:
@@ -48,10 +48,14 @@ class Trace:
 
 
 def trace_of(showings: Sequence[PlacedShowing]) -> Trace:
-    began_ms = np.cumsum([0, *(one.showing.duration_ms for one in showings[:-1])])
-    clock_ms = [one.showing.time_ms + start_ms for one, start_ms in zip(showings, began_ms, strict=True)]
-    from_centre_px = (np.stack([one.showing.x_px, one.showing.y_px], 1) - _centre_px(one) for one in showings)
-    position_deg = [own / one.screen.px_per_degree for one, own in zip(showings, from_centre_px, strict=True)]
+    began_ms = np.cumsum([0, *(placed.showing.duration_ms for placed in showings[:-1])])
+    clock_ms = [placed.showing.time_ms + start_ms for placed, start_ms in zip(showings, began_ms, strict=True)]
+    from_centre_px = (
+        np.stack([placed.showing.x_px, placed.showing.y_px], 1) - _centre_px(placed) for placed in showings
+    )
+    position_deg = [
+        position_px / placed.screen.px_per_degree for placed, position_px in zip(showings, from_centre_px, strict=True)
+    ]
     return Trace(showings, np.concatenate(clock_ms), np.concatenate(position_deg))
 
 

@@ -94,7 +94,7 @@ def _fixations(
     shown = media_on_screen("fit", screen, media.width_px, media.height_px)
     starts_ms = [segment.start_ms for segment in video.segments]
     # The eyes answer each target's coming and going a little later.
-    edges_ms = np.unique([(one.start_ms, one.end_ms) for one in targets])
+    edges_ms = np.unique([(target.start_ms, target.end_ms) for target in targets])
     noticed_ms = np.sort(np.append(edges_ms + rng.normal(REACTION_MS, REACTION_SD_MS, len(edges_ms)), np.inf))
     is_heeded = rng.random(len(targets)) < viewer.target_share
     # The odds that a fixation is followed by a look away, for lost time to come to its share.
@@ -102,7 +102,9 @@ def _fixations(
     now_ms, on_geometric = 0.0, rng.random() < viewer.geometric_share
     while now_ms < (media.duration_ms or 0):
         passed = int(np.searchsorted(noticed_ms, now_ms, "right"))
-        current = next((n for n, one in enumerate(targets) if passed and one.start_ms == edges_ms[passed - 1]), None)
+        current = next(
+            (n for n, target in enumerate(targets) if passed and target.start_ms == edges_ms[passed - 1]), None
+        )
         if rng.random() < FIXATION_MS / SIDE_CHOICE_MS:
             on_geometric = rng.random() < viewer.geometric_share
         if current is None:

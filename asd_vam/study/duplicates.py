@@ -35,7 +35,10 @@ class MixUp:
 
 def gaze_digest(recording: Recording) -> str | None:
     """What a model keeps to recognise the very same gaze. None where there is too little to tell."""
-    shown = ((own.x_px, own.y_px) if own.unmasked_px is None else own.unmasked_px.T for own in recording.showings)
+    shown = (
+        (showing.x_px, showing.y_px) if showing.unmasked_px is None else showing.unmasked_px.T
+        for showing in recording.showings
+    )
     points = np.concatenate([np.empty(0), *(x_px + 1j * y_px for x_px, y_px in shown)])
     points = np.unique(points[np.isfinite(points)].round()) + 0  # adding 0 turns -0.0 into 0.0
     return hashlib.sha256(points.tobytes()).hexdigest()[:16] if len(points) >= DISTINCTIVE_POINTS else None
@@ -63,8 +66,8 @@ def find_mix_ups(recordings: Sequence[Recording]) -> tuple[MixUp, ...]:
     keys = [participant_key(recording.participant) for recording in recordings]
     found, repeats = [], set()
     for first, second in copies(recordings):
-        one, other = recordings[first], recordings[second]
-        values = {"first": one.place, "second": other.place, "id": one.participant}
+        earlier, other = recordings[first], recordings[second]
+        values = {"first": earlier.place, "second": other.place, "id": earlier.participant}
         if keys[first] == keys[second]:
             repeats.add(second)
             found.append(MixUp((first, second), message("recording_given_twice", **values)))
@@ -73,10 +76,10 @@ def find_mix_ups(recordings: Sequence[Recording]) -> tuple[MixUp, ...]:
     by_key = defaultdict(list)
     for position, key in enumerate(keys):
         by_key[key].append(position)
-    for own in by_key.values():
-        if len(different := [recordings[position] for position in own if position not in repeats]) > 1:
-            values = {"id": different[0].participant, "places": listing(one.place for one in different)}
-            found.append(MixUp(tuple(own), message("id_on_two_recordings", **values)))
+    for positions in by_key.values():
+        if len(different := [recordings[position] for position in positions if position not in repeats]) > 1:
+            values = {"id": different[0].participant, "places": listing(recording.place for recording in different)}
+            found.append(MixUp(tuple(positions), message("id_on_two_recordings", **values)))
     return tuple(found)
 
 
@@ -92,8 +95,10 @@ def overlaps(recordings: Sequence[Recording]) -> Iterator[tuple[int, int, float]
     from scipy.sparse import csr_array
 
     for traces_of in (_paths, _moments, _fixations):
-        traces = [np.unique(np.concatenate([_hashed(), *map(traces_of, own.showings)])) for own in recordings]
-        sizes = np.array([len(own) for own in traces])
+        traces = [
+            np.unique(np.concatenate([_hashed(), *map(traces_of, recording.showings)])) for recording in recordings
+        ]
+        sizes = np.array([len(trace) for trace in traces])
         known, columns = np.unique(np.concatenate(traces), return_inverse=True)
         holds = csr_array((np.ones(len(columns), np.int32), columns, [0, *sizes.cumsum()]), (len(sizes), len(known)))
         holders, rows_at_once = holds.T.tocsr(), max(1, _PAIRS_AT_ONCE // len(sizes))
@@ -124,8 +129,10 @@ def _paths(showing: Showing, length: int = 3) -> Integers:
 def _moments(showing: Showing) -> Integers:
     """The mean place in each moment. It outlasts rounding, smoothing and a lower rate."""
     is_valid = np.isfinite(showing.x_px)
-    moments, own, counts = np.unique(showing.time_ms[is_valid] // _MOMENT_MS, return_inverse=True, return_counts=True)
-    x_px, y_px = (np.bincount(own, values[is_valid]) / counts for values in (showing.x_px, showing.y_px))
+    moments, moment, counts = np.unique(
+        showing.time_ms[is_valid] // _MOMENT_MS, return_inverse=True, return_counts=True
+    )
+    x_px, y_px = (np.bincount(moment, values[is_valid]) / counts for values in (showing.x_px, showing.y_px))
     cells = _hashed(x_px // _CELL_PX, y_px // _CELL_PX)
     # A tracker that is stuck gives everyone the same place.
     moves = np.diff(cells, prepend=-1) != 0

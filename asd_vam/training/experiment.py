@@ -181,11 +181,13 @@ def prepare(
     stimuli = study_features(study, settings, jobs)
     atlas = Atlas(
         study_timelines(study, participants, stimuli, settings.reaction_ms),
-        [own.regions if own else {} for own in stimuli],
+        [features.regions if features else {} for features in stimuli],
     )
     people = gather_people(study, participants, atlas, settings, where, was_trained_on)
-    names = next((own.names for own in stimuli if own), ()) if learner.build else ()
-    canvas = Canvas(atlas, names, tuple(own.maps if own and names else None for own in stimuli), people.size_deg)
+    names = next((features.names for features in stimuli if features), ()) if learner.build else ()
+    canvas = Canvas(
+        atlas, names, tuple(features.maps if features and names else None for features in stimuli), people.size_deg
+    )
     return Experiment(study, settings, learner, canvas, tuple(stimuli), people)
 
 

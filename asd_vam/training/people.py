@@ -174,8 +174,8 @@ def _range(values: Iterable[float | None]) -> Interval | None:
 
 def spreads_of(viewers: Sequence[Mapping[str, float]]) -> dict[str, Spread]:
     spreads = {}
-    for name in dict.fromkeys(name for own in viewers for name in own):
-        if len(shares := [own[name] for own in viewers if name in own]) >= NEEDED_VIEWERS:
+    for name in dict.fromkeys(name for viewer in viewers for name in viewer):
+        if len(shares := [viewer[name] for viewer in viewers if name in viewer]) >= NEEDED_VIEWERS:
             low, median, high = np.percentile(shares, [10, 50, 90])
             spreads[name] = Spread(low=low, median=median, high=high)
     return spreads

@@ -40,12 +40,12 @@ _FROM_THE_TABLE: dict[str, tuple[Callable[[Participant], float | str | None], Ra
 def baselines(verdicts: Sequence[Verdict], scores: Floats, is_case: Flags) -> dict[str, Baseline | None]:
     """None for a measure that one group lacks altogether."""
     columns: dict[str, tuple[list[Any], Ranking]] = {
-        name: ([one.assessment.measures.get(name) for one in verdicts], partial(_as_expected, measure.case_is))
+        name: ([verdict.assessment.measures.get(name) for verdict in verdicts], partial(_as_expected, measure.case_is))
         for name, measure in MEASURES.items()
         if measure.case_is
     }
     for name, (cell, ranking) in _FROM_THE_TABLE.items():
-        columns[name] = [cell(one.person.participant) for one in verdicts], ranking
+        columns[name] = [cell(verdict.person.participant) for verdict in verdicts], ranking
     results: dict[str, Baseline | None] = dict.fromkeys(columns)
     for name, (values, ranking) in columns.items():
         known = np.array([value is not None for value in values], bool)
@@ -54,10 +54,10 @@ def baselines(verdicts: Sequence[Verdict], scores: Floats, is_case: Flags) -> di
             # Else the model would seem to beat a measure that tells the groups apart just as well.
             is_reversed = auc(ranks, is_case[known])[1][1] < 0.5
             ranks = -ranks if is_reversed else ranks
-            own, own_ci = auc(ranks, is_case[known])
+            alone, own_ci = auc(ranks, is_case[known])
             difference, difference_ci = auc_difference(scores[known], ranks, is_case[known])
             results[name] = Baseline(
-                auc=own,
+                auc=alone,
                 auc_ci=own_ci,
                 difference=difference,
                 difference_ci=difference_ci,

@@ -112,10 +112,10 @@ def evaluate_experiment(
         raise InputError("A learning curve needs people to be held out. Add --split participants.")
     settings = experiment.settings
     first, *others = split_rounds(experiment, split, jobs)
-    rounds: list[Round] = [one.verdicts for one in (first, *others)]
+    rounds: list[Round] = [crossval.verdicts for crossval in (first, *others)]
     for repeat in range(1, repeats):
         reseeded = settings.model_copy(update={"seed": (settings.seed + repeat) % 2**32})
-        rounds += [one.verdicts for one in split_rounds(replace(experiment, settings=reseeded), split, jobs)]
+        rounds += [crossval.verdicts for crossval in split_rounds(replace(experiment, settings=reseeded), split, jobs)]
     evaluation = evaluation_of(rounds, experiment.study, settings, experiment.atlas, experiment.people.cohort, split)
     evaluation = replace(evaluation, held_out=first)
     if not with_learning_curve:
@@ -139,11 +139,12 @@ def evaluation_of(
         settings=settings,
         cohort=cohort,
         validation=validation.model_copy(update={"repeats": repeats}),
-        round_aucs=tuple(one.auc for one in validations),
+        round_aucs=tuple(figures.auc for figures in validations),
         round_scores=tuple(
-            {one.person.participant.id: one.score for one in scored(own, study.groups)[0]} for own in rounds
+            {verdict.person.participant.id: verdict.score for verdict in scored(verdicts, study.groups)[0]}
+            for verdicts in rounds
         ),
         scores=scores,
-        severities=severities_of([one.person for one in rounds[0]], scores, study.groups),
+        severities=severities_of([verdict.person for verdict in rounds[0]], scores, study.groups),
         retest=retest_of(scores),
     )

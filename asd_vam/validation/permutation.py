@@ -30,7 +30,7 @@ def require_exchangeable(experiment: Experiment) -> None:
     """Without it the p-value would be near 1, whatever the gaze."""
     trained = experiment.study.groups.trained
     people = [person.participant for person in experiment.persons if person.participant.group in trained]
-    rng, groups = np.random.default_rng(0), [one.group for one in people]
+    rng, groups = np.random.default_rng(0), [row.group for row in people]
     if np.mean([shuffled_groups(people, rng) == groups for _ in range(_TRIAL_SHUFFLES)]) > _MOST_UNCHANGED:
         raise InputError(
             f"{experiment.study.path}: labels are shuffled only within a site, and between families of one size. Here "
@@ -41,7 +41,7 @@ def require_exchangeable(experiment: Experiment) -> None:
 def _shuffled_auc(experiment: Experiment, task: tuple[str, int]) -> float:
     split, number = task
     rounds = split_rounds(with_shuffled_labels(experiment, number), split, jobs=1)
-    aucs = [held_out_auc(one.verdicts, experiment.study.groups)[0] for one in rounds]
+    aucs = [held_out_auc(crossval.verdicts, experiment.study.groups)[0] for crossval in rounds]
     return float(np.mean([0.5 if auc is None else auc for auc in aucs]))
 
 

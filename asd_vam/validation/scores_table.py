@@ -15,8 +15,8 @@ from asd_vam.validation.relations import numeric_columns
 
 def scores_table(rounds: Sequence[Sequence[Verdict]], groups: Groups, split: str) -> pd.DataFrame:
     """Over several rounds, a row has the mean of each number, the commonest label and the first fold."""
-    rows = [one.person.participant for one in rounds[0]]
-    table = pd.DataFrame([_row(own, groups, split) for own in zip(*rounds, strict=True)])
+    rows = [verdict.person.participant for verdict in rounds[0]]
+    table = pd.DataFrame([_row(verdicts, groups, split) for verdicts in zip(*rounds, strict=True)])
     for column in numeric_columns(rows):
         cells = [row.columns.get(column) for row in rows]
         table[column if column not in table else f"table_{column}"] = [
@@ -41,22 +41,27 @@ def held_out_evidence(verdicts: Sequence[Verdict]) -> pd.DataFrame:
 
 def _row(verdicts: Sequence[Verdict], groups: Groups, split: str) -> dict[str, object]:
     person = verdicts[0].person
-    scored = [one.assessment.score for one in verdicts if one.assessment.score]
+    scored = [verdict.assessment.score for verdict in verdicts if verdict.assessment.score]
     scored = scored if 2 * len(scored) > len(verdicts) else []
-    case_share = _mean(one.is_case for one in scored)
+    case_share = _mean(score.is_case for score in scored)
     is_case = scored[0].is_case if case_share == 0.5 else case_share > 0.5
     return {
         "participant": person.participant.id,
         "group": person.participant.group,
         "fold": "all" if split == "segments" else verdicts[0].fold,
-        "score": _mean(one.value for one in scored),
+        "score": _mean(score.value for score in scored),
         "label": (groups.trained[int(is_case)] if scored[0].scorer.contrast else NO_LABEL) if scored else INCONCLUSIVE,
-        "reason": None if scored else next(" ".join(r.text() for r in one.reasons) for one in verdicts if one.reasons),
-        **{name: _mean(one.assessment.measures[name] for one in verdicts) for name in verdicts[0].assessment.measures},
-        "likelihood_ratio": np.exp(_mean(np.log(ratio.value) for one in scored if (ratio := one.likelihood_ratio))),
-        "centile": _mean(one.centile for one in scored),
-        "centile_low": _mean(one.centile_interval[0] for one in scored),
-        "centile_high": _mean(one.centile_interval[1] for one in scored),
+        "reason": None
+        if scored
+        else next(" ".join(r.text() for r in verdict.reasons) for verdict in verdicts if verdict.reasons),
+        **{
+            name: _mean(verdict.assessment.measures[name] for verdict in verdicts)
+            for name in verdicts[0].assessment.measures
+        },
+        "likelihood_ratio": np.exp(_mean(np.log(ratio.value) for score in scored if (ratio := score.likelihood_ratio))),
+        "centile": _mean(score.centile for score in scored),
+        "centile_low": _mean(score.centile_interval[0] for score in scored),
+        "centile_high": _mean(score.centile_interval[1] for score in scored),
         "age_years": person.participant.age_years or np.nan,
     }
 

@@ -63,7 +63,7 @@ def with_fold_intervals(mean: Validation, rounds: list[Validation], folds: int) 
     """As published: the interval of a mean over folds. It says nothing of other people."""
     intervals: dict[str, object] = {}
     for name in ("auc", "sensitivity", "specificity"):
-        values = [value for one in rounds if (value := getattr(one, name)) is not None]
+        values = [value for figures in rounds if (value := getattr(figures, name)) is not None]
         if len(values) > 1:
             margin = stats.t.ppf(0.975, len(values) - 1) * stats.sem(values)
             intervals[f"{name}_ci"] = tuple(np.clip(np.mean(values) + np.array([-margin, margin]), 0, 1).tolist())

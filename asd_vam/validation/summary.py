@@ -28,14 +28,18 @@ SUBGROUP_PEOPLE = 3
 
 def first_visits(verdicts: Sequence[Verdict]) -> list[Verdict]:
     """Each person counts once."""
-    return [one for one in verdicts if not one.person.is_later_visit]
+    return [verdict for verdict in verdicts if not verdict.person.is_later_visit]
 
 
 def scored(verdicts: Sequence[Verdict], groups: Groups) -> tuple[list[Verdict], Floats, Flags]:
     """The scored people of the two trained groups, their scores, and who is a case."""
-    kept = [one for one in first_visits(verdicts) if not one.reasons and one.person.participant.group in groups.trained]
-    is_case = np.array([one.person.participant.group == groups.case for one in kept], bool)
-    return kept, np.array([one.score for one in kept]), is_case
+    kept = [
+        verdict
+        for verdict in first_visits(verdicts)
+        if not verdict.reasons and verdict.person.participant.group in groups.trained
+    ]
+    is_case = np.array([verdict.person.participant.group == groups.case for verdict in kept], bool)
+    return kept, np.array([verdict.score for verdict in kept]), is_case
 
 
 def held_out_auc(verdicts: Sequence[Verdict], groups: Groups) -> tuple[float, Interval] | tuple[None, None]:
@@ -49,9 +53,11 @@ def summarise(verdicts: Sequence[Verdict], groups: Groups, atlas: Atlas, split: 
     by_group = _by_group(verdicts, groups.labels)
     ratios = {
         group: sorted(
-            ratio.value for one in own if (score := one.assessment.score) and (ratio := score.likelihood_ratio)
+            ratio.value
+            for verdict in members_of_group
+            if (score := verdict.assessment.score) and (ratio := score.likelihood_ratio)
         )
-        for group, own in by_group.items()
+        for group, members_of_group in by_group.items()
     }
     counts = _counts(verdicts, groups)
     hit, miss, alarm, rejection = counts.model_dump().values()
@@ -59,12 +65,16 @@ def summarise(verdicts: Sequence[Verdict], groups: Groups, atlas: Atlas, split: 
     auc, auc_ci = held_out_auc(verdicts, groups)
     return Validation(
         split=split,
-        folds=len({one.fold for one in verdicts}),
+        folds=len({verdict.fold for verdict in verdicts}),
         repeats=1,
-        participants={group: len(own) for group, own in by_group.items()},
-        inconclusive={group: sum(bool(one.reasons) for one in own) for group, own in by_group.items()},
+        participants={group: len(members_of_group) for group, members_of_group in by_group.items()},
+        inconclusive={
+            group: sum(bool(verdict.reasons) for verdict in members_of_group)
+            for group, members_of_group in by_group.items()
+        },
         inconclusive_reasons={
-            group: Counter(one.reasons[0].code for one in own if one.reasons) for group, own in by_group.items()
+            group: Counter(verdict.reasons[0].code for verdict in members_of_group if verdict.reasons)
+            for group, members_of_group in by_group.items()
         },
         auc=auc,
         auc_ci=auc_ci,
@@ -76,11 +86,17 @@ def summarise(verdicts: Sequence[Verdict], groups: Groups, atlas: Atlas, split: 
         accuracy=metrics.share(hit + rejection, len(kept)),
         balanced_accuracy=None if sensitivity is None or specificity is None else (sensitivity + specificity) / 2,
         f1=metrics.share(2 * hit, 2 * hit + alarm + miss),
-        kappa=metrics.cohens_kappa(np.array([one.assessment.is_case for one in kept], bool), is_case),
+        kappa=metrics.cohens_kappa(np.array([verdict.assessment.is_case for verdict in kept], bool), is_case),
         equal_error_rate=None if auc is None else metrics.equal_error_rate(scores, is_case),
         counts=counts,
-        scores={group: sorted(one.score for one in own if not one.reasons) for group, own in by_group.items()},
-        called_case={group: sum(one.assessment.is_case for one in own) for group, own in by_group.items()},
+        scores={
+            group: sorted(verdict.score for verdict in members_of_group if not verdict.reasons)
+            for group, members_of_group in by_group.items()
+        },
+        called_case={
+            group: sum(verdict.assessment.is_case for verdict in members_of_group)
+            for group, members_of_group in by_group.items()
+        },
         baselines=baselines(kept, scores, is_case),
         subgroups=tuple(_subgroups(verdicts, groups)),
         separation=tuple(_separation(kept, is_case, atlas)) if kept else (),
@@ -92,12 +108,12 @@ def summarise(verdicts: Sequence[Verdict], groups: Groups, atlas: Atlas, split: 
 
 
 def _by_group(verdicts: Sequence[Verdict], labels: Sequence[str]) -> dict[str, list[Verdict]]:
-    return {label: [one for one in verdicts if one.person.participant.group == label] for label in labels}
+    return {label: [verdict for verdict in verdicts if verdict.person.participant.group == label] for label in labels}
 
 
 def _counts(verdicts: Sequence[Verdict], groups: Groups) -> Counts:
     kept, _, is_case = scored(verdicts, groups)
-    return metrics.count_labels(np.array([one.assessment.is_case for one in kept], bool), is_case)
+    return metrics.count_labels(np.array([verdict.assessment.is_case for verdict in kept], bool), is_case)
 
 
 def age_band_edges(ages_years: Sequence[float | None]) -> list[float]:
@@ -119,16 +135,16 @@ def _age_band(edges: Sequence[float], row: Participant) -> str | None:
 
 def _subgroups(verdicts: Sequence[Verdict], groups: Groups) -> list[Subgroup]:
     subgroups = []
-    by_age = sorted(verdicts, key=lambda one: one.person.participant.age_years or 0)
+    by_age = sorted(verdicts, key=lambda verdict: verdict.person.participant.age_years or 0)
     kinds: dict[str, Callable[[Participant], str | None]] = {
         "sex": lambda row: row.sex,
-        "age": partial(_age_band, age_band_edges([one.person.participant.age_years for one in verdicts])),
+        "age": partial(_age_band, age_band_edges([verdict.person.participant.age_years for verdict in verdicts])),
         "site": lambda row: row.site,
     }
     for by, value_of in kinds.items():
-        values = [value for value in dict.fromkeys(value_of(one.person.participant) for one in by_age) if value]
+        values = [value for value in dict.fromkeys(value_of(verdict.person.participant) for verdict in by_age) if value]
         for value in values if by == "age" else sorted(values):
-            members = [one for one in verdicts if value_of(one.person.participant) == value]
+            members = [verdict for verdict in verdicts if value_of(verdict.person.participant) == value]
             by_group = _by_group(members, groups.trained)
             hit, miss, alarm, rejection = _counts(members, groups).model_dump().values()
             sensitivity = hit / (hit + miss) if hit + miss >= SUBGROUP_PEOPLE else None
@@ -139,7 +155,10 @@ def _subgroups(verdicts: Sequence[Verdict], groups: Groups) -> list[Subgroup]:
                     by=by,
                     value=value,
                     scored={groups.reference: alarm + rejection, groups.case: hit + miss},
-                    inconclusive={group: sum(bool(one.reasons) for one in own) for group, own in by_group.items()},
+                    inconclusive={
+                        group: sum(bool(verdict.reasons) for verdict in members_of_group)
+                        for group, members_of_group in by_group.items()
+                    },
                     auc=auc,
                     auc_ci=auc_ci,
                     sensitivity=sensitivity,
@@ -150,19 +169,19 @@ def _subgroups(verdicts: Sequence[Verdict], groups: Groups) -> list[Subgroup]:
 
 
 def _separation(verdicts: Sequence[Verdict], is_case: Flags, atlas: Atlas) -> list[Separation]:
-    margins = np.array([one.assessment.margins for one in verdicts])
+    margins = np.array([verdict.assessment.margins for verdict in verdicts])
     second = np.where(atlas.is_moving[atlas.stimulus], (atlas.start_ms + atlas.end_ms) / 2 // SEPARATION_MS, 0)
     stretches = []
     for stimulus, number in np.unique(np.stack([atlas.stimulus, second], axis=1).astype(int), axis=0):
-        own = (atlas.stimulus == stimulus) & (second == number)
-        voted = np.isfinite(margins[:, own]).any(axis=1)
+        in_stretch = (atlas.stimulus == stimulus) & (second == number)
+        voted = np.isfinite(margins[:, in_stretch]).any(axis=1)
         if min((voted & is_case).sum(), (voted & ~is_case).sum()) >= SEPARATION_PEOPLE:
             stretches.append(
                 Separation(
                     stimulus=atlas.timelines[stimulus].name,
-                    start_ms=atlas.start_ms[own].min(),
-                    end_ms=atlas.end_ms[own].max(),
-                    auc=metrics.auc(np.nanmean(margins[voted][:, own], axis=1), is_case[voted])[0],
+                    start_ms=atlas.start_ms[in_stretch].min(),
+                    end_ms=atlas.end_ms[in_stretch].max(),
+                    auc=metrics.auc(np.nanmean(margins[voted][:, in_stretch], axis=1), is_case[voted])[0],
                     people=voted.sum(),
                 )
             )
@@ -173,7 +192,7 @@ def averaged(rounds: Sequence[Validation], groups: Groups) -> Validation:
     """The mean of each figure over rounds on the same people, which never narrows an interval. Counts are rounded."""
     if len(rounds) == 1:
         return rounds[0]
-    mean = _mean([one.model_dump(exclude={"scores", "ratios", "separation", "among_alike"}) for one in rounds])
+    mean = _mean([figures.model_dump(exclude={"scores", "ratios", "separation", "among_alike"}) for figures in rounds])
     # Rounding two parts of a whole must neither lose nor invent a person.
     counts = mean["counts"]
     people = {group: mean["participants"][group] - mean["inconclusive"][group] for group in groups.labels}
@@ -185,8 +204,12 @@ def averaged(rounds: Sequence[Validation], groups: Groups) -> Validation:
     def spread_over(values: Sequence[Sequence[float]], count: int) -> Any:
         return np.quantile(pooled, (np.arange(count) + 0.5) / count) if len(pooled := np.concatenate(values)) else ()
 
-    scores = {group: spread_over([one.scores[group] for one in rounds], count) for group, count in people.items()}
-    ratios = {group: spread_over([one.ratios[group] for one in rounds], count) for group, count in people.items()}
+    scores = {
+        group: spread_over([figures.scores[group] for figures in rounds], count) for group, count in people.items()
+    }
+    ratios = {
+        group: spread_over([figures.ratios[group] for figures in rounds], count) for group, count in people.items()
+    }
     return Validation(
         **mean, scores=scores, ratios=ratios, separation=rounds[0].separation, among_alike=rounds[0].among_alike
     )

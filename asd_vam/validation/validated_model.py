@@ -36,7 +36,9 @@ def validated_model(experiment: Experiment, jobs: int) -> Model:
         | {library: version(library) for library in _LIBRARIES},
         setups=people.setups,
         timelines=atlas.timelines,
-        stimulus_size_deg={one.name: size for one, size in zip(atlas.timelines, people.size_deg.tolist(), strict=True)},
+        stimulus_size_deg={
+            timeline.name: size for timeline, size in zip(atlas.timelines, people.size_deg.tolist(), strict=True)
+        },
         cohort_gaze=fitted.cohort_gaze,
         scorer=fitted.scorer,
         moments=moments_for(atlas),

@@ -52,8 +52,11 @@ def sent_record(record: type[Sent]) -> Sent:
 
 
 def _refuse_other_origins() -> None:
-    own = request.host_url.rstrip("/")
-    if (request.origin or own) != own or request.headers.get("Sec-Fetch-Site", "none") not in ("none", "same-origin"):
+    own_origin = request.host_url.rstrip("/")
+    if (request.origin or own_origin) != own_origin or request.headers.get("Sec-Fetch-Site", "none") not in (
+        "none",
+        "same-origin",
+    ):
         raise Forbidden
 
 

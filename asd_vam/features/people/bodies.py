@@ -100,5 +100,5 @@ def _portrait(frame: Frame, face: FoundFace, detectors: Detectors, size: Size) -
     window = _below(face, 1, 5)
     mask = detectors.portrait_mask(frame.view(window, BODY_PX))
     _, parts = cv2.connectedComponents((mask > 0.5).astype(np.uint8))
-    own = parts[round(0.3 * len(parts)), len(parts) // 2]
-    return Body(frame.pasted(mask * ((parts == own) & (own > 0)), window, size), [], posed=False)
+    trunk_parts = parts[round(0.3 * len(parts)), len(parts) // 2]
+    return Body(frame.pasted(mask * ((parts == trunk_parts) & (trunk_parts > 0)), window, size), [], posed=False)
