@@ -55,10 +55,14 @@ def _worst_lapse(recorded: Points, mended: Points, crowd: Crowd) -> Lapse | None
         until = np.bincount(np.searchsorted(edges_ms[1:-1], points.clock_ms) + 1, values, _EDGES + 1).cumsum()
         return until[last] - until[first], until[-1] - until[last] + until[first]
 
+    # Nearly everyone looks at a target. If the rest were mostly targets, all else that a child does would seem a lapse.
+    free_ms = recorded.weight_ms * is_free
+    has_rest = is_free.all() | (sums(recorded, free_ms)[1] > 2 * SHORTEST_LAPSE_SHARE * free_ms.sum())
+
     def shortfall(points: Points, found: Floats, due: Floats, share: float) -> Floats:
         (found_in, found_out), (due_in, due_out) = sums(points, found), sums(points, due)
         expected = due_in * found_out / np.maximum(due_out, 1e-9) * (due_out > SHORTEST_LAPSE_SHARE * due.sum())
-        return np.asarray(share * expected - found_in)
+        return np.asarray(share * expected * has_rest - found_in)
 
     # Counted from 1 below uniform gaze, so that hardly any gaze has less than nothing.
     likeness, usual = (values + 1 for values in crowd.likeness(mended))

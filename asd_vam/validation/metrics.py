@@ -2,7 +2,7 @@
 
 import numpy as np
 from scipy.special import expit, logit
-from scipy.stats import binomtest
+from scipy.stats import beta
 from sklearn.metrics import cohen_kappa_score, roc_curve
 
 from asd_vam.core.records import Flags, Floats
@@ -73,8 +73,9 @@ def share_interval(successes: int, trials: int) -> Interval | None:
     """The exact 95% interval of Clopper and Pearson (1934). A narrower one misses too often in a small cohort."""
     if not trials:
         return None
-    low, high = binomtest(successes, trials).proportion_ci()
-    return float(low), float(high)
+    failures = trials - successes
+    low = beta.ppf(0.025, successes, failures + 1) if successes else 0
+    return float(low), float(beta.ppf(0.975, successes + 1, failures) if failures else 1)
 
 
 def count_labels(called_case: Flags, is_case: Flags) -> Counts:

@@ -127,3 +127,10 @@ def test_gaze_on_a_target_beside_the_picture_is_not_off_the_stimulus(tmp_path):
     stimulus = STIMULI[1] | {"targets": [{"start_ms": 0, "end_ms": 3000, "x": 0.5, "y": 0}]}
     table = asd_vam.measures(write_study(tmp_path, people, gaze, [stimulus])).table
     assert table.query("measure == 'off_stimulus_share'")["value"].max() < 0.02
+
+
+def test_a_child_who_meets_the_targets_and_then_looks_elsewhere_has_no_lapse(model, tmp_path):
+    gaze = child(1)
+    scatter_px = np.random.default_rng(0).normal(0, 60, (CLIP_MS // 200, 2)).repeat(200 // STEP_MS, axis=0)
+    gaze.loc[gaze["stimulus"] == "clip", ["x_px", "y_px"]] += scatter_px
+    assert screened(model, gaze, tmp_path).label == "ASD"
