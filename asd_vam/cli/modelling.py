@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
     from asd_vam.model.model import ModelInfo
     from asd_vam.model.validation import Interval, Validation
+    from asd_vam.validation.paired import ModelComparison
 
 app = typer.Typer()
 TargetSensitivity = Annotated[float | None, Option(help="Move the cut-off to reach this sensitivity (0..1).")]
@@ -104,7 +105,9 @@ def evaluate(
     permutations: Annotated[int, Option(help="Refit everything this often with shuffled labels.")] = 0,
     learning_curve: Annotated[bool, Option("--learning-curve", help="Add AUC against the cohort's size.")] = False,
     faults: Annotated[bool, Option("--faults", help="Put accidents into the held-out recordings.")] = False,
-    model: Annotated[Path | None, Option(metavar="M.vam", help="Test this frozen model on the study.")] = None,
+    model: Annotated[
+        list[Path] | None, Option(metavar="M.vam", help="Test this frozen model. Give two to compare them.")
+    ] = None,
     train_on: Annotated[Path | None, Option(metavar="STUDY", help="Fit on this other study.")] = None,
     norms: Norms = False,
     target_sensitivity: TargetSensitivity = None,
@@ -144,7 +147,7 @@ def evaluate(
         permutations=permutations,
         learning_curve=learning_curve,
         faults=faults,
-        model=model,
+        model=model or None,
         train_on=train_on,
         where=where,
         jobs=jobs,
@@ -153,6 +156,10 @@ def evaluate(
         paper=paper,
         **chosen,
     )
+    if evaluation.comparison:
+        _show_comparison(evaluation.comparison, evaluation.marks)
+        print(f"Written to {out}: evaluation.json, scores.csv, changed.csv, evaluation.pdf")
+        return
     _show_validation(evaluation.validation, evaluation.marks)
     if evaluation.settings.norms:
         print("Norms give no label. Sensitivity and specificity count a centile of 90 or more as positive.")
@@ -174,6 +181,22 @@ def evaluate(
     if evaluation.faults is not None:
         _show_faults(evaluation.faults)
     print(f"Written to {out}: evaluation.json, scores.csv, {'faults.csv, ' * faults}evaluation.pdf")
+
+
+def _show_comparison(comparison: "ModelComparison", marks: tuple[str, ...]) -> None:
+    if marks:
+        print(", ".join(marks))
+    print(f"A is {comparison.a.file_name}, and B is {comparison.b.file_name}. Neither was trained on these people.")
+    if auc := comparison.auc:
+        both = f"A {auc.auc_a:.2f}, B {auc.auc_b:.2f}"
+        print(f"AUC: {both}; B minus A {_figure(auc.b_minus_a, auc.ci)}; {auc.people} people")
+    for name, share in comparison.shares.items():
+        if share:
+            both = f"A {share.share_a:.2f}, B {share.share_b:.2f}"
+            print(f"{name.capitalize()}: {both}; B minus A {_figure(share.b_minus_a, share.ci)}; {share.people} people")
+    if comparison.a.is_norms or comparison.b.is_norms:
+        print("Norms give no label. A centile of 90 or more counts as positive.")
+    print(f"The result changed for {len(comparison.changed)} of {len(comparison.people)} recordings.")
 
 
 def _show_norms(info: "ModelInfo") -> None:

@@ -18,6 +18,7 @@ from asd_vam.training.folds import column_folds
 from asd_vam.validation.crossval import CrossValidation, Verdict, cross_validate, person_folds
 from asd_vam.validation.curves import learning_curve
 from asd_vam.validation.other_groups import OtherGroup, other_groups_of
+from asd_vam.validation.paired import ModelComparison
 from asd_vam.validation.relations import retest_of, severities_of
 from asd_vam.validation.scores_table import held_out_evidence, scores_table
 from asd_vam.validation.segment_split import cross_validate_segments, with_fold_intervals
@@ -50,6 +51,8 @@ class Evaluation:
     """The first round, with the maps and rules that its people were assessed by."""
     faults: pd.DataFrame | None = None
     """A row per accident, size and group: what became of the held-out people."""
+    comparison: ModelComparison | None = None
+    """With a second frozen model. All else describes the first."""
 
     __repr__ = short_repr
 
@@ -68,7 +71,8 @@ class Evaluation:
 
     @property
     def marks(self) -> tuple[str, ...]:
-        return marks(self.simulated, self.settings.research_only)
+        second_is_research = self.comparison is not None and self.comparison.b.research_only
+        return marks(self.simulated, self.settings.research_only or second_is_research)
 
     @property
     def permutation_p(self) -> float | None:

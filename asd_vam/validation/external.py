@@ -27,9 +27,10 @@ from asd_vam.study.setup import Groups
 from asd_vam.study.study import Study
 from asd_vam.training.experiment import Experiment, prepare
 from asd_vam.training.fitting import Fitted
-from asd_vam.training.people import gather_people
+from asd_vam.training.people import People, gather_people
 from asd_vam.validation.crossval import fit_everyone, validate_on
 from asd_vam.validation.evaluation import Evaluation, evaluation_of
+from asd_vam.validation.paired import compare_verdicts, compared_model
 from asd_vam.validation.validated_model import validated_model
 
 _log = logging.getLogger(__name__)
@@ -37,10 +38,45 @@ _log = logging.getLogger(__name__)
 
 def validate_model(model: Model, study: Study, where: str | None) -> Evaluation:
     """Each person as `screen` would score them, except that a model too weak to give labels is measured too."""
-    digests = frozenset(model.info.training_digests)
-    return _validated(
-        model, study, enrol(study).checked(), where, lambda recording: is_among(recording, digests), "external"
+    return _validated(model, study, enrol(study).checked(), where, _in_training_of(model), "external")
+
+
+def validate_two_models(a: Model, b: Model, study: Study, where: str | None) -> Evaluation:
+    """A's evaluation with its comparison to B, both on the people who can test both."""
+    participants, was_trained_on = enrol(study).checked(), _in_training_of(a, b)
+
+    def gathered(rows: Sequence[Participant]) -> list[tuple[Maps, People]]:
+        return [_gathered(model, study, rows, where, was_trained_on) for model in (a, b)]
+
+    both = gathered(participants)
+    for_a, for_b = (
+        {(person.participant.id, person.participant.visit) for person in people.persons} for _, people in both
     )
+    if for_a.isdisjoint(for_b):
+        raise InputError(f"{study.path}: nobody saw the stimuli of both models. Evaluate each model by itself.")
+    if one_sided := for_a ^ for_b:
+        ids = listing(sorted({participant for participant, _ in one_sided}))
+        _log.warning("Left out, since they saw the stimuli of only one model: %s", ids)
+        both = gathered(
+            [replace(row, recordings=()) if (row.id, row.visit) in one_sided else row for row in participants]
+        )
+    first, second = (_scored(model, study, *pair, "external") for model, pair in zip((a, b), both, strict=True))
+    assert first.held_out
+    assert second.held_out
+    comparison = compare_verdicts(
+        compared_model(a, first.validation),
+        compared_model(b, second.validation),
+        first.held_out.verdicts,
+        second.held_out.verdicts,
+        study.groups,
+    )
+    scores = first.scores.join(comparison.people[["score_b", "label_b", "reason_b"]])
+    return replace(first, comparison=comparison, scores=scores, simulated=first.simulated or second.simulated)
+
+
+def _in_training_of(*models: Model) -> Callable[[Recording], bool]:
+    digests = frozenset(digest for model in models for digest in model.info.training_digests)
+    return lambda recording: is_among(recording, digests)
 
 
 def _validated(
@@ -51,11 +87,25 @@ def _validated(
     was_trained_on: Callable[[Recording], bool],
     split: str,
 ) -> Evaluation:
+    return _scored(model, study, *_gathered(model, study, participants, where, was_trained_on), split)
+
+
+def _gathered(
+    model: Model,
+    study: Study,
+    participants: Sequence[Participant],
+    where: str | None,
+    was_trained_on: Callable[[Recording], bool],
+) -> tuple[Maps, People]:
     info = model.info
     _require_same_groups(study, info.groups)
     timelines = tuple(_as_shown_in(study, timeline) for timeline in info.timelines)
     maps = replace(model, info=info.model_copy(update={"timelines": timelines})).maps
-    people = gather_people(study, participants, maps.atlas, info.settings, where, was_trained_on)
+    return maps, gather_people(study, participants, maps.atlas, info.settings, where, was_trained_on)
+
+
+def _scored(model: Model, study: Study, maps: Maps, people: People, split: str) -> Evaluation:
+    info = model.info
     held_out = validate_on(Fitted(maps, info.cohort_gaze, info.scorer, info.settings), people.persons, split)
     evaluation = evaluation_of([held_out.verdicts], study, info.settings, maps.atlas, people.cohort, split)
     return replace(evaluation, held_out=held_out, simulated=study.simulated or info.simulated)

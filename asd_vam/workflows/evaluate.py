@@ -2,6 +2,7 @@
 
 import logging
 import time
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
@@ -22,7 +23,7 @@ from asd_vam.study.study import read_study
 from asd_vam.training.choices import Choices, refuse_with, resolve
 from asd_vam.training.experiment import prepare, require_identities
 from asd_vam.validation.evaluation import Evaluation, evaluate_experiment, split_name
-from asd_vam.validation.external import transfer, validate_model
+from asd_vam.validation.external import transfer, validate_model, validate_two_models
 from asd_vam.validation.permutation import MAX_PERMUTATIONS, permutation_aucs, require_exchangeable
 
 _log = logging.getLogger(__name__)
@@ -38,7 +39,7 @@ def evaluate(
     permutations: int = 0,
     learning_curve: bool = False,
     faults: bool = False,
-    model: Path | str | None = None,
+    model: Path | str | Sequence[Path | str] | None = None,
     train_on: Path | str | None = None,
     where: str | None = None,
     jobs: int = ALL_CORES,
@@ -57,7 +58,8 @@ def evaluate(
         permutations: Refit everything this often with shuffled labels, for a p-value.
         learning_curve: Also measure AUC against the cohort's size.
         faults: Put accidents into the held-out recordings, and say what becomes of each (`faults.csv`).
-        model: Test this frozen model on the study, and fit nothing.
+        model: Test this frozen model on the study, and fit nothing. Two are compared on the same people: see
+            `comparison` in the result, and `changed.csv`.
         train_on: Fit on this other study, and test on `study`.
         where: Keeps the people who meet a condition on the participants table, such as "age_years >= 4".
         jobs: Cores to use; -1 for all. It never changes a result.
@@ -81,13 +83,22 @@ def evaluate(
         check_writable(Path(out))
     folding = {"split": split, "repeats": repeats != 1, "permutations": permutations, "learning_curve": learning_curve}
     if model is not None:
+        files = list(dict.fromkeys(map(Path, [model] if isinstance(model, Path | str) else model)))
+        if len(files) not in (1, 2):
+            raise InputError(f"--model was given {len(files)} times. Give one model to test, or two to compare.")
+        refuse_with("two models", {"faults": faults and len(files) == 2})
         refuse_with(
             "--model",
             folding
             | {name: value is not None for name, value in choices.items() if name != "seed"}
             | {"train_on": train_on},
         )
-        evaluation = validate_model(load_model(model), described, where)
+        first, *others = map(load_model, files)
+        evaluation = (
+            validate_two_models(first, others[0], described, where)
+            if others
+            else validate_model(first, described, where)
+        )
     elif train_on is not None:
         refuse_with("--train-on", folding)
         require_identities(source := read_study(train_on))
@@ -112,10 +123,12 @@ def evaluate(
     if out is not None:
         write_json(Path(out, "evaluation.json"), evaluation_json(evaluation))
         write_table(Path(out, "scores.csv"), evaluation.scores, evaluation.marks)
-        if evaluation.faults is None:
-            set_aside(Path(out, "faults.csv"))
-        else:
-            write_table(Path(out, "faults.csv"), evaluation.faults, evaluation.marks)
+        changed = evaluation.comparison.changed if evaluation.comparison else None
+        for name, rows in {"faults.csv": evaluation.faults, "changed.csv": changed}.items():
+            if rows is None:
+                set_aside(Path(out, name))
+            else:
+                write_table(Path(out, name), rows, evaluation.marks)
         with figures_as_svg(report := Path(out, "evaluation.pdf"), evaluation.marks):
             write_evaluation_report(report, evaluation, printing.language, printing.paper)
     return evaluation

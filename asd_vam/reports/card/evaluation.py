@@ -15,6 +15,7 @@ from asd_vam.reports.card.cautions import baseline_verdict, cautions
 from asd_vam.reports.card.centiles_by_group import centiles_by_group
 from asd_vam.reports.card.fault_plot import fault_plot
 from asd_vam.reports.card.methods import how_validated, methods
+from asd_vam.reports.card.two_models import two_models
 from asd_vam.reports.card.validation_sections import overlap_advice, section, validation_sections
 from asd_vam.reports.pdf import blocks
 from asd_vam.reports.pdf.blocks import Cell, Story, paragraph
@@ -35,6 +36,7 @@ def write_evaluation_report(path: Path, evaluation: Evaluation, language: Langua
     title = words("card_evaluation_title", name=evaluation.name)
     story = [
         *blocks.title(title, f"{words.day(date.today())} · asd-vam {__version__}"),
+        *(two_models(words, evaluation.comparison) if evaluation.comparison else ()),
         _design(words, validation, cohort_gaze, leaks),
     ]
     if validation.auc is not None or not words.is_norms:

@@ -1,6 +1,21 @@
 """The content of evaluation.json."""
 
 from asd_vam.validation.evaluation import Evaluation
+from asd_vam.validation.paired import ModelComparison
+
+
+def _comparison_json(comparison: ModelComparison) -> dict[str, object]:
+    figures = {"auc", "auc_ci", "sensitivity", "sensitivity_ci", "specificity", "specificity_ci", "inconclusive"}
+    models = {
+        name: model.model_dump(exclude={"validation"}) | model.validation.model_dump(include=figures)
+        for name, model in (("a", comparison.a), ("b", comparison.b))
+    }
+    differences = {"auc": comparison.auc, **comparison.shares}
+    return {
+        **models,
+        **{name: difference and difference.model_dump() for name, difference in differences.items()},
+        "changed": len(comparison.changed),
+    }
 
 
 def evaluation_json(evaluation: Evaluation) -> dict[str, object]:
@@ -23,6 +38,7 @@ def evaluation_json(evaluation: Evaluation) -> dict[str, object]:
         "learning_curve": [point.model_dump() for point in evaluation.learning_curve],
         "permutation_p": evaluation.permutation_p,
         "permutation_aucs": evaluation.permutation_aucs,
+        "comparison": evaluation.comparison and _comparison_json(evaluation.comparison),
         "cohort": evaluation.cohort.model_dump(mode="json"),
         "settings": evaluation.settings.model_dump(mode="json"),
     }
