@@ -27,6 +27,7 @@ from .workflows.measures import measures as measures
 from .workflows.plan import plan as plan
 from .workflows.saliency import saliency as saliency
 from .workflows.screen import screen as screen
+from .workflows.shorten import shorten as shorten
 from .workflows.tracker import tracker as tracker
 from .workflows.train import train as train
 

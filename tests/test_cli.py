@@ -8,7 +8,7 @@ import pytest
 COMMAND = [sys.executable, "-m", "asd_vam"]
 COMMANDS = (
     "demo init inspect check features train screen evaluate measures importance saliency cohort compare import "
-    "compose serve kit plan"
+    "compose serve kit plan shorten"
 )
 
 

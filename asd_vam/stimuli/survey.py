@@ -41,7 +41,7 @@ def survey(source: Source, jobs: int, targets: Spans = ()) -> Survey:
 
     glances = track(streamed(glance, source.frames(size), jobs), f"Shots in {source.path.name}")
     times_ms, thumbnails, columns, rows = (np.array(part) for part in zip(*glances, strict=True))
-    edges_ms = _frame_edges_ms(times_ms, source.media.duration_ms)
+    edges_ms = frame_edges_ms(times_ms, source.media.duration_ms)
     skipped = in_targets(edges_ms, targets)
 
     # Transitions may cover the bars, and bars may hide that a frame is blank: so shots are found before and after.
@@ -68,7 +68,7 @@ def survey(source: Source, jobs: int, targets: Spans = ()) -> Survey:
     return Survey(edges_ms, area, shots, splits, thumbnails)
 
 
-def _frame_edges_ms(times_ms: Floats, duration_ms: float | None) -> Floats:
+def frame_edges_ms(times_ms: Floats, duration_ms: float | None) -> Floats:
     if duration_ms is None:
         return np.zeros(2)
     # Some recorders stamp two frames alike.
