@@ -2,8 +2,11 @@
 # docs/compose.md lists every key.
 name: geopref
 arrangement: side_by_side
+social_share: 0.5  # of the area of both scenes
+fractal: matched  # or lively: as bright as the clip, but in its own colours and at its own speed
 transition: fade
 targets: true
+# attention_getter: clips/rattle.png  # your own picture or clip in place of the flower
 sound: chimes  # or clips, none, or a file to play under both scenes
 shots:
 - clips/clapping.mp4

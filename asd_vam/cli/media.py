@@ -46,18 +46,23 @@ def compose(
     """Build a preferential-looking video from social clips and moving fractals.
 
     The two scenes are matched in luminance, colourfulness and motion. Targets with a sound come at the start, between
-    shots and at the end. The stimulus's description is written beside the video.
+    shots and at the end. The stimulus's description and a contact sheet are written beside the video.
     """
+    from asd_vam.reports.composition_sheet import shot_notes
     from asd_vam.stimuli.compose.composer import TOLERANCE
     from asd_vam.workflows import compose as workflow
 
     made = workflow.compose(recipe, out)
-    typer.echo(f"Wrote {made.video} and {made.description}")
+    typer.echo(f"Wrote {made.video} and {made.description}. Look at {made.contact_sheet}")
     typer.echo(f"Length: {made.duration_ms / 1000:.1f} s. Shots: {len(made.scenes)}. Targets: {len(made.targets)}.")
     for name in ("luminance", "chroma", "motion"):
         match = getattr(made.match, name)
         typer.echo(
             f"Mean {name}: social {match.biological:.3g}, other {match.geometric:.3g}, {match.difference:.1%} apart"
         )
+    for note in dict.fromkeys(
+        f"Shot {shot.number} ({shot.file_name}): {note}" for shot in made.shots for note in shot_notes(shot)
+    ):
+        typer.echo(note)
     if made.match.chroma.difference > TOLERANCE:
         typer.echo("The scenes differ in colourfulness. A child may prefer one for its colours alone.")

@@ -22,6 +22,14 @@ class Scene(Record):
     start_ms: float
     end_ms: float
     biological: Literal["left", "right", "top", "bottom"]
+    division: tuple[float, float] | None = None
+    """Where the first scene ends and the second begins, in shares of the frame. None: as found in the picture."""
+
+    @model_validator(mode="after")
+    def _inside(self) -> Self:
+        if self.division and not 0 < self.division[0] <= self.division[1] < 1:
+            raise ValueError("'division' is two rising shares of the frame, such as [0.64, 0.66]")
+        return self
 
 
 class Target(Record):

@@ -1,13 +1,23 @@
 """`asd-vam compose`: a preferential-looking video from a recipe."""
 
+from importlib.util import find_spec
 from pathlib import Path
 
 from asd_vam.core.earlier import keeping_earlier
 from asd_vam.core.errors import InputError
 from asd_vam.core.yaml_files import read_record
+from asd_vam.features.people.detectors import borrowed_detectors
+from asd_vam.features.people.face_search import find_faces
+from asd_vam.features.people.windows import Frame
+from asd_vam.reports.composition_sheet import write_composition_sheet
 from asd_vam.stimuli.compose.composer import Composition, compose_video
+from asd_vam.stimuli.compose.framing import Face
 from asd_vam.stimuli.compose.recipe import Recipe
+from asd_vam.stimuli.picture import Pixels
 from asd_vam.stimuli.records import description_path
+
+# Each frame stands alone here, so a doubtful face cannot be confirmed by its neighbours.
+_CLEAR_FACE_SCORE = 0.6
 
 
 @keeping_earlier()
@@ -16,7 +26,7 @@ def compose(recipe: Path | str, out: Path | str) -> Composition:
 
     Args:
         recipe: A recipe in YAML. Its clips are relative to it.
-        out: The video's file, ending in .mp4. NAME.stimulus.yaml and NAME.match.json go beside it.
+        out: The video's file, ending in .mp4. NAME.stimulus.yaml, NAME.match.json and NAME.sheet.png go beside it.
 
     Example:
         >>> made = asd_vam.compose("stimuli/demo.yaml", "demo.mp4")
@@ -25,4 +35,12 @@ def compose(recipe: Path | str, out: Path | str) -> Composition:
     recipe, out = Path(recipe), Path(out)
     if out.name and recipe.resolve() == description_path(out).resolve():
         raise InputError(f"{recipe}: the video's description would be written over it. Rename one of them.")
-    return compose_video(read_record(Recipe, recipe), recipe.parent, out)
+    made = compose_video(read_record(Recipe, recipe), recipe.parent, out, _faces_in if find_spec("mediapipe") else None)
+    write_composition_sheet(made, sheet := out.with_suffix(".sheet.png"))
+    return made.model_copy(update={"contact_sheet": sheet})
+
+
+def _faces_in(pixels: Pixels) -> list[Face]:
+    with borrowed_detectors() as detectors:
+        found = [face for face in find_faces(Frame(pixels), detectors) if face.score >= _CLEAR_FACE_SCORE]
+    return [Face(face.detection.centre, face.detection.side, face.angle) for face in found]

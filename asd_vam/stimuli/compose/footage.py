@@ -15,6 +15,10 @@ from asd_vam.stimuli.picture import Size
 
 # Ours: a camera's timestamps wander by up to this much, which must not repeat one frame and skip the next.
 _JITTER_MS = 10
+MIDDLE = (0.5, 0.5)
+# A photograph is enlarged so that no border comes into view as it sways, and then breathes about a further zoom.
+_SWAY_ROOM, _MEAN_ZOOM = 1.2, 1.06
+PICTURE_ZOOM = _SWAY_ROOM * _MEAN_ZOOM
 
 
 class Footage(Protocol):
@@ -30,16 +34,18 @@ class Footage(Protocol):
         """RGB frames of `size` at these rising times."""
 
 
-def covering(source: Source, size: Size) -> Rect:
-    """The largest middle part of the source that has the shape of `size`."""
+def covering(source: Source, size: Size, centre: tuple[float, float] = MIDDLE) -> Rect:
+    """The largest part of the source that has the shape of `size`. Its centre is in shares of the source."""
     _, _, width, height = source.whole
     scale = min(width / size[0], height / size[1])
-    return Rect((width - scale * size[0]) / 2, (height - scale * size[1]) / 2, scale * size[0], scale * size[1])
+    left, top = max(centre[0] * width - scale * size[0] / 2, 0), max(centre[1] * height - scale * size[1] / 2, 0)
+    return Rect(left, top, scale * size[0], scale * size[1])
 
 
 @dataclass(frozen=True)
 class Clip:
     source: Source
+    centre: tuple[float, float] = MIDDLE
     # Ours: slower than this stutters, and faster is a blur.
     speeds = (0.25, 4.0)
     stride = 1
@@ -51,7 +57,7 @@ class Clip:
         loops, times_ms = np.divmod(times_s * 1000 + 1, length_ms)
         for loop in np.unique(loops):
             wanted_ms, given = times_ms[loops == loop], 0
-            timed = self.source.frames(size, covering(self.source, size))
+            timed = self.source.frames(size, covering(self.source, size, self.centre))
             for (start_ms, frame), (end_ms, _) in pairwise(chain(timed, [(np.inf, np.empty(0, np.uint8))])):
                 early_ms = min((end_ms - start_ms) / 3, _JITTER_MS)
                 while given < len(wanted_ms) and wanted_ms[given] < end_ms - early_ms:
@@ -68,19 +74,19 @@ class MovingPicture:
     pixels: Array
     spins: bool
     phase: float = 0
+    centre: tuple[float, float] = MIDDLE
     speeds = (0.002, 30.0)
     stride = 5
 
     def frames(self, size: Size, times_s: Floats) -> Iterator[Array]:
         height, width = self.pixels.shape[:2]
-        # Large enough that no border comes into view.
-        scale = np.hypot(*size) / width if self.spins else 1.2 * max(size[0] / width, size[1] / height)
+        scale = np.hypot(*size) / width if self.spins else _SWAY_ROOM * max(size[0] / width, size[1] / height)
         pixels = resized(self.pixels, (round(width * scale), round(height * scale)))
-        centre = np.array(pixels.shape[1::-1]) / 2
+        centre = np.array(pixels.shape[1::-1]) * self.centre
         for time_s in times_s:
             turn = time_s + self.phase
             degrees = 12 * turn if self.spins else 2 * np.sin(1.1 * turn)
             sway = 0 if self.spins else 0.06 * np.array([np.sin(1.7 * turn), np.cos(1.3 * turn)]) * size
-            affine = cv2.getRotationMatrix2D(centre.tolist(), degrees, 1.06 + 0.05 * np.sin(0.8 * turn))
+            affine = cv2.getRotationMatrix2D(centre.tolist(), degrees, _MEAN_ZOOM + 0.05 * np.sin(0.8 * turn))
             affine[:, 2] += np.array(size) / 2 - centre + sway
             yield cv2.warpAffine(pixels, affine, size, borderMode=cv2.BORDER_REFLECT)

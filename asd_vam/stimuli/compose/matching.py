@@ -28,6 +28,8 @@ _LIGHT = np.where(_LEVELS <= 0.04045, _LEVELS / 12.92, ((_LEVELS + 0.055) / 1.05
 _CONTRASTS, _SATURATIONS = (0.1, 3.0), (0.0, 3.0)
 # Ours: a difference is a share of at least this much. Compression alone tints a grey scene by some tenths of chroma.
 _FLOORS = {"brightness": 1e-3, "luminance": 1e-3, "chroma": 5, "motion": 1e-3}
+# Ours: a fractal then turns by 36° a second.
+LIVELY_SPEED = 3
 _SAMPLED_PIXELS = 40_000
 _CLOSE_ENOUGH, _MOST_TRIES = 0.02, 6
 
@@ -41,6 +43,10 @@ class SceneLook(NamedTuple):
     """Mean CIELAB C*: 0 for greys, and about 100 for the purest colours."""
     motion: float
     """Mean flow, in lengths of the scene's longer side a second. Cuts are left out."""
+
+    def scaled(self, lengths: float) -> "SceneLook":
+        """With its motion in another unit, of which the scene's longer side holds this many."""
+        return self._replace(motion=self.motion * lengths)
 
 
 class MatchedMeasure(Record):
@@ -146,6 +152,19 @@ def adjust(footage: Footage, size: Size, times_s: Floats, fps: float, target: Sc
             break
         speed = wanted
     return min(tries, key=lambda attempt: attempt[0])[1]
+
+
+def lively(footage: Footage, size: Size, times_s: Floats, target: SceneLook | None) -> Adjustment:
+    """Fast and in its own colours. Its light is set by a power curve, which leaves black and white as they are."""
+    if target is None:
+        return Adjustment(LIVELY_SPEED)
+    shares = _level_shares(footage.frames(size, times_s * LIVELY_SPEED))
+
+    def levels(log_root: float) -> Array:
+        return np.asarray((255 * _LEVELS ** np.exp(-log_root)).round(), np.uint8)
+
+    log_root = _solve(lambda log_root: _LUMINANCE @ shares @ _LIGHT[levels(log_root)], target.luminance, -5, 5)
+    return Adjustment(LIVELY_SPEED, tone=levels(log_root))
 
 
 def _saturated(pixels: Array, saturation: float) -> Array:

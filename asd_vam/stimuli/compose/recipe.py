@@ -23,6 +23,13 @@ def _with_point(value: Any) -> Any:
     return value.replace(",", ".") if isinstance(value, str) and len(value.rpartition(",")[2]) < 3 else value
 
 
+def _as_share(value: Any) -> Any:
+    """Also as 30%."""
+    if isinstance(value, str) and value.strip().endswith("%"):
+        return float(_with_point(value.strip(" %"))) / 100
+    return _with_point(value)
+
+
 def _as_sound(value: Any) -> Any:
     word = folded(str(value))
     return CHIMES if value is None else _SOUND_WORDS.get(word, value)
@@ -61,10 +68,20 @@ class Recipe(Record):
     """None: a fiftieth of the divided side."""
     fill: bool = False
     """Crop the clips to fill each half, instead of keeping the first social clip's shape between black bars."""
+    crop: Annotated[Literal["faces", "middle"], _KEYWORD] = "faces"
+    """What stays of a social clip that must be cropped. `faces` leaves the middle only where that would cut one."""
+    social_share: Annotated[float, BeforeValidator(_as_share)] = Field(0.5, ge=0.2, le=0.8)
+    """Of the area that the two scenes cover together."""
+    fractal: Annotated[Literal["matched", "lively"], _KEYWORD] = "matched"
+    """A lively fractal keeps its own colours and speed, and is matched in luminance alone."""
     transition: Annotated[Literal["fade", "blank", "cut"], _KEYWORD] = "fade"
     transition_ms: _Number = Field(400, ge=50, le=3000)
     match: bool = True
     targets: bool = True
+    attention_getter: str | None = Field(None, min_length=1)
+    """A picture or a clip that every target shows in place of the flower."""
+    attention_sound: str | None = Field(None, min_length=1)
+    """A file that every target plays. None: the attention-getter's own sound, or else the chimes."""
     sound: Annotated[str, BeforeValidator(_as_sound)] = Field(CHIMES, min_length=1)
     """The targets' chimes alone, with the social clips' sound, or with a file under both scenes; or none."""
     seed: int = Field(0, ge=0, lt=2**32)
@@ -77,4 +94,12 @@ class Recipe(Record):
     def _room_for_scenes(self) -> Self:
         if (self.gap_px or 0) > self.divided_px / 2:
             raise ValueError(f"gap_px is over half of the {self.divided_px} px that the two scenes share")
+        return self
+
+    @model_validator(mode="after")
+    def _nothing_idle(self) -> Self:
+        if not self.targets and (self.attention_getter or self.attention_sound):
+            raise ValueError("an attention-getter and its sound belong to the targets; remove `targets: false`")
+        if self.attention_sound and self.sound == SILENCE:
+            raise ValueError("attention_sound is never heard with `sound: none`; remove one of them")
         return self

@@ -1,14 +1,17 @@
 """The frames of a composed video: two scenes, targets, and the transitions between them."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
+from asd_vam.stimuli.compose.footage import Clip
 from asd_vam.stimuli.compose.matching import Adjustment
 from asd_vam.stimuli.compose.recipe import Recipe
 from asd_vam.stimuli.compose.schedule import Schedule, transition_frames
 from asd_vam.stimuli.compose.storyboard import Storyboard, Take
-from asd_vam.stimuli.compose.targets import Spot, draw_target
+from asd_vam.stimuli.compose.targets import Spot, draw_getter, draw_target, getter_side_px
+from asd_vam.stimuli.media import Source, fitted
 from asd_vam.stimuli.opencv import Array, cv2
 
 
@@ -22,8 +25,12 @@ def rendered(
         (span, _two_scenes(black, board, take, adjustment))
         for span, take, adjustment in zip(schedule.takes, board.takes, adjustments, strict=True)
     ]
+    longest = max((len(span) for span, _ in schedule.targets), default=0)
+    getter = (
+        _getter_pictures(replace(board.getter, backdrop=ground), plain, longest, recipe.fps) if board.getter else []
+    )
     parts += [
-        (span, _target(plain, spot, number, len(span), recipe.fps))
+        (span, _target(plain, spot, number, len(span), recipe.fps, getter))
         for number, (span, spot) in enumerate(schedule.targets)
     ]
     last, stop = black, 0
@@ -37,20 +44,31 @@ def rendered(
 
 
 def _two_scenes(black: Array, board: Storyboard, take: Take, adjustment: Adjustment) -> Iterator[Array]:
-    social = take.social.frames(board.pane_size, take.social_times_s)
-    other = adjustment.frames(take.non_social, board.pane_size, take.own_times_s)
+    social = take.social.frames(board.social_size, take.social_times_s)
+    other = adjustment.frames(take.non_social, board.other_size, take.elapsed_s)
     for pictures in zip(social, other, strict=True):
         frame = black.copy()
-        for picture, pane in zip(pictures, (take.pane, 1 - take.pane), strict=True):
-            left, top, width, height = map(int, board.panes[pane])
+        for picture, pane in zip(pictures, board.panes[take.pane], strict=True):
+            left, top, width, height = map(int, pane)
             frame[top : top + height, left : left + width] = picture
         yield frame
 
 
-def _target(plain: Array, spot: Spot, number: int, frames: int, fps: float) -> Iterator[Array]:
+def _getter_pictures(source: Source, plain: Array, frames: int, fps: float) -> list[Array]:
+    """One for each frame of a target."""
+    size = fitted(*source.whole[2:], getter_side_px(plain))
+    if source.media.duration_ms is None:
+        return [next(source.frames(size))[1]] * frames
+    return list(Clip(source).frames(size, np.arange(frames) / fps))
+
+
+def _target(plain: Array, spot: Spot, number: int, frames: int, fps: float, getter: Sequence[Array]) -> Iterator[Array]:
     for index in range(frames):
         frame = plain.copy()
-        draw_target(frame, spot, number, index / fps)
+        if getter:
+            draw_getter(frame, spot, getter[index], index / fps)
+        else:
+            draw_target(frame, spot, number, index / fps)
         yield frame
 
 

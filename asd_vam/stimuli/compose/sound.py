@@ -37,7 +37,7 @@ def sound_track(recipe: Recipe, board: Storyboard, schedule: Schedule) -> Floats
                 path, part = take.social.source.path, during(span)
                 heard = read_sound(path, len(part), first_frame_s(path) + float(take.social_times_s[0]))
                 part[: len(heard)] = heard
-                _soften_ends(part, 0)
+                soften_ends(part, 0)
         if not track.any():
             raise InputError("The recipe says `sound: clips`, and no social clip has sound. Remove that line.")
     elif board.sound_file:
@@ -45,18 +45,31 @@ def sound_track(recipe: Recipe, board: Storyboard, schedule: Schedule) -> Floats
         heard = read_sound(board.sound_file, len(part))
         if not heard.any():
             raise InputError(f"{board.sound_file}: holds no sound. Give a sound file, such as WAV or MP3.")
-        part[:] = np.resize(_soften_ends(heard, 0), len(part))
-        _soften_ends(part, 0)
+        part[:] = np.resize(soften_ends(heard, 0), len(part))
+        soften_ends(part, 0)
         for span, _ in schedule.targets:
             under = during(span)
-            under *= _soften_ends(np.ones_like(under), 1 / _UNDER_TARGETS) * _UNDER_TARGETS
+            under *= soften_ends(np.ones_like(under), 1 / _UNDER_TARGETS) * _UNDER_TARGETS
+    longest = max((len(during(span)) for span, _ in schedule.targets), default=0)
+    getter = _getter_sound(board, longest)
     for number, (span, _) in enumerate(schedule.targets):
-        notes = chime(number, SOUND_HZ)
+        notes = soften_ends(getter[: len(during(span))].copy(), 0) if getter.any() else chime(number, SOUND_HZ)
         during(span)[: len(notes)] += notes
     return track.clip(-1, 1, out=track)
 
 
-def _soften_ends(samples: Floats, outer_gain: float) -> Floats:
+def _getter_sound(board: Storyboard, most_samples: int) -> Floats:
+    """Empty or silent where the targets have no sound of the lab's."""
+    if board.getter_sound_file:
+        if not (heard := read_sound(board.getter_sound_file, most_samples)).any():
+            raise InputError(f"{board.getter_sound_file}: holds no sound at its start. Give a file such as WAV or MP3.")
+        return heard
+    if board.getter and board.getter.media.duration_ms:
+        return read_sound(board.getter.path, most_samples, first_frame_s(board.getter.path))
+    return np.zeros(0, np.float32)
+
+
+def soften_ends(samples: Floats, outer_gain: float) -> Floats:
     """In place: the gain goes from `outer_gain` at each end to 1 just inside."""
     ramp = np.linspace(outer_gain, 1, min(round(_RAMP_S * SOUND_HZ), len(samples) // 2), dtype=np.float32)
     samples[: len(ramp)] *= ramp
