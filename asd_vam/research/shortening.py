@@ -14,6 +14,7 @@ import pandas as pd
 from asd_vam.core.errors import InputError
 from asd_vam.core.progress import track
 from asd_vam.core.records import Flags, Floats
+from asd_vam.core.short_repr import short_repr
 from asd_vam.gaze.atlas import Atlas
 from asd_vam.gaze.gaze import Gaze
 from asd_vam.gaze.maps import GroupMaps
@@ -93,8 +94,7 @@ class Shortening:
     def beats_chance(self) -> bool:
         return self.auc_ci is not None and self.auc_ci[0] > 0.5
 
-    def __repr__(self) -> str:
-        return f"<Shortening {self.name!r}: {self.kept_seconds:.1f} s of {self.whole_seconds:.1f} s>"
+    __repr__ = short_repr
 
 
 def shorten_experiment(experiment: Experiment, seconds: float, block_seconds: float | None, jobs: int) -> Shortening:

@@ -8,6 +8,7 @@ import pandas as pd
 from scipy.stats import binomtest
 
 from asd_vam.core.records import Record
+from asd_vam.core.short_repr import short_repr
 from asd_vam.model.model import Model
 from asd_vam.model.validation import Interval, Validation
 from asd_vam.screening.result import INCONCLUSIVE
@@ -60,6 +61,8 @@ class ModelComparison:
     """`sensitivity` and `specificity` over the people whom both scored, and `inconclusive` over everyone."""
     people: pd.DataFrame
     """A row per recording, with both results."""
+
+    __repr__ = short_repr
 
     @property
     def changed(self) -> pd.DataFrame:

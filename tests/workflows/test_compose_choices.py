@@ -27,7 +27,8 @@ def test_the_crop_leaves_the_middle_to_keep_a_face(tmp_path):
     made = composed(tmp_path, recipe)
     assert (made.shots[0].follows_faces, made.shots[0].cuts_a_face) == (True, False)
     assert frame_at(made, 0)[:70, 90:150].std() > 40
-    assert Image.open(made.contact_sheet).width > 1000
+    with Image.open(made.contact_sheet) as sheet:
+        assert np.asarray(sheet)[60:150, 130:210].std() > 40
     made = composed(tmp_path, recipe + "crop: middle\n")
     assert frame_at(made, 0)[30:70, 90:150].std() < 5
     assert "A FACE IS CUT OFF" in " ".join(shot_notes(made.shots[0]))
