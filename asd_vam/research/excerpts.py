@@ -45,28 +45,26 @@ def usual_block_ms(budget_ms: float) -> float:
 
 
 def blocks_of(atlas: Atlas, block_ms: float) -> list[Block]:
-    """In the study's order. They depend on the stimuli alone."""
+    """In the study's order. They depend on the stimuli alone. A flash of video joins its neighbour, or is left out."""
     blocks: list[Block] = []
+    flash_ms = min(SHORTEST_BLOCK_MS, block_ms / 2)
     for shot in _shots(atlas):
         length_ms = shot[-1].end_ms - shot[0].start_ms
         count = round(length_ms / block_ms) if length_ms > WHOLE_SHOT_BLOCKS * block_ms else 1
         numbers = [((part.start_ms + part.end_ms) / 2 - shot[0].start_ms) * count // length_ms for part in shot]
         for _, numbered in groupby(zip(numbers, shot, strict=True), key=lambda pair: pair[0]):
             block = _joined([part for _, part in numbered])
-            is_flash = bool(blocks) and min(block.duration_ms, blocks[-1].duration_ms) < min(
-                SHORTEST_BLOCK_MS, block_ms / 2
-            )
-            if is_flash and _follows(blocks[-1], block):
+            if blocks and _follows(blocks[-1], block) and min(block.duration_ms, blocks[-1].duration_ms) < flash_ms:
                 block = _joined([blocks.pop(), block])
             blocks.append(block)
-    return blocks
+    return [block for block in blocks if block.duration_ms >= flash_ms or not atlas.is_moving[block.stimulus]]
 
 
 def opening(atlas: Atlas, budget_ms: float) -> list[Block]:
     """The first segments that vote, as many as fit."""
     segments = list(_voting_segments(atlas))
     elapsed_ms = np.cumsum([segment.duration_ms for segment in segments])
-    return segments[: max(np.searchsorted(elapsed_ms, budget_ms + _SLACK_MS), 1)]
+    return segments[: max(int(np.searchsorted(elapsed_ms, budget_ms + _SLACK_MS)), 1)]
 
 
 def separations(blocks: Sequence[Block], evidence: Sequence[Evidence], is_case: Flags, scorer: Scorer) -> Floats:
