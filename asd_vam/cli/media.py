@@ -48,7 +48,7 @@ def compose(
     The two scenes are matched in luminance, colourfulness and motion. Targets with a sound come at the start, between
     shots and at the end. The stimulus's description and a contact sheet are written beside the video.
     """
-    from asd_vam.reports.composition_sheet import shot_notes
+    from asd_vam.reports.study.composition_sheet import shot_notes
     from asd_vam.stimuli.compose.composer import TOLERANCE
     from asd_vam.workflows import compose as workflow
 

@@ -9,7 +9,7 @@ from asd_vam.core.yaml_files import read_record
 from asd_vam.features.people.detectors import borrowed_detectors
 from asd_vam.features.people.face_search import find_faces
 from asd_vam.features.people.windows import Frame
-from asd_vam.reports.composition_sheet import write_composition_sheet
+from asd_vam.reports.study.composition_sheet import write_composition_sheet
 from asd_vam.stimuli.compose.composer import Composition, compose_video
 from asd_vam.stimuli.compose.framing import Face
 from asd_vam.stimuli.compose.recipe import Recipe

@@ -14,6 +14,7 @@ from asd_vam.core.files import check_writable, write_json
 from asd_vam.core.parallel import ALL_CORES
 from asd_vam.core.progress import track
 from asd_vam.core.tables import write_table
+from asd_vam.reports.pdf.svg import figures_as_svg
 from asd_vam.reports.research.shortening import NEEDS_NEW_RECORDINGS, shortening_json, write_shortening_report
 from asd_vam.research.shortening import Shortening, shorten_experiment
 from asd_vam.stimuli.cutting import cut_video
@@ -75,7 +76,8 @@ def shorten(
         write_json(Path(out, "shorten.json"), shortening_json(found))
         write_table(Path(out, "blocks.csv"), found.blocks, found.marks)
         write_table(Path(out, "scores.csv"), found.scores, found.marks)
-        write_shortening_report(Path(out, "shorten.pdf"), found)
+        with figures_as_svg(report := Path(out, "shorten.pdf"), found.marks):
+            write_shortening_report(report, found)
     return found
 
 

@@ -4,7 +4,7 @@ from PIL import Image
 
 from asd_vam.core.settings import Settings
 from asd_vam.features.extract import extract_features
-from asd_vam.reports.composition_sheet import shot_notes
+from asd_vam.reports.study.composition_sheet import shot_notes
 from asd_vam.stimuli.compose.framing import Face, frame_shot
 from asd_vam.workflows.compose import compose
 from tests.stimuli.clips import opened, panning, portrait, save_picture, save_video, texture

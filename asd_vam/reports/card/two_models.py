@@ -8,7 +8,7 @@ from asd_vam.reports.pdf import blocks
 from asd_vam.reports.pdf.blocks import Cell, Story, paragraph
 from asd_vam.reports.pdf.figures import figure_block, plotting
 from asd_vam.reports.pdf.style import CASE_COLOUR, INK, MUTED, OTHER_COLOUR, REFERENCE_COLOUR, WIDTH
-from asd_vam.reports.wording import Wording
+from asd_vam.reports.pdf.wording import Wording
 from asd_vam.validation.paired import AucDifference, ModelComparison
 
 _SHARE_NAMES = {
@@ -104,4 +104,4 @@ def _both_scores(words: Wording, people: pd.DataFrame) -> Flowable:
         for axis in (axes.xaxis, axes.yaxis):
             axis.set_ticks(ticks, [words.number(tick) for tick in ticks])
         figure.legend(loc="outside upper center", ncols=3)
-        return figure_block(figure)
+        return figure_block(figure, "two models")

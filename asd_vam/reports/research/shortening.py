@@ -122,7 +122,7 @@ def write_shortening_report(path: Path, found: Shortening) -> None:
             f"them. Intervals are 95%, and a difference counts the people whom both versions scored."
         ),
         heading("Where the groups differ"),
-        figure_block(blocks_figure(found)),
+        figure_block(blocks_figure(found), "blocks"),
         caption(
             "The upper bars come from everyone, so the highest owe something to luck. They choose what is kept, and "
             "are no test. A block that few folds chose could as well be another."
