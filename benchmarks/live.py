@@ -1,8 +1,8 @@
 """Live recording through the real command, the real drivers and headless Chromium. On Linux.
 
-python -m benchmarks.live replay DEMO   the demo's exports, replayed in step with the video, against their own scores
-python -m benchmarks.live long          five minutes at 300 Hz: samples lost, and how soon the result is on the page
-python -m benchmarks.live kills DEMO    what a kill at each step leaves
+python -m benchmarks.live replay DEMO EXPORT   a demo's export, replayed in step with the video, against its own score
+python -m benchmarks.live long                 five minutes at 300 Hz: samples lost, and how soon the result comes
+python -m benchmarks.live kills DEMO           what a kill at each step leaves
 
 DEMO is a folder that `asd-vam demo` wrote. It all runs in a network that has only loopback.
 """
@@ -24,7 +24,8 @@ from playwright.sync_api import sync_playwright
 
 import asd_vam
 from asd_vam.recordings.export import read_export
-from asd_vam.simulation.demo_study import NEW_CHILDREN, SCREEN
+from asd_vam.screening.result import TargetCheck
+from asd_vam.simulation.demo_study import SCREEN
 from asd_vam.stimuli.encoding import write_video
 from tests import cohorts
 from tests.live.gazepoint_server import GazepointServer
@@ -66,7 +67,7 @@ def finish(operator: Operator) -> float:
     return shown_s
 
 
-def replay(demo: Path, scratch: Path) -> None:
+def replay(demo: Path, export: Path, scratch: Path) -> None:
     def pause(operator: Operator) -> None:
         operator.page.keyboard.press("p")
         operator.page.wait_for_timeout(5000)
@@ -77,29 +78,30 @@ def replay(demo: Path, scratch: Path) -> None:
         "pause of 5 s": pause,
         "stall of 2 s": lambda operator: operator.stall(2),
     }
-    print("child    driver     mishap        export  live   difference  gaze against frames, ms: median (95%)")
-    for child in ("SIM-101", "SIM-102"):
-        export = demo / "new-children" / f"{child}.tsv"
-        (expected,) = asd_vam.screen(demo / "model.vam", [export], scratch / child, age_years=4).results
-        (showing,) = read_export(export)[0].showings
-        gaze = np.stack([showing.x_px, showing.y_px], axis=1) / SCREEN_PX
-        for driver in DRIVERS:
-            for name, mishap in mishaps.items():
-                out, viewer = scratch / f"{child} {driver} {name}", replaying(showing.time_ms, gaze, child)
-                with visit(demo, out, driver, viewer, 120) as (operator, _):
-                    operator.start()
-                    operator.wait_for_video(13.5)
-                    mishap(operator)
-                    finish(operator)
-                score = json.loads((out / "P1.json").read_text("utf-8"))["score"]
-                median_ms, high_ms = np.percentile(timing_errors_ms(showing, out / "recordings" / "P1.tsv"), (50, 95))
-                scores = f"{expected.score:.3f}   {score:.3f}  {score - expected.score:+.3f}"
-                print(f"{child}  {driver:9}  {name:12}  {scores}      {median_ms:.1f} ({high_ms:.1f})", flush=True)
+    (expected,) = asd_vam.screen(demo / "model.vam", [export], scratch, age_years=4).results
+    if expected.score is None:
+        sys.exit(f"{export} has no score to compare with. {expected.reason}")
+    (showing,) = read_export(export)[0].showings
+    gaze = np.stack([showing.x_px, showing.y_px], axis=1) / SCREEN_PX
+    print(f"As an export: {expected.score:.3f}")
+    print("driver     mishap        live   difference  gaze against frames, ms: median (95%)")
+    for driver in DRIVERS:
+        for name, mishap in mishaps.items():
+            out, viewer = scratch / f"{driver} {name}", replaying(showing.time_ms, gaze, expected.targets)
+            with visit(demo, out, driver, viewer, 120) as (operator, _):
+                operator.start()
+                operator.wait_for_video(13.5)
+                mishap(operator)
+                finish(operator)
+            score = json.loads((out / "P1.json").read_text("utf-8"))["score"] or np.nan
+            median_ms, high_ms = np.percentile(timing_errors_ms(showing, out / "recordings" / "P1.tsv"), (50, 95))
+            scores = f"{score:.3f}  {score - expected.score:+.3f}"
+            print(f"{driver:9}  {name:12}  {scores}      {median_ms:.1f} ({high_ms:.1f})", flush=True)
 
 
-def replaying(time_ms: np.ndarray, gaze: np.ndarray, child: str) -> Viewer:
-    """On our own targets, the gaze has the calibration error that the demo gave that child."""
-    errors, rng = NEW_CHILDREN[child], np.random.default_rng(0)
+def replaying(time_ms: np.ndarray, gaze: np.ndarray, errors: TargetCheck) -> Viewer:
+    """On our own targets, the gaze has the calibration error that the export shows on the video's targets."""
+    rng = np.random.default_rng(0)
 
     def gaze_at(media_ms: float) -> tuple[float, float] | None:
         row = np.searchsorted(time_ms, media_ms - (time_ms[1] - time_ms[0]) / 2).clip(max=len(gaze) - 1)
