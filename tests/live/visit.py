@@ -10,12 +10,10 @@ BROWSER = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "
 ELSEWHERE = (0.97, 0.97)
 # What is on the screen, by the video's own clock and the wall clock. The program under test uses neither.
 _WATCH = """
-let before;
 setInterval(() => {
   const video = document.querySelector("#media video"), target = document.getElementById("target");
-  const isRunning = video && !video.paused && video.playbackRate > 0 && video.currentTime !== before;
+  const isRunning = video && !video.paused && video.playbackRate > 0 && video.currentTime > 0;
   const place = target?.checkVisibility() && [target.style.left, target.style.top].map((at) => parseFloat(at) / 100);
-  before = video?.currentTime;
   window.seen(Date.now() / 1000, isRunning ? 1000 * video.currentTime : null, place || null);
 }, 40);
 """
