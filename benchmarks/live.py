@@ -1,10 +1,10 @@
 """Live recording through the real command, the real drivers and headless Chromium. On Linux.
 
 python -m benchmarks.live replay DEMO EXPORT   a demo's export, replayed in step with the video, against its own score
-python -m benchmarks.live long                 five minutes at 300 Hz: samples lost, and how soon the result comes
+python -m benchmarks.live long DRIVER          five minutes at 300 Hz: samples lost, and how soon the result comes
 python -m benchmarks.live kills DEMO           what a kill at each step leaves
 
-DEMO is a folder that `asd-vam demo` wrote. It all runs in a network that has only loopback.
+DEMO is a folder that `asd-vam demo` wrote, and DRIVER is gazepoint or lsl. It all runs in a network that has only loopback.
 """
 
 import json
@@ -27,9 +27,11 @@ from asd_vam.recordings.export import read_export
 from asd_vam.screening.result import TargetCheck
 from asd_vam.simulation.demo_study import SCREEN
 from asd_vam.stimuli.encoding import write_video
+from asd_vam.stimuli.media import probe
 from tests import cohorts
 from tests.live.gazepoint_server import GazepointServer
 from tests.live.lsl_outlet import LOOPBACK_ONLY, LslOutlet
+from tests.live.rig import save_with_video
 from tests.live.visit import BROWSER, Operator, Viewer
 
 SCREEN_PX = np.array([SCREEN.width_px, SCREEN.height_px])
@@ -125,7 +127,7 @@ def timing_errors_ms(exported, path: Path) -> np.ndarray:
     return (pairs["ms_x"] - pairs["ms_y"]).abs().to_numpy()
 
 
-def long(scratch: Path) -> None:
+def long(driver: str, scratch: Path) -> None:
     """The tests' made-up clip, repeated to five minutes, with a small video to play."""
     repeats, study = LONG_S * 1000 // cohorts.CLIP_MS, scratch / "study"
 
@@ -134,32 +136,34 @@ def long(scratch: Path) -> None:
         return pd.concat(parts).sort_values(["participant", "time_ms"])
 
     people, gaze = cohorts.clip_cohort(12)
-    cohorts.write_study(study, people, repeated(gaze), [{"name": "clip", "file": "clip.mp4", "segment_ms": 1000}])
+    cohorts.write_study(
+        study, people, repeated(gaze), [{"name": "clip", "duration_ms": 1000 * LONG_S, "segment_ms": 1000}]
+    )
     picture = np.random.default_rng(0).integers(40, 255, (9, 16, 3), np.uint8).repeat(10, 0).repeat(10, 1)
     frames = ((number * 1000 / 30, np.roll(picture, number, 1)) for number in range(30 * LONG_S))
     write_video(study / "clip.mp4", frames, (160, 90), 30)
-    asd_vam.train(study, study / "model.vam", learner="observed", folds=3, features=["red"])
+    model = asd_vam.train(study, scratch / "without video.vam", learner="observed", folds=3)
+    save_with_video(model, probe(study / "clip.mp4"), study / "model.vam")
     child = cohorts.clip_gaze("P1", 0.15, np.random.default_rng(5))[["x_px", "y_px"]].to_numpy() / (1600, 900)
-    for driver in DRIVERS:
-        out, noise = scratch / driver, np.random.default_rng(0)
+    out, noise = scratch / driver, np.random.default_rng(0)
 
-        def gaze_at(media_ms: float, noise: np.random.Generator = noise) -> tuple[float, float]:
-            return tuple(noise.normal(child[int(media_ms // cohorts.STEP_MS) % len(child)], 0.002))
+    def gaze_at(media_ms: float) -> tuple[float, float]:
+        return tuple(noise.normal(child[int(media_ms // cohorts.STEP_MS) % len(child)], 0.002))
 
-        with visit(study, out, driver, Viewer(gaze_at), LONG_HZ) as (operator, _):
-            operator.start()
-            shown_s = finish(operator)
-        path = out / "recordings" / "P1.tsv"
-        rows = pd.read_csv(path, sep="\t", dtype={"event": str, "details": str})
-        time_ms = rows.loc[rows["event"].isna(), "recording_ms"]
-        lost = round((time_ms.iloc[-1] - time_ms.iloc[0]) * LONG_HZ / 1000) + 1 - len(time_ms)
-        label = json.loads((out / "P1.json").read_text("utf-8"))["label"]
-        print(
-            f"{driver}: {len(time_ms)} samples, {lost} lost, longest step {time_ms.diff().max():.1f} ms, "
-            f"{path.stat().st_size / 1e6:.1f} MB; the result ({label}) came {shown_s - path.stat().st_mtime:.2f} s "
-            "after the last target",
-            flush=True,
-        )
+    with visit(study, out, driver, Viewer(gaze_at), LONG_HZ) as (operator, _):
+        operator.start()
+        shown_s = finish(operator)
+    path = out / "recordings" / "P1.tsv"
+    rows = pd.read_csv(path, sep="\t", dtype={"event": str, "details": str})
+    time_ms = rows.loc[rows["event"].isna(), "recording_ms"]
+    lost = round((time_ms.iloc[-1] - time_ms.iloc[0]) * LONG_HZ / 1000) + 1 - len(time_ms)
+    label = json.loads((out / "P1.json").read_text("utf-8"))["label"]
+    print(
+        f"{driver}: {len(time_ms)} samples, {lost} lost, longest step {time_ms.diff().max():.1f} ms, "
+        f"{path.stat().st_size / 1e6:.1f} MB; the result ({label}) came {shown_s - path.stat().st_mtime:.2f} s "
+        "after the last target",
+        flush=True,
+    )
 
 
 def kills(demo: Path, scratch: Path) -> None:
@@ -193,7 +197,10 @@ def main() -> None:
         command = [*LOOPBACK_ONLY, sys.executable, "-m", "benchmarks.live", *sys.argv[1:]]
         sys.exit(subprocess.run(command, env=os.environ | {"ASD_VAM_LOOPBACK_ONLY": "1"}).returncode)
     with tempfile.TemporaryDirectory() as scratch:
-        {"replay": replay, "long": long, "kills": kills}[sys.argv[1]](*map(Path, [*sys.argv[2:], scratch]))
+        if sys.argv[1] == "long":
+            long(sys.argv[2], Path(scratch))
+        else:
+            {"replay": replay, "kills": kills}[sys.argv[1]](*map(Path, [*sys.argv[2:], scratch]))
 
 
 if __name__ == "__main__":

@@ -1,8 +1,11 @@
 """A station with a scripted tracker and a stand-in for the browser, on a clock that the test turns."""
 
+from dataclasses import replace
 from itertools import count
 from pathlib import Path
 from types import SimpleNamespace
+
+from PIL import Image
 
 from asd_vam.core.geometry import Rect, Screen
 from asd_vam.live import clock
@@ -13,8 +16,10 @@ from asd_vam.live.stage import Cue, ShownFrame, StageReport
 from asd_vam.live.station import Station
 from asd_vam.live.trackers.catalogue import TRACKERS
 from asd_vam.live.trackers.tracker import Sample, Tracker
+from asd_vam.model.file import save_model
 from asd_vam.recordings.export import read_export
 from asd_vam.recordings.options import ReadOptions
+from asd_vam.reports.child.map_pictures import as_jpeg
 from asd_vam.screening.result import Child
 from asd_vam.stimuli.records import Media
 from tests import cohorts
@@ -28,6 +33,14 @@ AWAY = (0.99, 0.99)
 def programme_of(duration_ms=4000, names=("clip",), sha256="a" * 64):
     media = Media(file_name="clip.mp4", sha256=sha256, width_px=320, height_px=180, duration_ms=duration_ms)
     return Programme(SCREEN, [Item(name, Path(), media, duration_ms, Rect(0, 0, 1600, 900)) for name in names])
+
+
+def save_with_video(model, media, path):
+    """A model that was trained without its stimulus's file, as if it had had this one."""
+    (timeline,), (stimulus,) = model.info.timelines, model.stimuli
+    info = model.info.model_copy(update={"timelines": (timeline.model_copy(update={"media": media}),)})
+    frames = (as_jpeg(Image.new("RGB", (16, 9))),) * len(timeline.segments)
+    save_model(replace(model, info=info, stimuli=(replace(stimulus, frames_jpeg=frames),)), path)
 
 
 def sweep(media_ms):

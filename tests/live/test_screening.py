@@ -8,14 +8,11 @@ from functools import partial
 
 import numpy as np
 import pytest
-from PIL import Image
 
 import asd_vam
 from asd_vam.clinic.day_folder import DayFolder
 from asd_vam.clinic.screening_desk import ScreeningDesk
-from asd_vam.model.file import save_model
 from asd_vam.reports.child.clinic import Clinic
-from asd_vam.reports.child.map_pictures import as_jpeg
 from asd_vam.screening.screen import screen_person
 from asd_vam.stimuli.records import Media
 from asd_vam.study.cohort import enrol
@@ -24,7 +21,7 @@ from asd_vam.web.app import create_app
 from asd_vam.web.days import Days
 from asd_vam.web.live.routes import Live, add_live_views
 from tests.cohorts import CLIP_MS, PX_PER_DEGREE, STEP_MS, clip_gaze, screened, write_clip_study
-from tests.live.rig import SCREEN, Rig, programme_of
+from tests.live.rig import SCREEN, Rig, programme_of, save_with_video
 from tests.pdfs import page_texts
 
 VIDEO = b"only a browser would know that this is no video"
@@ -41,10 +38,7 @@ def models(clip_model, tmp_path):
     """The clip's model, which has no targets, with a file for its stimulus."""
     folder, sha256 = tmp_path / "models", hashlib.sha256(VIDEO).hexdigest()
     media = Media(file_name="clip.mp4", sha256=sha256, width_px=1600, height_px=900, duration_ms=CLIP_MS)
-    timelines = tuple(timeline.model_copy(update={"media": media}) for timeline in clip_model.info.timelines)
-    frames = (as_jpeg(Image.new("RGB", (16, 9))),) * len(timelines[0].segments)
-    info, stimulus = clip_model.info.model_copy(update={"timelines": timelines}), clip_model.stimuli[0]
-    save_model(replace(clip_model, info=info, stimuli=(replace(stimulus, frames_jpeg=frames),)), folder / "m.vam")
+    save_with_video(clip_model, media, folder / "m.vam")
     (folder / "clip.mp4").write_bytes(VIDEO)
     return folder
 
