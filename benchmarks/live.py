@@ -4,7 +4,7 @@ python -m benchmarks.live replay DEMO EXPORT   a demo's export, replayed in step
 python -m benchmarks.live long DRIVER          five minutes at 300 Hz: samples lost, and how soon the result comes
 python -m benchmarks.live kills DEMO           what a kill at each step leaves
 
-DEMO is a folder that `asd-vam demo` wrote, and DRIVER is gazepoint or lsl. It all runs in a network that has only loopback.
+DEMO is a folder that `asd-vam demo` wrote. DRIVER is gazepoint or lsl. All runs in a network that has only loopback.
 """
 
 import json
