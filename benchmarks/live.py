@@ -63,9 +63,9 @@ def visit(models: Path, out: Path, driver: str, viewer: Viewer, hz: int) -> Iter
 def finish(operator: Operator) -> float:
     """Returns the wall clock's time at which the result was on the page."""
     operator.check("closing")
-    operator.page.wait_for_selector(".result", state="attached")
+    operator.page.wait_for_selector(".result", state="attached", timeout=120_000)
     shown_s = time.time()
-    operator.page.wait_for_selector("#result-note:has-text('.pdf')", state="attached")
+    operator.page.wait_for_selector("#result-note:has-text('.pdf')", state="attached", timeout=120_000)
     return shown_s
 
 
@@ -127,7 +127,7 @@ def timing_errors_ms(exported, path: Path) -> np.ndarray:
     return (pairs["ms_x"] - pairs["ms_y"]).abs().to_numpy()
 
 
-def long(driver: str, scratch: Path) -> None:
+def long_study(scratch: Path) -> Path:
     """The tests' made-up clip, repeated to five minutes, with a small video to play."""
     repeats, study = LONG_S * 1000 // cohorts.CLIP_MS, scratch / "study"
 
@@ -144,6 +144,10 @@ def long(driver: str, scratch: Path) -> None:
     write_video(study / "clip.mp4", frames, (160, 90), 30)
     model = asd_vam.train(study, scratch / "without video.vam", learner="observed", folds=3)
     save_with_video(model, probe(study / "clip.mp4"), study / "model.vam")
+    return study
+
+
+def long(driver: str, study: Path, scratch: Path) -> None:
     child = cohorts.clip_gaze("P1", 0.15, np.random.default_rng(5))[["x_px", "y_px"]].to_numpy() / (1600, 900)
     out, noise = scratch / driver, np.random.default_rng(0)
 
@@ -152,6 +156,11 @@ def long(driver: str, scratch: Path) -> None:
 
     with visit(study, out, driver, Viewer(gaze_at), LONG_HZ) as (operator, _):
         operator.start()
+        # On a starved computer the page may pause by itself. The pauses are counted below.
+        while operator.page.get_attribute("body", "data-step") != "closing":
+            operator.page.wait_for_timeout(1000)
+            if operator.page.locator("body[data-step=stimulus] [data-command=next]:enabled").count():
+                operator.go_on()
         shown_s = finish(operator)
     path = out / "recordings" / "P1.tsv"
     rows = pd.read_csv(path, sep="\t", dtype={"event": str, "details": str})
@@ -159,7 +168,8 @@ def long(driver: str, scratch: Path) -> None:
     lost = round((time_ms.iloc[-1] - time_ms.iloc[0]) * LONG_HZ / 1000) + 1 - len(time_ms)
     label = json.loads((out / "P1.json").read_text("utf-8"))["label"]
     print(
-        f"{driver}: {len(time_ms)} samples, {lost} lost, longest step {time_ms.diff().max():.1f} ms, "
+        f"{driver}: {len(time_ms)} samples, {lost} lost, {(rows['event'] == 'pause').sum() - 1} pauses, "
+        f"longest step {time_ms.diff().max():.1f} ms, "
         f"{path.stat().st_size / 1e6:.1f} MB; the result ({label}) came {shown_s - path.stat().st_mtime:.2f} s "
         "after the last target",
         flush=True,
@@ -198,7 +208,7 @@ def main() -> None:
         sys.exit(subprocess.run(command, env=os.environ | {"ASD_VAM_LOOPBACK_ONLY": "1"}).returncode)
     with tempfile.TemporaryDirectory() as scratch:
         if sys.argv[1] == "long":
-            long(sys.argv[2], Path(scratch))
+            long(sys.argv[2], long_study(Path(scratch)), Path(scratch))
         else:
             {"replay": replay, "kills": kills}[sys.argv[1]](*map(Path, [*sys.argv[2:], scratch]))
 

@@ -16,6 +16,8 @@ from asd_vam.recordings.checks import Point
 
 # Ours. A tracker that has lost the eyes still sends samples, so this long without any means that it is gone.
 SILENCE_S = 1.5
+# A driver's `read` that takes this long is stuck.
+_STUCK_S = 5
 _RECONNECT_S, _RETRY_S, _BATCH_S, _RECENT_S = 10, 1, 0.01, 5
 
 
@@ -30,7 +32,7 @@ class Feed:
         self._fault: Message = message("live_tracker_connecting")
         self._recent: deque[Sample] = deque()
         self._last_number: int | None = None
-        self._heard_s = self._connected_s = float("-inf")
+        self._heard_s = self._connected_s = self._found_nothing_s = float("-inf")
         self._tasks: deque[Callable[[Tracker], None]] = deque()
         self._is_busy = False
         self._stopping = threading.Event()
@@ -40,7 +42,9 @@ class Feed:
     def problem(self) -> Message | None:
         if self.tracker is None:
             return self._fault
-        return None if self._is_busy or now_s() - self._heard_s < SILENCE_S else message("live_tracker_silent")
+        # By the last empty read, since a busy computer can be late to read what has long arrived.
+        is_silent = self._found_nothing_s - self._heard_s > SILENCE_S or now_s() - self._heard_s > _STUCK_S
+        return message("live_tracker_silent") if is_silent and not self._is_busy else None
 
     def since(self, time_s: float) -> list[Sample]:
         """Of the last few seconds."""
@@ -58,7 +62,9 @@ class Feed:
 
     def read(self) -> list[Sample]:
         assert self.tracker
+        asked_s = now_s()
         if not (samples := [sample for sample in self.tracker.read() if isfinite(sample.time_s)]):
+            self._found_nothing_s = asked_s
             return []
         self._heard_s = now_s()
         times_s = self._clock.on_our_clock([sample.time_s for sample in samples], self._heard_s)

@@ -73,6 +73,16 @@ def test_time_outside_the_stimulus_is_left_out_and_is_not_lost(rig, mishap):
     assert recording.tracking_ratio > 0.98
 
 
+def test_a_silent_tracker_pauses_but_a_late_read_does_not(rig):
+    rig.start()
+    rig.now_s += 2
+    assert rig.station.feed.problem is None
+    rig.wait(0.1)
+    rig.station.feed.tracker.read = list
+    rig.wait(1.7)
+    assert rig.session.is_paused and rig.advice == ["live_tracker_silent"]
+
+
 def test_a_replaced_window_is_told_so(rig):
     rig.begin()
     rig.view["stage"] = "second"
