@@ -28,7 +28,7 @@ class StudyDesk:
         self._table = study.file(study.participants)
         self._pattern, self._folder, self._name_parts = _place_for_files(study, site)
         self.title, self.groups = study.name, study.groups.labels
-        listed_participants(self._table, study.groups)
+        listed_participants(self._table, study.groups, study.table)
 
     def recordings(self) -> list[Path]:
         return [path for path in self._study.matching_files(self._pattern) if path != self._table]
@@ -58,14 +58,14 @@ class StudyDesk:
     def _rows_of(self, person: Participant) -> list[Participant]:
         return [
             row
-            for row in listed_participants(self._table, self._study.groups)
+            for row in listed_participants(self._table, self._study.groups, self._study.table)
             if participant_key(row.export_id or row.id) == participant_key(person.id)
             and not (row.site and person.site and folded(row.site) != folded(person.site))
         ]
 
     def _add(self, person: Participant, *, is_rehearsal: bool = False) -> None:
         try:
-            add_participant(self._table, self._study.groups, person, is_rehearsal=is_rehearsal)
+            add_participant(self._table, self._study.groups, person, self._study.table, is_rehearsal=is_rehearsal)
         except OSError as error:
             raise CodedError("live_table_locked", file=str(self._table), reason=str(error.strerror)) from error
 

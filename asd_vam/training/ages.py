@@ -46,6 +46,6 @@ def age_trend(added: Floats, ages_years: Floats) -> AgeTrend:
     sizes = added[:, known] @ basis
     residuals = added[:, known].sum(axis=0) - basis @ sizes.sum(axis=0)
     t_squared = sizes.sum(axis=0) ** 2 / max(residuals @ residuals / (len(basis) - basis.shape[1]), 1e-12)
-    kept = np.append(0, np.maximum(1 - DOUBTED_T_SQUARED / np.maximum(t_squared[1:], 1e-12), 0))
+    kept = np.append(0, 1 - (DOUBTED_T_SQUARED / np.maximum(t_squared[1:], DOUBTED_T_SQUARED)) ** 2)
     leverage[known] = basis**2 @ kept
     return AgeTrend(np.linalg.solve(to_basis, (sizes * kept).T).T, np.minimum(leverage, 0.5))
