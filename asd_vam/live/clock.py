@@ -1,13 +1,12 @@
 """The one clock of a recording. A tracker's times are put on it here, and the browser's in `clock.js`."""
 
 import time
-from collections import deque
 from collections.abc import Sequence
 
 # All ours. Stamps this close to their arrival are on our own clock, and include the tracker's delay.
 _SAME_CLOCK_S = (-0.05, 0.5)
-# Long enough to hold one prompt delivery, and too short for two clocks to drift apart.
-_WINDOW_S = 10
+# Two quartz clocks drift apart by less than this share. A delay that grows faster is a backlog.
+_MOST_DRIFT = 2e-4
 # Samples overtake each other by less than this; a clock that goes back further has restarted.
 _RESTART_S = 0.2
 
@@ -22,11 +21,10 @@ def is_our_clock(stamp_s: float, arrived_s: float) -> bool:
 
 
 class TrackerClock:
-    """No sample arrives before it was taken, so the least recent delay is the offset between the two clocks."""
+    """No sample arrives before it was taken, so the least delay is the offset between the two clocks."""
 
     def __init__(self) -> None:
-        self._least_delays: deque[tuple[float, float]] = deque()
-        """(stamp, delay), with rising delays."""
+        self._least_delay_s = float("inf")
         self._last_stamp_s = self._last_s = float("-inf")
 
     def on_our_clock(self, stamps_s: Sequence[float], arrived_s: float) -> list[float]:
@@ -37,7 +35,7 @@ class TrackerClock:
                 times_s, stamps_s = self.on_our_clock(stamps_s[:row], arrived_s), stamps_s[row:]
                 break
         if stamps_s[0] < self._last_stamp_s - _RESTART_S:
-            self._least_delays.clear()
+            self._least_delay_s = float("inf")
         offset_s = self._offset_s(stamps_s[-1], arrived_s)
         for stamp_s in stamps_s:
             self._last_stamp_s, self._last_s = stamp_s, max(stamp_s + offset_s, self._last_s)
@@ -45,11 +43,6 @@ class TrackerClock:
         return times_s
 
     def _offset_s(self, stamp_s: float, arrived_s: float) -> float:
-        delays = self._least_delays
-        while delays and delays[-1][1] >= arrived_s - stamp_s:
-            delays.pop()
-        delays.append((stamp_s, arrived_s - stamp_s))
-        # By the tracker's time before this batch, so that a backlog keeps the offset from before it.
-        while delays[0][0] < self._last_stamp_s - _WINDOW_S and len(delays) > 1:
-            delays.popleft()
-        return 0 if is_our_clock(0, delays[0][1]) else delays[0][1]
+        drift_s = _MOST_DRIFT * max(stamp_s - self._last_stamp_s, 0)
+        self._least_delay_s = min(self._least_delay_s + drift_s, arrived_s - stamp_s)
+        return 0 if is_our_clock(0, self._least_delay_s) else self._least_delay_s

@@ -18,6 +18,8 @@ from asd_vam.recordings.checks import Point
 SILENCE_S = 1.5
 # A driver's `read` that takes this long is stuck.
 _STUCK_S = 5
+# Samples that stay this late are a backlog that does not clear, or a clock that has stood still.
+_LATE_S = 0.6
 _RECONNECT_S, _RETRY_S, _BATCH_S, _RECENT_S = 10, 1, 0.01, 5
 
 
@@ -32,7 +34,7 @@ class Feed:
         self._fault: Message = message("live_tracker_connecting")
         self._recent: deque[Sample] = deque()
         self._last_number: int | None = None
-        self._heard_s = self._connected_s = self._found_nothing_s = float("-inf")
+        self._heard_s = self._prompt_s = self._connected_s = self._found_nothing_s = float("-inf")
         self._tasks: deque[Callable[[Tracker], None]] = deque()
         self._is_busy = False
         self._stopping = threading.Event()
@@ -57,7 +59,7 @@ class Feed:
     def connect(self) -> Tracker:
         self._clock, self._last_number = TrackerClock(), None
         self.tracker = self._connect()
-        self._connected_s = now_s()
+        self._prompt_s = self._connected_s = now_s()
         return self.tracker
 
     def read(self) -> list[Sample]:
@@ -121,6 +123,10 @@ class Feed:
         samples = self.read()
         if now_s() - max(self._heard_s, self._connected_s) > _RECONNECT_S:
             raise CodedError("live_tracker_silent")
+        if samples and self._heard_s - samples[-1].time_s < _LATE_S:
+            self._prompt_s = self._heard_s
+        elif samples and samples[-1].time_s - self._prompt_s > _RECONNECT_S:
+            raise CodedError("live_trial_late")
         return samples
 
 

@@ -82,8 +82,10 @@ def test_a_tracker_s_clock_is_followed_through_a_backlog_a_drift_and_a_restart()
     stamps_s = np.where(true_s < 80.02, 5000 + true_s * 1.0001, true_s - 80)
     for rows in np.split(np.arange(len(true_s)), [*range(5, 4000, 5), *range(4800, 12_000, 5)]):
         arrived_s = true_s[rows[-1]] + rng.exponential(0.02) + 0.4 * (len(rows) > 5)
+        # For 20 s, nothing arrives promptly.
+        arrived_s += 4800 <= rows[0] < 6800
         errors_s += list(clock.on_our_clock(stamps_s[rows].tolist(), arrived_s) - true_s[rows])
-    assert np.median(np.abs(errors_s)) < 0.002 and np.abs(errors_s[4000:4800]).max() < 0.005
+    assert np.median(np.abs(errors_s)) < 0.002 and np.abs(errors_s[4000:6800]).max() < 0.01
     assert np.abs(errors_s).max() < 0.1
 
 
