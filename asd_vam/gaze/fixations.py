@@ -43,6 +43,15 @@ class FixationFilter(Record):
     overrun_share: float = OVERRUN_SHARE
     """A video that started late or stalled runs on past its length. Gaze is read this far past it, for repair."""
 
+    def scaled(self, times: float) -> "FixationFilter":
+        """For a stimulus that is this many times as large, in degrees."""
+        changes = {
+            "saccade_deg_per_s": self.saccade_deg_per_s * times,
+            "smallest_saccade_deg": self.smallest_saccade_deg * times,
+            "least_piece_cost": self.least_piece_cost * times**2,
+        }
+        return self.model_copy(update=changes)
+
 
 def fixation_filter(settings: Settings) -> FixationFilter:
     return FixationFilter(kind="velocity" if settings.vote == "hits" else "pieces")

@@ -2,13 +2,14 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from math import isclose
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from asd_vam.core.settings import Settings
 from asd_vam.gaze.crowd import MOMENT_MS, Crowd
-from asd_vam.gaze.gaze import TYPICAL_FIXATION_MS, Gaze
+from asd_vam.gaze.gaze import TYPICAL_FIXATION_MS, Gaze, gaze_of
 from asd_vam.gaze.points import Points
 from asd_vam.quality.blind_area import find_visible_area
 from asd_vam.quality.calibration import Calibration, calibrate
@@ -99,9 +100,12 @@ def _corrected(points: Points, calibration: Calibration | None, settings: Settin
 
 
 def _examined(gaze: Gaze, crowd: Crowd, settings: Settings) -> Quality:
-    recorded, calibration = by_targets(gaze, settings)
     ratios = [placed.size_deg[0] / crowd.size_deg[placed.stimulus, 0] for placed in gaze.voting]
-    found = Quality(recorded, recorded, calibration, size_ratio=float(np.median(ratios or [1])))
+    if not isclose(size_ratio := float(np.median(ratios or [1])), 1, abs_tol=0.01):
+        # The same gaze on the same picture must fall into the same fixations, whatever the screen.
+        gaze = gaze_of(gaze.atlas, gaze.showings, gaze.fixation_filter.scaled(size_ratio))
+    recorded, calibration = by_targets(gaze, settings)
+    found = Quality(recorded, recorded, calibration, size_ratio=size_ratio)
     points = recorded.points.seen_at(crowd.size_deg)
     if settings.vote == "hits" or not len(seen := _watching(_coarse(points, gaze), crowd)):
         return found
