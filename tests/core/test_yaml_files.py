@@ -60,7 +60,7 @@ def test_faulty_entries_are_named_in_the_readers_language(tmp_path):
 @pytest.mark.parametrize(
     ("entries", "where", "keys"),
     [
-        ({"stimuli": [{"nome": "a"}]}, "stimuli > item 1 > nome", "name, aliases, file, .*, votes"),
+        ({"stimuli": [{"nome": "a"}]}, "stimuli > item 1 > nome", "name, aliases, file, .*, votes, .*"),
         ({"stimuli": [{"name": "a", "regions": [{"nmae": "b"}]}]}, "regions > item 1 > nmae", "rectangle, .*, feature"),
         ({"sites": {"screen": {"onset": {"offset": 3}}}}, "sites > screen > onset > offset", "pattern, .*, offset_ms"),
         ({"path": "x"}, "path", "recordings, screen, placement, columns, onset, name, .*"),

@@ -132,7 +132,8 @@ def test_norms_can_be_tried_on_the_first_diagnosed_child(tmp_path):
     asd_vam.evaluate(study, tmp_path / "tried", model=tmp_path / "norms.vam")
     text = " ".join(page_texts(tmp_path / "tried" / "evaluation.pdf"))
     assert re.search(r"child-001 Autistic .{7,20} 95 or more", text)
-    assert "1 of 1 (3% to 100%)" in text
+    # The low end is 2.5%.
+    assert re.search(r"1 of 1 \([23]% to 100%\)", text)
     assert not re.search("cut-off|likelihood|Sensitivity", text)
 
 

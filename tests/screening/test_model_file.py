@@ -74,8 +74,9 @@ def test_a_released_model_opens_and_keeps_its_labels_and_nearly_its_scores(folde
     for opened in (model, load_model(tmp_path / "again.vam")):
         people = pd.read_csv(folder / "gaze.csv").groupby("participant")
         results = {name: screened(opened, gaze, tmp_path) for name, gaze in people}
+        # Today's check may turn one of the format-1 model's 18 votes.
         assert {
-            name: [result.label, pytest.approx(result.score, abs=0.05)] for name, result in results.items()
+            name: [result.label, pytest.approx(result.score, abs=0.06)] for name, result in results.items()
         } == expected
         assert [result.likelihood_ratio > 1 for result in results.values()] == [
             label == "ASD" for label, _ in expected.values()

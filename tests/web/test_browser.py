@@ -150,7 +150,8 @@ def test_a_comma_the_wheel_and_a_drag_change_nothing(page, tmp_path):
     for _ in range(3):
         page.mouse.wheel(0, 5)
     first.locator("summary").click()
-    first.locator(".chart").drag_to(first.locator(".chart"), target_position={"x": 20, "y": 20}, steps=5)
+    chart = first.locator(".chart").first
+    chart.drag_to(chart, target_position={"x": 20, "y": 20}, steps=5)
     page.get_by_label("Idioma").select_option("en")
     expect(first.get_by_role("article")).to_contain_text("3 years 6 months")
     expect(first.get_by_label("Age: years")).to_have_value("3,5")

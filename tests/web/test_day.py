@@ -184,10 +184,9 @@ def test_a_site_is_asked_for_unless_the_clinic_file_names_it(tmp_path):
 
 
 def test_ages_that_a_report_prints_alike_are_treated_alike(tmp_path):
-    save_model(make_model(cohort=make_cohort(ages=(2.0, 5.9))), tmp_path / "m.vam")
+    save_model(make_model(cohort=make_cohort(ages=(2.0, 6.0))), tmp_path / "m.vam")
     page = PageClient(tmp_path).add("day.csv", export_text(dict.fromkeys("ABCD", (0.1,))))
-    page.screen("A", years="6.9").screen("B", years="6", months="11")
-    # The model keeps its cohort's ages to half a year, so the limit is 7.0.
-    page.screen("C", years="7.04").screen("D", years="7.1")
+    page.screen("A", years="7.5").screen("B", years="7", months="6")
+    page.screen("C", years="7.54").screen("D", years="7.6")
     labels = {row["participant"]: row["label"] for row in page.download_all()[1]}
     assert labels == {"A": "TD", "B": "TD", "C": "TD", "D": "inconclusive"}

@@ -77,7 +77,7 @@ def test_a_composed_video_s_description_is_taken_up(folder):
     assert "description of mídia/spare.png" in "".join(asd_vam.init(folder, Screen(**SCREEN)).to_do)
     (stimulus,) = read_study(folder).stimuli
     assert (stimulus.name, stimulus.file) == ("clip", "mídia/CLIP.png")
-    assert (stimulus.scenes[0].model_dump(), stimulus.targets[0].model_dump()) == (scene, target)
+    assert (stimulus.scenes[0].model_dump(exclude_none=True), stimulus.targets[0].model_dump()) == (scene, target)
 
 
 def test_the_screen_that_the_exports_state_is_taken_up(tmp_path):
