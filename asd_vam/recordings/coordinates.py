@@ -33,8 +33,8 @@ def near_zero(eyes: Floats, is_smi: bool) -> Flags:
 
     Such rows are looked for in any table, since labs convert SMI's, unless all the gaze is that small.
     """
-    reach_px = np.abs(eyes).max(axis=-1)
-    has_zero = (eyes == 0).any(axis=-1)
+    x_px, y_px = np.abs(eyes[..., 0]), np.abs(eyes[..., 1])
+    reach_px, has_zero = np.maximum(x_px, y_px), (x_px == 0) | (y_px == 0)
     is_near = (reach_px < _CORNER_PX) | (has_zero & (reach_px < 5 * _CORNER_PX))
     is_other_unit = not is_smi and (reach_px > 5 * _CORNER_PX).sum() < (reach_px >= 0).sum() / 2
     return np.asarray(is_near & ~np.bool_(is_other_unit))

@@ -8,7 +8,7 @@ import pytest
 
 from asd_vam.recordings.export import read_export, read_upload
 from asd_vam.recordings.names import stimulus_key
-from asd_vam.recordings.tables import document, parsing
+from asd_vam.recordings.tables import document
 from asd_vam.recordings.tables.cells import parse_date
 from tests.recordings.checks import assert_same_gaze, refused
 from tests.recordings.formats import fixation_table, options, plain_table, pro_lab_table, read, text, workbook
@@ -60,8 +60,7 @@ def test_ids_stay_text_and_people_can_be_interleaved(table, gaze):
     assert_same_gaze(recordings[0], gaze)
 
 
-def test_a_large_table_is_read_in_pieces(gaze, monkeypatch):
-    monkeypatch.setattr(parsing, "PIECE_BYTES", 5000)
+def test_an_id_keeps_its_zeros_and_a_bad_cell_is_named_by_its_row(gaze):
     table = pro_lab_table(gaze).assign(**{"Participant name": "007"})
     recording = read(text(table))
     assert_same_gaze(recording, gaze)

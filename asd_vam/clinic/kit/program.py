@@ -16,7 +16,7 @@ from asd_vam.live.trackers.lsl import LSL_REQUIREMENT
 LAUNCHERS = {"windows": "start-windows.cmd", "macos": "start-macos.command", "linux": "start-linux.sh"}
 _IS_OURS = "import sys; assert sys.prefix != sys.base_prefix"
 # With the libraries that are otherwise loaded only when a file needs them.
-_WORKS = f"{_IS_OURS}; import asd_vam.cli.main, asd_vam.web.server, bs4, python_calamine, scipy.sparse"
+_WORKS = f"{_IS_OURS}; import asd_vam.cli.main, asd_vam.web.server, bs4, pandas, python_calamine, scipy.sparse"
 _SENTENCES = ("waiting", "setting_up", "setup_failed", "press_enter")
 
 

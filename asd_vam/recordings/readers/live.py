@@ -1,15 +1,16 @@
 """Our own recordings (see `live_file.py`). Each sample is put on the stimulus's time by the frames that were shown."""
 
+from __future__ import annotations
+
 import io
 import json
 import re
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
-import pandas as pd
 
 from asd_vam.core.errors import CodedError
 from asd_vam.core.records import Record
@@ -21,6 +22,9 @@ from asd_vam.recordings.options import ReadOptions
 from asd_vam.recordings.raw import RawGaze, RawRecording, Span
 from asd_vam.recordings.recording import CheckTarget
 from asd_vam.recordings.tables.document import Document
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 Event = TypeVar("Event", bound=Record)
 _HEADER = re.compile(rf'"?{live_file.COLUMNS[0]}"?([\t,;])"?{live_file.COLUMNS[1]}\b')
@@ -41,6 +45,9 @@ def read(document: Document, options: ReadOptions) -> list[RawRecording]:
 
 
 def _rows(document: Document) -> pd.DataFrame:
+    # Screening an export starts faster without it.
+    import pandas as pd
+
     header, data = _HEADER.match(document.head), document.data
     assert header
     whole_rows, _, last_row = data.rpartition(b"\n")

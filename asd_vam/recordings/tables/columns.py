@@ -21,7 +21,7 @@ class Labels:
 
     def where(self, test: Callable[[str], object]) -> Flags:
         """The rows whose folded text passes `test`."""
-        return np.array([bool(test(folded(name))) for name in self.names])[self.codes]
+        return np.array([bool(test(folded(name))) for name in self.names]).take(self.codes)
 
     def among(self, *folded_names: str) -> Flags:
         return self.where(folded_names.__contains__)
@@ -65,6 +65,10 @@ class Columns:
         return self.labels[key] if key in self.labels else Labels(np.broadcast_to(np.int32(0), len(self)), ("",))
 
     def take(self, rows: Integers | Flags | slice) -> "Columns":
+        if isinstance(rows, np.ndarray) and rows.dtype == bool:
+            rows = np.flatnonzero(rows)
+        if isinstance(rows, np.ndarray) and len(rows) == len(self) and np.array_equal(rows, np.arange(len(rows))):
+            return self
         return Columns(
             self.lines[rows],
             {key: values[rows] for key, values in self.numbers.items()},

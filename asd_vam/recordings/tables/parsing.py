@@ -1,28 +1,22 @@
-"""Chosen columns of delimited text as arrays. A large table is parsed in pieces, on every core."""
+"""Chosen columns of delimited text as arrays. Polars parses them, on every core."""
 
+import csv
 import io
-import os
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
+import polars as pl
 
 from asd_vam.core.records import Floats, Integers
 from asd_vam.recordings.tables.cells import MISSING, cell_text
-
-# Large enough to hide pandas's cost per call. A piece takes about five times this in memory while it is parsed.
-PIECE_BYTES = 6_000_000
-_MOST_THREADS = 8
 
 
 class Text(NamedTuple):
     """A text column."""
 
     cells: list[str]
-    """In order of first appearance. A cell can be listed more than once."""
+    """In order of first appearance. Two can be the same once their padding is gone."""
     codes: Integers
 
 
@@ -39,52 +33,59 @@ class Layout:
     texts: frozenset[int]
 
 
+class NotPlainNumberError(Exception):
+    """A cell of a float column needs a closer look."""
+
+
 def parse(data: bytes, start: int, stop: int, layout: Layout) -> Parsed:
-    """Raises ValueError on a float cell that is no plain number, and ParserError on an open quotation mark."""
-    cuts = [start]
-    while cut := data.find(b"\n", cuts[-1] + PIECE_BYTES, stop) + 1:
-        cuts.append(cut)
-    pieces = [memoryview(data)[first:last] for first, last in pairwise([*cuts, stop])]
-    if len(pieces) == 1:
-        return _parse_piece(pieces[0], layout)
-    with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
-        floats, texts = zip(*pool.map(lambda piece: _parse_piece(piece, layout), pieces), strict=True)
-    return (
-        {at: np.concatenate([piece[at] for piece in floats]) for at in layout.floats},
-        {at: _joined([piece[at] for piece in texts]) for at in layout.texts},
-    )
+    """Raises csv.Error on an open quotation mark."""
+    # A header of our own fixes the number of columns, whatever the first row has.
+    header = layout.delimiter.join(map(str, range(layout.columns))).encode() + b"\n"
+    table = _plainly_quoted(header + memoryview(data)[start:stop], layout.delimiter)
+    cells = pl.scan_csv(table, separator=layout.delimiter, infer_schema=False, truncate_ragged_lines=True)
+    floats = (column for at in layout.floats for column in _floats(str(at), layout.decimal))
+    frame = cells.select(*floats, *(pl.col(str(at)).fill_null("") for at in layout.texts)).collect()
+    if any(frame[f"{at} is odd"].any() for at in layout.floats):
+        raise NotPlainNumberError
+    return {at: frame[str(at)].to_numpy() for at in layout.floats}, {at: _text(frame[str(at)]) for at in layout.texts}
 
 
-def _parse_piece(piece: memoryview, layout: Layout) -> Parsed:
-    # A first row of dashes fixes the number of columns, and keeps pandas from reading the category 007 as 7.
-    dashes = layout.delimiter.join("-" * layout.columns).encode() + b"\n"
-    frame = pd.read_csv(
-        io.BytesIO(dashes + piece),
-        sep=layout.delimiter,
-        header=None,
-        usecols=sorted(layout.floats | layout.texts),
-        index_col=False,
-        dtype={at: "float64" if at in layout.floats else "category" for at in layout.floats | layout.texts},
-        na_values=dict.fromkeys(layout.floats, MISSING),  # type: ignore[arg-type]  # Positions are valid keys.
-        keep_default_na=False,
-        decimal=layout.decimal,
-        skip_blank_lines=False,
-        skipinitialspace=True,
-        low_memory=False,
-    )
-    return {at: frame[at].to_numpy()[1:] for at in layout.floats}, {at: _text(frame[at]) for at in layout.texts}
+def _floats(name: str, decimal: str) -> tuple[pl.Expr, pl.Expr]:
+    """The values, and which cells are neither a plain number nor a word for none."""
+    cell = pl.col(name).str.strip_chars(" ")
+    if decimal == ".":
+        values = cell.cast(pl.Float64, strict=False)
+        is_odd = values.is_null()
+    else:
+        values = cell.str.replace(decimal, ".", literal=True).cast(pl.Float64, strict=False)
+        # Beside decimal commas, a point sets thousands apart.
+        is_odd = values.is_null() | cell.str.contains(".", literal=True)
+    return values, (is_odd & ~cell.is_in(MISSING)).alias(f"{name} is odd")
 
 
-def _text(column: pd.Series) -> Text:
-    values = column.array
-    assert isinstance(values, pd.Categorical)
-    codes, order = pd.factorize(values.codes[1:])
-    # Code -1, a cell that the row lacks, takes the last.
-    cells = [*values.categories.tolist(), ""]
-    return Text([cell_text(cells[index]) for index in order.tolist()], codes.astype(np.int32))
+def _text(column: pl.Series) -> Text:
+    """A label mostly stays the same for many rows, so only its changes are looked up."""
+    changes = column.ne_missing(column.shift()).arg_true()
+    runs, lengths = column.gather(changes), np.diff(changes.to_numpy().astype(int), append=len(column))
+    cells = runs.unique(maintain_order=True)
+    codes = runs.cast(pl.Enum(cells)).to_physical().to_numpy().astype(np.int32)
+    return Text(list(map(cell_text, cells)), np.repeat(codes, lengths))
 
 
-def _joined(parts: list[Text]) -> Text:
-    offsets = np.cumsum([0, *(len(part.cells) for part in parts)]).tolist()
-    codes = np.concatenate([part.codes + offset for part, offset in zip(parts, offsets, strict=False)])
-    return Text([cell for part in parts for cell in part.cells], codes)
+def _plainly_quoted(table: bytes, delimiter: str) -> bytes:
+    """Polars takes every quotation mark for the edge of a cell. A mark for inches is none, so it is quoted here."""
+    if b'"' not in table:
+        return table
+    text = np.frombuffer(table, np.uint8)
+    marks = np.flatnonzero(text == ord('"'))
+    outside = np.concatenate([text[marks[::2] - 1], text.take(marks[1::2] + 1, mode="clip")])
+    if len(marks) % 2 == 0 and np.isin(outside, list(f'{delimiter}"\r\n'.encode())).all():
+        return table
+    # An open quotation mark swallows this last line.
+    lines = io.StringIO(table.decode().removesuffix("\n") + "\nend", newline="\n")
+    *rows, last = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    if last != ["end"]:
+        raise csv.Error("a quotation mark is never closed")
+    written = io.StringIO()
+    csv.writer(written, delimiter=delimiter).writerows(rows)
+    return written.getvalue().encode()

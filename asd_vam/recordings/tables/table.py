@@ -8,7 +8,6 @@ from functools import cached_property
 from itertools import islice
 
 import numpy as np
-from pandas.errors import ParserError
 
 from asd_vam.core.errors import CodedError, listing
 from asd_vam.core.records import Flags, Floats, Integers
@@ -24,7 +23,7 @@ from asd_vam.recordings.tables.cells import (
 )
 from asd_vam.recordings.tables.columns import Columns, Labels
 from asd_vam.recordings.tables.document import Document, stated
-from asd_vam.recordings.tables.parsing import Layout, Parsed, Text, parse
+from asd_vam.recordings.tables.parsing import Layout, NotPlainNumberError, Parsed, Text, parse
 
 Wanted = Mapping[str, Sequence[str]]
 """A reader's key -> the column's possible names, the preferred first."""
@@ -97,16 +96,21 @@ class Table:
         positions = {*number_at.values(), *label_at.values()}
         try:
             floats, texts = self._parse(positions, positions - set(label_at.values()), decimal)
-        except ValueError:
+        except NotPlainNumberError:
             # Some cell is no plain number: read all as text, to convert what can be and name what cannot.
             floats, texts = self._parse(positions, set(), decimal)
-        rows = np.flatnonzero(self._is_data(floats, texts, set(number_at.values())))
+        is_data = self._is_data(floats, texts, set(number_at.values()))
+        rows = np.flatnonzero(is_data)
+        if not is_data.all():
+            floats = {at: values[rows] for at, values in floats.items()}
+            texts = {at: Text(cells, codes[rows]) for at, (cells, codes) in texts.items()}
         loaded = {}
         for key, at in number_at.items():
-            values = floats[at][rows] if at in floats else self._numbers(texts[at], rows, at, decimal, lost)
+            values = floats[at] if at in floats else self._numbers(texts[at], rows, at, decimal, lost)
             # Some software writes the largest float for a missing value.
-            loaded[key] = np.where(np.abs(values) < 1e19, values, np.nan)
-        named = {key: self._labels(texts[at], rows, keep_all=key == "participant") for key, at in label_at.items()}
+            is_huge = np.abs(values) >= 1e19
+            loaded[key] = np.where(is_huge, np.nan, values) if is_huge.any() else values
+        named = {key: self._labels(texts[at], keep_all=key == "participant") for key, at in label_at.items()}
         return Columns(rows + self.header_line + 1, loaded, named)
 
     def sample_of(self, names: Sequence[str]) -> list[str]:
@@ -167,12 +171,14 @@ class Table:
         )
         try:
             return parse(data, start, max(start, last_line) if is_cut_off else len(data), layout)
-        except ParserError as error:
+        except csv.Error as error:
             raise CodedError("table_broken", file=self.file_name) from error
 
     def _is_data(self, floats: dict[int, Floats], texts: dict[int, Text], number_positions: set[int]) -> Flags:
         """A row with a number, or with two cells that do not repeat the header."""
-        weight: Integers | int = sum(2 * ~np.isnan(values) for values in floats.values())
+        weight: Integers | int = 2 * np.any([~np.isnan(values) for values in floats.values()], axis=0)
+        if np.all(weight):
+            return np.asarray(weight) >= 2
         for at, (cells, codes) in texts.items():
             is_number = at in number_positions
             weights = [0 if cell in ("", self.header[at]) else 1 + (is_number and cell[0].isdigit()) for cell in cells]
@@ -181,12 +187,12 @@ class Table:
 
     def _numbers(self, text: Text, rows: Integers, at: int, decimal: str, lost: Sequence[str]) -> Floats:
         parsed = [np.nan if cell in lost else parse_number(cell, decimal) for cell in text.cells]
-        if len(faults := rows[np.array([value is None for value in parsed], bool)[text.codes[rows]]]):
-            row, cell = int(faults[0]) + self.header_line + 1, text.cells[text.codes[faults[0]]]
+        if len(faults := np.flatnonzero(np.array([value is None for value in parsed], bool)[text.codes])):
+            row, cell = int(rows[faults[0]]) + self.header_line + 1, text.cells[text.codes[faults[0]]]
             raise CodedError("not_a_number", file=self.file_name, row=row, column=self.header[at], value=cell[:40])
-        return np.array(parsed, float)[text.codes[rows]]
+        return np.array(parsed, float)[text.codes]
 
-    def _labels(self, text: Text, rows: Integers, keep_all: bool) -> Labels:
+    def _labels(self, text: Text, keep_all: bool) -> Labels:
         if any(cell.count(self.delimiter) > 1 and "\n" in cell for cell in text.cells):
             raise CodedError("table_broken", file=self.file_name)
         names, code_of, recoded = [""], {"": 0}, []
@@ -196,4 +202,4 @@ class Table:
                 code_of[key] = len(names)
                 names.append(cell)
             recoded.append(code_of[key])
-        return Labels(np.array(recoded, np.int32)[text.codes[rows]], tuple(names))
+        return Labels(np.array(recoded, np.int32).take(text.codes), tuple(names))
