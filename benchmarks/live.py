@@ -86,7 +86,7 @@ def replay(demo: Path, export: Path, scratch: Path) -> None:
     (showing,) = read_export(export)[0].showings
     gaze = np.stack([showing.x_px, showing.y_px], axis=1) / SCREEN_PX
     print(f"As an export: {expected.score:.3f}")
-    print("driver     mishap        live   difference  gaze against frames, ms: median (95%)")
+    print("driver     mishap        live   difference  gaze against frames, ms: median (95%)  the video's clock")
     for driver in DRIVERS:
         for name, mishap in mishaps.items():
             out, viewer = scratch / f"{driver} {name}", replaying(showing.time_ms, gaze, expected.targets)
@@ -97,8 +97,9 @@ def replay(demo: Path, export: Path, scratch: Path) -> None:
                 finish(operator)
             score = json.loads((out / "P1.json").read_text("utf-8"))["score"] or np.nan
             median_ms, high_ms = np.percentile(timing_errors_ms(showing, out / "recordings" / "P1.tsv"), (50, 95))
+            skew_ms = np.median(np.abs(viewer.skews_ms))
             scores = f"{score:.3f}  {score - expected.score:+.3f}"
-            print(f"{driver:9}  {name:12}  {scores}      {median_ms:.1f} ({high_ms:.1f})", flush=True)
+            print(f"{driver:9}  {name:12}  {scores}      {median_ms:.1f} ({high_ms:.1f})  {skew_ms:.1f}", flush=True)
 
 
 def replaying(time_ms: np.ndarray, gaze: np.ndarray, errors: TargetCheck) -> Viewer:
@@ -165,7 +166,8 @@ def long(driver: str, study: Path, scratch: Path) -> None:
     path = out / "recordings" / "P1.tsv"
     rows = pd.read_csv(path, sep="\t", dtype={"event": str, "details": str})
     time_ms = rows.loc[rows["event"].isna(), "recording_ms"]
-    lost = round((time_ms.iloc[-1] - time_ms.iloc[0]) * LONG_HZ / 1000) + 1 - len(time_ms)
+    # The mock sends at even steps, so a lost sample makes a step twice as long.
+    lost = int((time_ms.diff() * LONG_HZ / 1000).round().sub(1).clip(lower=0).sum())
     label = json.loads((out / "P1.json").read_text("utf-8"))["label"]
     print(
         f"{driver}: {len(time_ms)} samples, {lost} lost, {(rows['event'] == 'pause').sum() - 1} pauses, "

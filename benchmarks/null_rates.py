@@ -26,7 +26,7 @@ SHUFFLES_PER_COHORT = 10
 
 def named_blocks(study, plant, seed, shuffles):
     """What is named under the true labels, and then under each shuffle."""
-    experiment = with_sound_recordings(planted_cohort(study, plant, seed))
+    experiment = with_sound_recordings(planted_cohort(study, plant, seed), -1)
     blocks, (people, seen) = blocks_of(experiment.canvas.names), compared_people(experiment)
     profiles = profiles_of(experiment, people, seen, blocks)
     children, rng = [experiment.persons[index].participant for index in people], np.random.default_rng([seed, 1])

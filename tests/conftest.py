@@ -6,6 +6,9 @@ import pytest
 import asd_vam
 from tests.cohorts import LONG_MS, clip_cohort, write_clip_study, write_picture_study
 
+# The tests themselves run on two cores. Those of parallel work ask for their number of jobs.
+os.environ |= {"LOKY_MAX_CPU_COUNT": "1", "OPENBLAS_NUM_THREADS": "1"}
+
 
 @pytest.fixture(scope="session", autouse=True)
 def private_cache(tmp_path_factory):

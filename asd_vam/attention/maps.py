@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from sklearn.ensemble import RandomForestClassifier
 
-from asd_vam.attention.canvas import Canvas, Pool
+from asd_vam.attention.canvas import Canvas
 from asd_vam.attention.learners import Classifier, Learner
+from asd_vam.attention.pool import Pool
 from asd_vam.attention.sampling import SAMPLERS, Sample, thinned
 from asd_vam.attention.selectors import select_features
 from asd_vam.core.errors import InputError
@@ -28,6 +29,7 @@ DIFFERENCE_BLUR_DEG, CHANCE_VARIANCES = 3, 0.5
 THESIS_MAP_LEVEL = 0.75
 # Few enough for their rows to stay in the processor's cache from one tree to the next.
 _SEGMENTS_AT_ONCE = 5
+_FEWEST_TREES_IN_PART = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,13 +37,17 @@ class AttentionModel:
     classifier: Classifier
     columns: Integers
 
-    def probability(self, rows: Floats) -> Floats:
-        """That a pixel with these features is looked at, were half of all pixels looked at."""
+    def probability(self, rows: Floats, part: int = 0, parts: int = 1) -> Floats:
+        """That a pixel with these features is looked at, were half of all pixels looked at.
+
+        A forest can answer with one of several equal `parts` of its trees.
+        """
         chosen = rows if len(self.columns) == rows.shape[1] else rows.take(self.columns, axis=1)
         if type(self.classifier) is RandomForestClassifier:
             # The same as predict_proba, without its checks and copies, which hold the interpreter's lock.
             trees = self.classifier.estimators_
-            votes = (tree.tree_.value[:, 0, 1].take(tree.apply(chosen, check_input=False)) for tree in trees)
+            trees = trees[part::parts] if len(trees) >= parts * _FEWEST_TREES_IN_PART else trees
+            votes = (tree.tree_.value[:, 0, 1].take(tree.tree_.apply(chosen)) for tree in trees)
             return np.asarray(sum(votes) / len(trees))
         return np.asarray(self.classifier.predict_proba(chosen)[:, 1])
 
@@ -64,15 +70,22 @@ def fit_attention(
     return AttentionModel(learner.build(settings, len(columns)).fit(sample.rows[:, columns], sample.looked_at), columns)
 
 
-def predicted(model: AttentionModel, canvas: Canvas, segments: Flags) -> Floats:
-    """(cell,) probabilities; 0 outside `segments`."""
-    atlas = canvas.atlas
+def predicted(model: AttentionModel, canvas: Canvas, segments: Flags, *, for_blurring: bool = False) -> Floats:
+    """(cell,) probabilities; 0 outside `segments`.
+
+    `for_blurring`, each of four neighbouring cells asks another quarter of the trees. The blur then averages them.
+    """
+    atlas, parts = canvas.atlas, 4 if for_blurring else 1
     chosen = np.flatnonzero(segments).tolist()
     probability = np.zeros(atlas.first_cell[-1], np.float32)
-    for start in range(0, len(chosen), _SEGMENTS_AT_ONCE):
-        batch = chosen[start : start + _SEGMENTS_AT_ONCE]
-        cells = np.concatenate([np.arange(*atlas.first_cell[segment : segment + 2]) for segment in batch])
-        probability[cells] = model.probability(np.concatenate([canvas.segment_rows(segment) for segment in batch]))
+    for start in range(0, len(chosen), _SEGMENTS_AT_ONCE * parts):
+        batch = chosen[start : start + _SEGMENTS_AT_ONCE * parts]
+        for part in range(parts):
+            lattice = np.s_[part // 2 :: 2, part % 2 :: 2] if for_blurring else np.s_[:, :]
+            rows = [canvas.segment_rows(segment, lattice) for segment in batch]
+            values = np.split(model.probability(np.concatenate(rows), part, parts), np.cumsum(list(map(len, rows))))
+            for segment, of_segment in zip(batch, values, strict=False):
+                atlas.picture(probability, segment)[lattice].flat[:] = of_segment
     return probability
 
 
@@ -100,7 +113,8 @@ def as_density(cells: Floats, canvas: Canvas) -> Floats:
     return np.asarray(cells * np.repeat(scale, sizes) + np.repeat(np.where(means > 0, UNIFORM_SHARE, 1), sizes))
 
 
-def learned_density(probability: Floats, canvas: Canvas, segments: Flags) -> Floats:
+def learned_density(model: AttentionModel, canvas: Canvas, segments: Flags) -> Floats:
+    probability = predicted(model, canvas, segments, for_blurring=True)
     # Blurred before the odds are taken, which would magnify one cell's noise into a spike.
     probability = np.minimum(blurred(probability, canvas, segments, LEARNED_BLUR_DEG), MAX_PROBABILITY)
     return as_density(probability / (1 - probability), canvas)
@@ -114,10 +128,9 @@ def _published_map(cells: Floats, canvas: Canvas) -> Flags:
 
 def model_map(model: AttentionModel, canvas: Canvas, segments: Flags, settings: Settings) -> Floats:
     """One group's row of `GroupMaps.values`."""
-    probability = predicted(model, canvas, segments)
     if settings.vote == "hits":
-        return _published_map(probability, canvas).astype(np.float16)
-    return learned_density(probability, canvas, segments).astype(np.float16)
+        return _published_map(predicted(model, canvas, segments), canvas).astype(np.float16)
+    return learned_density(model, canvas, segments).astype(np.float16)
 
 
 def _observed_maps(canvas: Canvas, pools: Sequence[Pool], settings: Settings, shares_thin: bool) -> GroupMaps:

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from asd_vam.attention.canvas import Canvas, Pool
+from asd_vam.attention.canvas import Canvas
+from asd_vam.attention.pool import Pool
 from asd_vam.core.records import Flags, Floats, Integers
 from asd_vam.stimuli.opencv import cv2
 

@@ -1,4 +1,4 @@
-"""Who would get no result from `train` and `evaluate`, and why: the same folds and gates, without fitting a forest."""
+"""Who would get no result from `train` and `evaluate`, and why: the same gates, without fitting a forest."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -16,9 +16,10 @@ from asd_vam.study.participant import Participant
 from asd_vam.study.setup import Groups
 from asd_vam.study.study import Study
 from asd_vam.training.experiment import NEEDED_PER_GROUP, Experiment, prepare
-from asd_vam.training.fitting import fit_models, inner_folds
+from asd_vam.training.fitting import Fitted, fit_models, inner_folds
+from asd_vam.training.people import Person
 from asd_vam.validation.confounds import among_alike
-from asd_vam.validation.crossval import CrossValidation, Verdict, cross_validate, person_folds, verdict_of
+from asd_vam.validation.crossval import Verdict, person_folds, verdict_of
 from asd_vam.validation.summary import first_visits
 
 # Where these are the reason and a group is still small, the cohort is at fault and not the recording.
@@ -55,34 +56,35 @@ def foresee(study: Study, participants: Sequence[Participant]) -> Foresight:
         # Training starts the same way, so it would stop here too.
         return Foresight(problems=(error(cause),))
     try:
-        if is_for_norms:
-            validation = _under_norms(experiment)
-        else:
-            validation = cross_validate(experiment, person_folds(experiment), jobs=ALL_CORES)
+        fitted, found = _left_out(experiment)
     except InputError as cause:
         return Foresight(problems=(warning(f"It could not be worked out who will be inconclusive. {cause}"),))
-    problems = _by_reason(validation.verdicts)
-    if (
-        any(fitted.cohort_gaze.shows_little_timing for fitted in validation.folds.values())
-        and len(validation.verdicts) >= 20
-    ):
+    problems = _by_reason(found)
+    if fitted.cohort_gaze.shows_little_timing and len(found) >= 20:
         problems.append(warning(_LOOSE_VIDEO if experiment.atlas.is_moving.any() else _LOOSE_PICTURES))
     if min(references, cases) >= NEEDED_PER_GROUP:
-        problems += _overlap(validation.verdicts, study.groups)
-    norms = validation.final and validation.final.scorer
-    verdicts = {verdict.person.participant: verdict for verdict in validation.verdicts}
+        problems += _overlap(found, study.groups)
+    norms = fitted.scorer if is_for_norms else None
+    verdicts = {verdict.person.participant: verdict for verdict in found}
     return Foresight(verdicts, tuple(problems), len(norms.norm.ranks_z) if norms else None)
 
 
-def _under_norms(experiment: Experiment) -> CrossValidation:
-    """The reference group as `train --norms` leaves each of them out, and the others as `evaluate --model` would."""
+def _left_out(experiment: Experiment) -> tuple[Fitted, list[Verdict]]:
+    """Each person of the training under maps that left them out, and the others as `evaluate --model` would judge them.
+
+    One scorer serves all. A scorer for each fold would take five times as long, and only an accuracy needs that.
+    """
     everyone = frozenset(experiment.trainable())
-    fitted = fit_models(experiment, {everyone: inner_folds(experiment, everyone, None)}, ALL_CORES)[everyone]
-    verdicts = (
-        Verdict(person, "", fitted.left_out[index]) if index in fitted.left_out else verdict_of(fitted, person, "")
-        for index, person in enumerate(experiment.persons)
-    )
-    return CrossValidation(tuple(verdicts), {"": fitted}, fitted)
+    folds = {everyone: inner_folds(experiment, everyone, person_folds(experiment))}
+    fitted = fit_models(experiment, folds, ALL_CORES, with_evidence=True)[everyone]
+
+    def verdict(index: int, person: Person) -> Verdict:
+        if index not in fitted.left_out:
+            return verdict_of(fitted, person, "")
+        uncovered = fitted.scorer.coverage.reason(person.participant.age_years) if fitted.scorer else None
+        return Verdict(person, "", fitted.left_out[index].refused(uncovered))
+
+    return fitted, [verdict(*numbered) for numbered in enumerate(experiment.persons)]
 
 
 def _overlap(verdicts: Sequence[Verdict], groups: Groups) -> list[Problem]:

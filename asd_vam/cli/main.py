@@ -1,6 +1,9 @@
 """The command `asd-vam`. Commands import their workflow when they run, so that `--help` loads nothing numerical."""
 
+import atexit
+import gc
 import logging
+import os
 import sys
 import warnings
 from copy import copy
@@ -67,6 +70,11 @@ def _before_command(
 
 
 def main() -> None:
+    # See core/blas.py. Set before NumPy loads, this also saves the start of its threads.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Imports make many objects and free none. The collector would walk them again and again, and once more at the end.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         # A name that the console's code page lacks must not end a run.
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]

@@ -83,7 +83,6 @@ def train(
         target_specificity=target_specificity,
         norms=norms or None,
     )
-    options.refuse_idle(chosen)
     info = train(study, out, where=where, jobs=jobs, language=language, paper=paper, **chosen).info
     if info.is_norms:
         _show_norms(info)
@@ -125,6 +124,7 @@ def evaluate(
     scheduler: options.Scheduler = None,
 ) -> None:
     """Measure accuracy on held-out people, beside simple baselines."""
+    from asd_vam.scoring.scorer import UNUSUAL_CENTILE
     from asd_vam.workflows.evaluate import evaluate
 
     chosen = options.choices(
@@ -138,7 +138,6 @@ def evaluate(
         target_specificity=target_specificity,
         norms=norms or None,
     )
-    options.refuse_idle(chosen)
     evaluation = evaluate(
         study,
         out,
@@ -162,9 +161,9 @@ def evaluate(
         return
     _show_validation(evaluation.validation, evaluation.marks)
     if evaluation.settings.norms:
-        print("Norms give no label. Sensitivity and specificity count a centile of 90 or more as positive.")
+        print(_norms_rule())
         for group, centiles in evaluation.scores.dropna(subset="centile").groupby("group")["centile"]:
-            high = f"{(centiles >= 90).sum()} of {len(centiles)} at 90 or more"
+            high = f"{(centiles >= UNUSUAL_CENTILE).sum()} of {len(centiles)} at {UNUSUAL_CENTILE} or more"
             print(f"{group}: median centile {centiles.median():.0f}; {high}")
     for group, other in evaluation.other_groups.items():
         auc, specificity = _figure(other.auc, other.auc_ci), _figure(other.specificity, other.specificity_ci)
@@ -183,6 +182,12 @@ def evaluate(
     print(f"Written to {out}: evaluation.json, scores.csv, {'faults.csv, ' * faults}evaluation.pdf")
 
 
+def _norms_rule() -> str:
+    from asd_vam.scoring.scorer import UNUSUAL_CENTILE
+
+    return f"Norms give no label. Sensitivity and specificity count a centile of {UNUSUAL_CENTILE} or more as positive."
+
+
 def _show_comparison(comparison: "ModelComparison", marks: tuple[str, ...]) -> None:
     if marks:
         print(", ".join(marks))
@@ -195,7 +200,7 @@ def _show_comparison(comparison: "ModelComparison", marks: tuple[str, ...]) -> N
             both = f"A {share.share_a:.2f}, B {share.share_b:.2f}"
             print(f"{name.capitalize()}: {both}; B minus A {_figure(share.b_minus_a, share.ci)}; {share.people} people")
     if comparison.a.is_norms or comparison.b.is_norms:
-        print("Norms give no label. A centile of 90 or more counts as positive.")
+        print(_norms_rule())
     print(f"The result changed for {len(comparison.changed)} of {len(comparison.people)} recordings.")
 
 

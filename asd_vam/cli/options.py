@@ -26,7 +26,7 @@ Set = Annotated[list[str] | None, Option("--set", metavar="NAME=VALUE", help="An
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster, which receives the gaze.")]
 
 
-def choices(assignments: list[str] | None, **options: Any) -> dict[str, Any]:
+def choices(assignments: list[str] | None, *never_used: str, **options: Any) -> dict[str, Any]:
     """The options that were given, with each `--set NAME=VALUE` read as YAML."""
     import yaml
 
@@ -46,10 +46,11 @@ def choices(assignments: list[str] | None, **options: Any) -> dict[str, Any]:
             raise BadParameter(f"the value in '{assignment}' cannot be read as YAML.", param_hint="--set") from error
         if given.setdefault(name, chosen[name]) != chosen[name]:
             raise BadParameter(f"{name} was given as {given[name]} and as {text}. Keep one.", param_hint="--set")
+    _refuse_idle(chosen, never_used)
     return chosen
 
 
-def refuse_idle(chosen: dict[str, Any], *never_used: str) -> None:
+def _refuse_idle(chosen: dict[str, Any], never_used: tuple[str, ...]) -> None:
     """Refuse a setting that the command never uses, or that the other choices leave without effect."""
     from asd_vam.core.settings import THESIS
 

@@ -63,14 +63,16 @@ def importance(
 ) -> None:
     """Rank the families of features that draw each group's gaze, and test which differ."""
     from asd_vam.reports.research.importance import findings
+    from asd_vam.reports.research.unexplained import unexplained_sentences
     from asd_vam.workflows.importance import importance
 
     chosen = options.choices(
-        settings, features=features, learner=learner, selector=selector, protocol=protocol, seed=seed
+        settings, *_CUTOFF_SETTINGS, features=features, learner=learner, selector=selector, protocol=protocol, seed=seed
     )
-    options.refuse_idle(chosen, *_CUTOFF_SETTINGS)
     ranked = importance(study, out, where=where, jobs=jobs, **chosen)
     families = ranked.table[(ranked.table["kind"] == "family") & ranked.table["note"].isna()]
+    for line in unexplained_sentences(ranked.unexplained):
+        print(line)
     if ranked.units == "people":
         print(*findings(ranked), "", "What draws each group's gaze (this is no test of a difference):", sep="\n")
     _show(families[["group", "family", "importance", "ci_low", "ci_high", "alone"]], ranked.marks, out)
@@ -90,13 +92,19 @@ def saliency(
     jobs: options.Jobs = -1,
 ) -> None:
     """Measure each group's maps on held-out pictures or scenes."""
+    from asd_vam.reports.research.saliency import scanpath_text
+    from asd_vam.reports.research.unexplained import unexplained_sentences
     from asd_vam.workflows.saliency import saliency
 
     chosen = options.choices(
-        settings, features=features, learner=learner, selector=selector, protocol=protocol, seed=seed
+        settings, *_CUTOFF_SETTINGS, features=features, learner=learner, selector=selector, protocol=protocol, seed=seed
     )
-    options.refuse_idle(chosen, *_CUTOFF_SETTINGS)
     quality = saliency(study, out, where=where, jobs=jobs, **chosen)
+    for line in (
+        *([scanpath_text(quality.scanpaths)] if quality.scanpaths else []),
+        *unexplained_sentences(quality.unexplained),
+    ):
+        print(line)
     _show(quality.table, quality.marks, out)
 
 

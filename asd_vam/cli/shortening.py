@@ -35,7 +35,6 @@ def shorten(
     from asd_vam.workflows.shorten import shorten
 
     chosen = options.choices(settings, features=features, learner=learner, selector=selector, seed=seed)
-    options.refuse_idle(chosen)
     found = shorten(study, out, seconds=seconds, block_seconds=block_seconds, where=where, jobs=jobs, **chosen)
     if found.marks:
         print(", ".join(found.marks))

@@ -16,6 +16,7 @@ from asd_vam.core.errors import CodedError, InputError
 from asd_vam.core.language import Language
 from asd_vam.model.model import Model
 from asd_vam.reports.child.clinic import Clinic
+from asd_vam.reports.child.many_reports import render_reports
 from asd_vam.reports.child.screening_report import render_report
 from asd_vam.screening.result import INCONCLUSIVE, Result
 
@@ -76,6 +77,11 @@ class DayReports:
     def archive(self, entries: Sequence[Entry], model: Model, language: Language) -> bytes:
         """A ZIP file of the reports and their table."""
         content, rows = io.BytesIO(), []
+        due = [entry for entry in entries if (entry.basis, language) not in self._pdfs]
+        pdfs = render_reports(
+            [_result_in(entry, language) for entry in due], model, replace(self._clinic, language=language)
+        )
+        self._pdfs.update(zip([(entry.basis, language) for entry in due], pdfs, strict=True))
         with zipfile.ZipFile(content, "w") as archive:
             for entry in entries:
                 archive.writestr(entry.report_name, self.pdf(entry, model, language))

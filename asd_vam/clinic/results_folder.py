@@ -13,7 +13,7 @@ from asd_vam.clinic.file_names import file_stem, numbered
 from asd_vam.clinic.results_table import COLUMNS, TABLE, Cells, is_our_row, read_table, row_of, table_bytes
 from asd_vam.core.earlier import keep_if_wanted
 from asd_vam.core.errors import CodedError
-from asd_vam.core.files import check_writable, write_bytes, write_json, write_text
+from asd_vam.core.files import check_writable, write_bytes, write_text
 from asd_vam.core.language import Language, Message, message
 from asd_vam.core.text import folded
 from asd_vam.screening.result import Result
@@ -128,7 +128,7 @@ class ResultsFolder:
 def _write(report: Path, result: Result, pdf: bytes) -> Path:
     record = report.with_suffix(".json")
     write_bytes(_unfinished(report), pdf)
-    write_json(_unfinished(record), result.model_dump(mode="json"))
+    write_text(_unfinished(record), result.model_dump_json(indent=1) + "\n")
     write_text(_unfinished(report.with_suffix(".row")), "")
     for path in (report, record):
         keep_if_wanted(path, _unfinished(path))

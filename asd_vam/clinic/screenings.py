@@ -6,8 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-
-import pandas as pd
+from typing import TYPE_CHECKING
 
 from asd_vam.core.errors import CodedError, InputError
 from asd_vam.core.language import Language, Message, translate
@@ -15,6 +14,9 @@ from asd_vam.core.short_repr import short_repr
 from asd_vam.gaze.timeline import Timeline
 from asd_vam.screening.evidence_table import EVIDENCE_COLUMNS, evidence_rows
 from asd_vam.screening.result import Result
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _log = logging.getLogger(__name__)
 
@@ -34,8 +36,9 @@ class Screenings:
     __repr__ = short_repr
 
     @property
-    def evidence(self) -> pd.DataFrame:
+    def evidence(self) -> "pd.DataFrame":
         """A row per child and segment. An inconclusive child has none: their evidence would be read as a result."""
+        import pandas as pd
 
         rows = [
             (result.participant, *cells)

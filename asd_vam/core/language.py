@@ -37,19 +37,18 @@ def message(code: str, /, **values: Value) -> Message:
 
 
 @cache
-def catalogue() -> dict[str, dict[str, str]]:
-    """Code -> language -> sentence, with its fields unfilled."""
-    sentences: dict[str, dict[str, str]] = {}
-    for language in LANGUAGES:
-        for file in (files("asd_vam.core") / "messages" / language).iterdir():
-            for code, sentence in tomllib.loads(file.read_text(encoding="utf-8")).items():
-                if sentences.setdefault(code, {}).setdefault(language, sentence) is not sentence:
-                    raise ValueError(f"{language}/{file.name} repeats the message code {code}")
+def sentences_in(language: Language) -> dict[str, str]:
+    """By code, with their fields unfilled."""
+    sentences: dict[str, str] = {}
+    for file in (files("asd_vam.core") / "messages" / language).iterdir():
+        for code, sentence in tomllib.loads(file.read_text(encoding="utf-8")).items():
+            if sentences.setdefault(code, sentence) is not sentence:
+                raise ValueError(f"{language}/{file.name} repeats the message code {code}")
     return sentences
 
 
 def translate(code: str, language: Language = "en", /, **values: Value) -> str:
-    return _Fields(language).vformat(catalogue()[code][language], (), values)
+    return _Fields(language).vformat(sentences_in(language)[code], (), values)
 
 
 def format_day(day: date, language: Language) -> str:

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from decimal import Decimal
-from functools import cache
+from functools import cache, lru_cache
 from typing import Literal, get_args
 
 from babel import Locale, numbers
@@ -33,6 +33,7 @@ def find_language(typed: str) -> Language | None:
     return None
 
 
+@lru_cache(maxsize=4096)
 def format_number(value: float, language: Language, digits: int = 2, *, signed: bool = False) -> str:
     """With exactly `digits` decimals, and thousands set apart."""
     # Python rounds, so that a figure reads the same in a report, a message and a table.

@@ -3,8 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
-from joblib import Parallel, delayed
-
+from asd_vam.core.blas import one_blas_thread
 from asd_vam.core.errors import InputError
 from asd_vam.core.progress import track
 
@@ -32,8 +31,12 @@ def _spread(
         raise InputError("--jobs 0: give the number of cores to use, or -1 for all.")
 
     def outcomes() -> Iterator[Outcome]:
+        # Here, since screening one child has no use for it.
+        from joblib import Parallel, delayed
+
         parallel = Parallel(jobs, backend=backend, return_as="generator", max_nbytes=None)
-        yield from parallel(delayed(work)(task) for task in tasks)
+        with one_blas_thread():
+            yield from parallel(delayed(work)(task) for task in tasks)
 
     return track(outcomes(), step, len(tasks))
 

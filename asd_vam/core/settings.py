@@ -16,6 +16,8 @@ class Settings(Record):
     feature_set: str = "default"
     features: tuple[str, ...] = ()
     """Empty: the catalogue's default set, with the study's own masks."""
+    backbone: str | None = None
+    """A folder with the network of the feature `learned`. Without it, that is downloaded from Hugging Face."""
     min_max_scaling: bool = False
     motion_threshold: float | None = Field(None, gt=0)
     """Summed mean flow, as a share of the video's largest flow, that opens a segment. None: from `segment_ms`."""

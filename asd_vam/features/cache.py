@@ -3,7 +3,9 @@
 import hashlib
 import os
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from itertools import filterfalse
 from pathlib import Path
 from typing import TypeVar
 
@@ -25,19 +27,32 @@ def entry_path(content: str, kind: str, *choices: object) -> Path:
 
 
 def cached(path: Path, read: Callable[[Path], Entry], write: Callable[[Path], None]) -> Entry:
-    """Read the entry, writing it first if it is missing or damaged. A second process waits for the first."""
-    if not _is_whole(path):
-        folder = path.parent
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(folder.with_suffix(".lock")):
-            if not _is_whole(path):
-                if folder.is_dir():
-                    shutil.rmtree(folder)
-                folder.unlink(missing_ok=True)
-                with replacing(path) as draft:
-                    write(draft)
-                path.with_name("seal").write_bytes(_seal(path))
+    """Read the entry, writing it first if it is missing or damaged."""
+    with drafts_of([path]) as drafts:
+        if drafts:
+            write(drafts[path])
     return read(path)
+
+
+@contextmanager
+def drafts_of(paths: Iterable[Path]) -> Iterator[dict[Path, Path]]:
+    """For each entry that is missing or damaged, a file to write it to. A second process waits for the first."""
+    with ExitStack() as locks:
+        drafts = {}
+        with ExitStack() as writing:
+            # In one order, so that no two processes wait for each other.
+            for path in sorted(filterfalse(_is_whole, set(paths))):
+                folder = path.parent
+                folder.parent.mkdir(parents=True, exist_ok=True)
+                locks.enter_context(FileLock(folder.with_suffix(".lock")))
+                if not _is_whole(path):
+                    if folder.is_dir():
+                        shutil.rmtree(folder)
+                    folder.unlink(missing_ok=True)
+                    drafts[path] = writing.enter_context(replacing(path))
+            yield drafts
+        for path in drafts:
+            path.with_name("seal").write_bytes(_seal(path))
 
 
 def _seal(path: Path) -> bytes:

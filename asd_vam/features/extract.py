@@ -13,9 +13,10 @@ from asd_vam.core.progress import track
 from asd_vam.core.records import Floats
 from asd_vam.core.settings import Settings
 from asd_vam.features.analysis import analyse
-from asd_vam.features.catalogue import DEFAULT_FEATURES, FEATURES, SCENE_FEATURES
+from asd_vam.features.backbone import Backbone, open_backbone
+from asd_vam.features.catalogue import DEFAULT_FEATURES, FEATURES, LEARNED, SCENE_FEATURES
 from asd_vam.features.grid import grid_size
-from asd_vam.features.own_features import drawn_maps, mask_maps, open_mask, registered_maps
+from asd_vam.features.own_features import drawn_maps, mask_maps, open_mask, registered_extraction
 from asd_vam.features.plan import Stretch, plan_segments
 from asd_vam.features.records import StimulusFeatures
 from asd_vam.features.scenes import scene_maps
@@ -50,19 +51,20 @@ def extract_features(
 
     No segment holds a frame of the `targets`. A composed video names its own.
     """
-    names = _chosen_names(settings, list(masks))
-    return _extract(RereadSource(path, probe(path)), Request(path, scenes, masks, targets), names, settings, jobs)
+    return extract_many([Request(path, scenes, masks, targets)], settings, jobs)[0]
 
 
 def extract_many(requests: Sequence[Request], settings: Settings, jobs: int = -1) -> list[StimulusFeatures]:
     """In order, and all with the same names: a mask or region that a stimulus lacks is 0 there, and not applicable."""
     drawings = [drawing for request in requests for drawing in request.drawings]
     names = _chosen_names(settings, [name for request in requests for name in request.masks], drawings)
+    backbone = open_backbone(settings.backbone) if LEARNED in names else None
     # Every file is checked before the first is worked on.
     media = list(streamed(lambda request: probe(request.path), requests, jobs))
 
     def extract(index: int, jobs: int = 1) -> StimulusFeatures:
-        return _extract(RereadSource(requests[index].path, media[index]), requests[index], names, settings, jobs)
+        source = RereadSource(requests[index].path, media[index])
+        return _extract(source, requests[index], names, settings, backbone, jobs)
 
     # A video keeps all cores busy by itself; pictures take one core each.
     stills = [index for index, found in enumerate(media) if found.duration_ms is None]
@@ -78,33 +80,41 @@ def _chosen_names(settings: Settings, masks: Sequence[str], drawings: Sequence[D
     if taken := [name for name in masks if name in FEATURES]:
         raise InputError(f"A mask has the name of a feature: {listing(taken)}. Give it another name.")
     known = dict.fromkeys([*FEATURES, *masks, *(drawing.name for drawing in drawings)])
-    for name in settings.features:
+    own_names = [*masks, *(drawing.name for drawing in drawings if drawing.region.feature)]
+    default = (*DEFAULT_FEATURES, *sorted(own_names))
+    chosen = [
+        name
+        for listed in settings.features
+        for name in (default if listed == "default" and listed not in known else [listed])
+    ]
+    for name in chosen:
         if name not in known:
             close = get_close_matches(name, known)
             remedy = f"Did you mean {listing(close)}?" if close else f"The features are {listing(FEATURES, 99)}."
             raise InputError(
                 f"The feature set '{settings.feature_set}' names '{name}', no feature, mask or region. {remedy}"
             )
-    own_names = [*masks, *(drawing.name for drawing in drawings if drawing.region.feature)]
-    return tuple(dict.fromkeys(settings.features or (*DEFAULT_FEATURES, *sorted(own_names))))
+    return tuple(dict.fromkeys(chosen or default))
 
 
 def _extract(
-    source: Source, request: Request, names: tuple[str, ...], settings: Settings, jobs: int
+    source: Source, request: Request, names: tuple[str, ...], settings: Settings, backbone: Backbone | None, jobs: int
 ) -> StimulusFeatures:
     masks = {name: open_mask(path, source.media) for name, path in request.masks.items() if name in names}
     analysis = analyse(source, jobs, request.targets)
     plan = plan_segments(analysis, settings, request.scenes)
     spans = [stretch.frames for stretch in plan]
-    maps, regions, frames_jpeg = segment_maps(analysis, spans, names, jobs)
-    others = _scene_features(plan, grid_size(analysis.picture_area))
-    if others:
-        regions["geometric_scene"] = others["geometric_scene"]
+    registered = [name for name in names if name in FEATURES and FEATURES[name].extractor]
+    extractions = {name: registered_extraction(name, FEATURES[name], analysis) for name in registered}
+    extractions |= {LEARNED: backbone.extraction(analysis.picture_area)} if backbone else {}
+    maps, regions, frames_jpeg, others = segment_maps(analysis, spans, names, jobs, extractions)
+    tokens = others.pop(LEARNED) if backbone else None
+    if scenes := _scene_features(plan, grid_size(analysis.picture_area)):
+        regions["geometric_scene"] = scenes["geometric_scene"]
+    others |= scenes
     others |= {name: mask_maps(mask, analysis, spans) for name, mask in masks.items()}
     for name in names:
-        if name in FEATURES and (extractor := FEATURES[name].extractor):
-            others[name] = registered_maps(name, extractor, analysis, spans)
-        elif drawings := [drawing for drawing in request.drawings if drawing.name == name]:
+        if drawings := [drawing for drawing in request.drawings if drawing.name == name]:
             others[name] = drawn_maps(drawings, analysis, spans)
     for column, name in enumerate(names):
         if name not in STORED:
@@ -122,9 +132,12 @@ def _extract(
         ),
         names=names,
         maps=maps,
-        not_applicable=tuple(name for name in names if name in timeless or not (name in STORED or name in others)),
+        not_applicable=tuple(
+            name for name in names if name in timeless or name not in (*STORED, *others, *extractions)
+        ),
         regions=regions,
         frames_jpeg=frames_jpeg,
+        tokens=tokens,
     )
 
 

@@ -11,9 +11,9 @@ from asd_vam.core.progress import track
 from asd_vam.core.records import Floats
 from asd_vam.features.analysis import Analysis
 from asd_vam.features.cache import cached, entry_path
-from asd_vam.features.catalogue import Extractor
+from asd_vam.features.catalogue import Feature
+from asd_vam.features.extraction import Extraction
 from asd_vam.features.grid import grid_size, working_size
-from asd_vam.features.segment_maps import sampled_frames
 from asd_vam.stimuli.drawing import Drawing
 from asd_vam.stimuli.media import Source, probe, resized
 from asd_vam.stimuli.opencv import Array
@@ -26,21 +26,29 @@ _LARGEST = float(np.finfo(np.float16).max)
 _PLACES_ACROSS_A_CELL, _MOMENTS_IN_A_SEGMENT = 3, 3
 
 
-def registered_maps(name: str, extractor: Extractor, analysis: Analysis, segments: Sequence[range]) -> Floats:
-    """(segment, y, x). Never cached, since nothing tells when the function's result would change."""
+def registered_extraction(name: str, feature: Feature, analysis: Analysis) -> Extraction:
+    """It gives (segment, y, x)."""
     grid = grid_size(analysis.picture_area)
 
-    def checked(frame: Pixels) -> Array:
-        values = np.asarray(extractor(frame.copy()), np.float32)
+    def refusal(what: str, rule: str) -> InputError:
+        return InputError(f"The feature '{name}' gave {what} for {analysis.source.path.name}. It must give {rule}.")
+
+    def checked(found: object) -> Array:
+        values = np.asarray(found, np.float32)
         if values.ndim != 2 or not values.size or not (np.abs(values) <= _LARGEST).all():
-            raise InputError(
-                f"The feature '{name}' gave an array of shape {values.shape} for {analysis.source.path.name}. "
-                f"It must give one (y, x) map of finite numbers within ±{_LARGEST:.0f}."
-            )
+            rule = f"one (y, x) map of finite numbers within ±{_LARGEST:.0f}"
+            raise refusal(f"an array of shape {values.shape}", rule)
         return resized(values, grid)
 
-    samples = track(sampled_frames(analysis, segments), f"{name} of {analysis.source.path.name}", len(segments))
-    return np.array([np.mean([checked(frame) for frame in frames], axis=0) for frames in samples], np.float16)
+    def compute(segments: Sequence[Sequence[Pixels]]) -> Floats:
+        assert feature.extractor
+        frames = np.array([frame for frames in segments for frame in frames])
+        if len(maps := list(map(checked, feature.extractor(frames)))) != len(frames):
+            raise refusal(f"{len(maps)} maps of {len(frames)} frames", "one for each frame")
+        ends = np.cumsum(list(map(len, segments)))
+        return np.array([of_segment.mean(axis=0) for of_segment in np.split(np.array(maps), ends[:-1])])
+
+    return Extraction(working_size(grid), compute, feature.key)
 
 
 def open_mask(path: Path, stimulus: Media) -> Source:

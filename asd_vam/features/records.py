@@ -24,5 +24,7 @@ class StimulusFeatures:
     """(segment, y, x) shares in 0..1 of `face`, `eyes`, `mouth`, `person` and, with two scenes, `geometric_scene`."""
     frames_jpeg: tuple[bytes, ...]
     """The middle frame of each segment, cropped to `picture_area`, about 350 pixels along the longer side."""
+    tokens: Floats | None = None
+    """(segment, row, column, value): what the feature `learned` is read out of. In `maps`, that feature is 0."""
 
     __repr__ = short_repr

@@ -3,19 +3,27 @@
 A map over the whole atlas is a flat array of cells: stimulus by stimulus, each (segment, y, x).
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from itertools import pairwise
+from typing import Any, TypeVar
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from asd_vam.core.records import Flags, Floats, Integers
 from asd_vam.gaze.timeline import Timeline
 from asd_vam.stimuli.spans import Spans, overlaps, voting_spans
 
+Number = TypeVar("Number", bound=np.number[Any])
 GEOMETRIC = "geometric_scene"
 # Keeps one stimulus's times clear of the next one's on a common axis.
 _STIMULUS_STRIDE_MS = 1e8
+
+
+def clamped(values: NDArray[Number], low: ArrayLike, high: ArrayLike) -> NDArray[Number]:
+    """`np.clip`, whose checks take longer than its work on a few hundred values."""
+    return np.asarray(np.minimum(np.maximum(values, low), high))
 
 
 def _edges_ms(by_stimulus: Sequence[Spans]) -> Floats:
@@ -78,7 +86,7 @@ class Atlas:
         """How much of the cell under each point the region covers; NaN on a stimulus without that region."""
         stimulus, inside = self.stimulus[segment], np.full(len(segment), np.nan)
         cells = self.cell(segment, x, y) - self.first_cell[self.first_segment[stimulus]]
-        for index in np.unique(stimulus):
+        for index in np.flatnonzero(np.bincount(stimulus)):
             if name in self.regions[index]:
                 inside[stimulus == index] = self.regions[index][name].reshape(-1)[cells[stimulus == index]]
         return inside
@@ -105,14 +113,14 @@ class Atlas:
     def cell(self, segment: Integers, x: Floats, y: Floats) -> Integers:
         """The cell under each point; for one off the stimulus, the nearest."""
         rows, columns = self.rows[segment], self.columns[segment]
-        row = np.clip((y * rows).astype(int), 0, rows - 1)
-        column = np.clip((x * columns).astype(int), 0, columns - 1)
+        row = clamped((y * rows).astype(int), 0, rows - 1)
+        column = clamped((x * columns).astype(int), 0, columns - 1)
         return np.asarray(self.first_cell[segment] + row * columns + column)
 
     def corners(self, segment: Integers, x: Floats, y: Floats) -> tuple[Integers, Floats]:
         """The four cells around each point and their bilinear weights, each (4, ..., point)."""
         rows, columns = self.rows[segment], self.columns[segment]
-        across, down = np.clip(x * columns - 0.5, 0, columns - 1), np.clip(y * rows - 0.5, 0, rows - 1)
+        across, down = clamped(x * columns - 0.5, 0, columns - 1), clamped(y * rows - 0.5, 0, rows - 1)
         left, top = across.astype(int), down.astype(int)
         right, bottom = np.minimum(left + 1, columns - 1), np.minimum(top + 1, rows - 1)
         across, down = across - left, down - top
@@ -125,20 +133,27 @@ class Atlas:
         corners, weights = self.corners(segment, x, y)
         return np.asarray((cells[..., corners] * weights).sum(axis=-corners.ndim))
 
-    def with_slopes(self, cells: Floats, segment: Integers, x: Floats, y: Floats) -> tuple[Floats, Floats]:
-        """A flat map's values at points, and (xy, ...) how fast they rise over the whole width and height."""
-        rows, columns = self.rows[segment], self.columns[segment]
-        across, down = np.clip(x * columns - 0.5, 0, columns - 1), np.clip(y * rows - 0.5, 0, rows - 1)
-        left, top = across.astype(int), down.astype(int)
-        corner, right, below = (
-            self.first_cell[segment] + top * columns + left,
-            left < columns - 1,
-            (top < rows - 1) * columns,
-        )
-        first, second, third, fourth = (cells.take(corner + step) for step in (0, right, below, right + below))
-        upper, lower = first + (second - first) * (across - left), third + (fourth - third) * (across - left)
-        rise_x = (second - first + (fourth - third - second + first) * (down - top)) * columns * (across > 0)
-        return upper + (lower - upper) * (down - top), np.stack([rise_x, (lower - upper) * rows * (down > 0)])
+    def surface(self, cells: Floats, segment: Integers) -> Callable[[Floats], tuple[Floats, Floats]]:
+        """A flat map as a function of (xy, point), with one point in each of these segments.
+
+        It gives the values, and (xy, point) how fast they rise over the whole width and height.
+        """
+        size = np.array([self.columns[segment], self.rows[segment]])
+        right, below = size[0] > 1, (size[1] > 1) * size[0]
+        corners = self.first_cell[segment] + np.array([0 * below, right, below, right + below])
+        last, last_corner = size - 1.0, np.maximum(size - 2, 0)
+
+        def at(xy: Floats) -> tuple[Floats, Floats]:
+            place = xy * size - 0.5
+            inside = clamped(place, 0, last)
+            corner = np.minimum(inside.astype(int), last_corner)
+            across, down = inside - corner
+            first, second, third, fourth = cells.take(corners + (corner[1] * size[0] + corner[0]))
+            twist = fourth - third - second + first
+            rises = np.array([second - first + twist * down, third - first + twist * across])
+            return first + (second - first) * across + rises[1] * down, rises * size * (inside == place)
+
+        return at
 
     def draw(
         self, density: Floats, segment: Integers, rng: np.random.Generator, shares: Floats

@@ -5,6 +5,7 @@ explains the step between them, so a noisy recording keeps its gaze, and each pi
 """
 
 from dataclasses import dataclass
+from statistics import NormalDist
 from typing import Literal
 
 import numpy as np
@@ -14,7 +15,8 @@ from asd_vam.core.records import Flags, Floats, Integers, Record
 from asd_vam.core.settings import Settings
 from asd_vam.gaze.showings import OVERRUN_MS, OVERRUN_SHARE
 
-_MEDIAN_OF_ABSOLUTE_STEPS = 0.6745 * 2**0.5
+# Half of all normal values lie within this many standard deviations of their mean.
+MEDIAN_DEVIATION_SDS = NormalDist().inv_cdf(0.75)
 
 
 class FixationFilter(Record):
@@ -82,7 +84,7 @@ def fit_pieces(
     sums = np.add.reduceat(position_deg * weight_ms[:, None], firsts)
     pause_ms = time_ms - np.append(-np.inf, (time_ms + weight_ms)[:-1])
     steps = np.abs(np.diff(sums / weights[:, None], axis=0))[pause_ms[firsts[1:]] < limits.gap_ms]
-    noise_deg = float(np.median(steps) / _MEDIAN_OF_ABSOLUTE_STEPS) if len(steps) else 0.0
+    noise_deg = float(np.median(steps) / (MEDIAN_DEVIATION_SDS * 2**0.5)) if len(steps) else 0.0
     step_ms = float(np.median(weights))
     most_cost = max(limits.piece_cost * noise_deg**2 * step_ms, limits.least_piece_cost)
     firsts, weights, sums = _merged(firsts, weights, sums, pause_ms < limits.bridged_ms, most_cost)

@@ -131,14 +131,16 @@ class Gaze:
     def with_points(self, points: Points) -> Self:
         return replace(self, points=points)
 
-    def reframed(self, points: Points, scale: Floats | tuple[float, float], about: float) -> Points:
-        """These points scaled in the screen's pixels, about its centre (0.5) or its top left corner (0)."""
-        fixed = np.zeros((len(self.atlas.timelines), 2))
+    def reframed(self, points: Points, scales: Floats, about: Floats) -> Floats:
+        """(xy, frame, point): scaled by (frame, xy) in the screen's pixels, about its centre (0.5) or top left (0)."""
+        corner, size = np.zeros((2, 2, 1, len(self.atlas.timelines)))
         for placed in self.showings:
             screen_px = np.array([placed.screen.width_px, placed.screen.height_px])
-            fixed[placed.stimulus] = (about * screen_px - placed.area[:2]) / placed.area[2:]
-        x, y = (fixed[points.stimulus] + (np.transpose(points.xy) - fixed[points.stimulus]) * scale).T
-        return replace(points, x=x, y=y)
+            corner[:, 0, placed.stimulus], size[:, 0, placed.stimulus] = np.divide(
+                [np.negative(placed.area[:2]), screen_px], placed.area[2:]
+            )
+        fixed = (corner + about[:, None] * size)[..., points.stimulus]
+        return np.asarray(fixed + (np.array(points.xy)[:, None] - fixed) * scales.T[..., None])
 
 
 def gaze_on(atlas: Atlas, recordings: Sequence[tuple[Recording, Setup]], fixations: FixationFilter) -> Gaze | None:

@@ -32,7 +32,8 @@ class Points:
         return len(self.x)
 
     def __getitem__(self, chosen: Flags | Integers) -> Self:
-        return type(self)(*(getattr(self, field.name)[chosen] for field in fields(self)))
+        rows = np.flatnonzero(chosen) if chosen.dtype == bool else chosen
+        return type(self)(*(values.take(rows) for values in vars(self).values()))
 
     @classmethod
     def joined(cls, parts: Sequence[Self]) -> Self:

@@ -15,7 +15,7 @@ from asd_vam.gaze.crowd import anonymous_path, moments_of
 from asd_vam.model.model import Model, ModelCrowd, ModelInfo, ModelStimulus
 from asd_vam.model.small_cells import SUMMARISED_PEOPLE
 from asd_vam.model.validation import AmongAlike, Cohort, Validation
-from asd_vam.quality.check import imagined_cohort_gaze
+from asd_vam.quality.cohort import imagined_cohort_gaze
 from asd_vam.quality.quality import NEEDED_SHARE, CohortGaze
 from asd_vam.scoring.conditions import imagined_viewers
 from asd_vam.scoring.coverage import Coverage, shared_ages
@@ -129,7 +129,7 @@ def _with_conditions(model: Model) -> Model:
     seen_ms = np.minimum(maps.atlas.end_ms - maps.atlas.start_ms, BLOCK_MS) * usable
     curve = info.validation.viewing_time
     shown_share = min(1000 * curve[-1].amount / maps.atlas.voting_ms, 1) if curve else 1
-    reference, case = (np.nan_to_num(group.means()) for group in imagined_viewers(maps, scorer))
+    reference, case = (np.nan_to_num(group.usual_means) for group in imagined_viewers(maps, scorer))
     excess = (case - reference - np.average(case - reference, axis=1, weights=seen_ms)[:, None]) * usable
     changes = {
         "parts": tuple(

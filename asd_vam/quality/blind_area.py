@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from asd_vam.core.records import Flags, Floats
+from asd_vam.gaze.atlas import clamped
 from asd_vam.gaze.crowd import MOMENT_MS
 from asd_vam.gaze.gaze import Gaze
 from asd_vam.gaze.points import Points
@@ -34,8 +35,10 @@ class VisibleArea:
         """(moment,): of the crowd's gaze."""
         hidden = np.zeros(len(cues.shares))
         for shares, low, high in zip(cues.shares_along, (self.left, self.top), (self.right, self.bottom), strict=True):
-            cell = np.arange(cells := shares.shape[1])
-            hidden += (1 - hidden) * (shares @ ((low * cells - cell).clip(0, 1) + (cell + 1 - high * cells).clip(0, 1)))
+            if low > 0 or high < 1:
+                cell = np.arange(cells := shares.shape[1], dtype=np.float32)
+                outside = clamped(low * cells - cell, 0, 1) + clamped(cell + 1 - high * cells, 0, 1)
+                hidden += (1 - hidden) * (shares @ outside)
         return hidden
 
     def fair(self, points: Points, cues: Cues) -> Points:
@@ -59,9 +62,9 @@ def find_visible_area(gaze: Gaze, points: Points, cues: Cues) -> VisibleArea:
     def log_likelihood(visible: VisibleArea) -> float:
         """Of the lost time, if the tracker sees only this area, and loses the gaze in it at one rate."""
         hidden = visible.hidden_share(cues)[shown]
-        rate = np.clip((looks @ (lost - hidden)) / max(looks @ (1 - hidden), 1e-9), 0.02, 0.98)
-        chance = (rate + (1 - rate) * hidden).clip(max=0.98)
-        return float(looks @ (lost * np.log(chance) + (1 - lost) * np.log1p(-chance)))
+        rate = min(max(looks @ (lost - hidden) / max(looks @ (1 - hidden), 1e-9), 0.02), 0.98)
+        chance = np.minimum(rate + (1 - rate) * hidden, 0.98)
+        return float(looks @ (lost * np.log(chance) + (1 - lost) * np.log(1 - chance)))
 
     # Not the very last points, which noise or a blink may have thrown there.
     extent = (np.quantile(axis, [0.005, 0.995], weights=points.weight_ms, method="inverted_cdf") for axis in points.xy)

@@ -1,12 +1,12 @@
 """The one quality check. Screening, training, `check` and `measures` all come through here."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from math import isclose
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from asd_vam.core.blas import one_blas_thread
 from asd_vam.core.settings import Settings
 from asd_vam.gaze.crowd import MOMENT_MS, Crowd
 from asd_vam.gaze.gaze import TYPICAL_FIXATION_MS, Gaze, gaze_of
@@ -24,18 +24,14 @@ from asd_vam.quality.wander import wander_deg
 
 # What fitting the position can add to the z of a broken recording.
 FITTED_Z = 1.5
-# Gaze must be within this many of the cohort's standard deviations in likeness, unless it is clearly in step.
-LIKENESS_SDS = 4
-_SD_PER_MEDIAN_DEVIATION = 1.4826
 _MOST_POINTS = 400
-# Training checks each recording against several crowds.
-_calibrations: WeakKeyDictionary[Gaze, Calibration | None] = WeakKeyDictionary()
 
 
 def check_quality(gaze: Gaze, crowd: Crowd, cohort: CohortGaze, settings: Settings) -> Quality:
     return judged(examine(gaze, crowd, settings), cohort, settings)
 
 
+@one_blas_thread()
 def examine(gaze: Gaze, crowd: Crowd, settings: Settings) -> tuple[Quality, ...]:
     """What is found in each round of showings, before any gate. A cohort's limits are learned from this."""
     return tuple(_examined(showings, crowd, settings) for showings in (gaze, *gaze.repeats))
@@ -48,48 +44,9 @@ def judged(rounds: Sequence[Quality], cohort: CohortGaze, settings: Settings) ->
     return replace(first, repeats=tuple(later))
 
 
-def cohort_gaze(cohort: Collection[Quality]) -> CohortGaze:
-    """From recordings that were each compared with other people's. Medians, since some may be broken."""
-    rows = [
-        (quality.step_z, quality.spread_deg, quality.information_ms, quality.likeness)
-        for quality in cohort
-        if quality.step_z is not None
-    ]
-    if not rows:
-        return CohortGaze()
-    step_z, spread_deg, information_ms, likeness = np.median(rows, axis=0).tolist()
-    likeness_sd = _SD_PER_MEDIAN_DEVIATION * float(np.median(np.abs(np.array(rows)[:, -1] - likeness)))
-    # Rounded, since a median is one person's own value.
-    return CohortGaze(
-        step_z=round(step_z, 1),
-        spread_deg=round(spread_deg, 1),
-        information_ms=round(information_ms, -2),
-        least_likeness=round(max(likeness - LIKENESS_SDS * likeness_sd, 0), 2),
-    )
-
-
-def imagined_cohort_gaze(crowd: Crowd) -> CohortGaze:
-    """For maps whose viewers are not at hand: from a few viewers who are drawn from the maps themselves."""
-    atlas, rng, found = crowd.atlas, np.random.default_rng(0), []
-    fixations = np.diff(np.round(np.append(0, (atlas.end_ms - atlas.start_ms).cumsum()) / TYPICAL_FIXATION_MS))
-    if not len(moment := np.repeat(np.arange(len(atlas)), fixations.astype(int) * crowd.usable)):
-        return CohortGaze()
-    stimulus, time_ms = atlas.stimulus[moment], (atlas.start_ms + atlas.end_ms)[moment] / 2
-    weight_ms = np.full(len(moment), float(TYPICAL_FIXATION_MS))
-    for _ in range(5):
-        x, y = atlas.draw(crowd.density, moment, rng, rng.random(len(moment)))
-        width_deg, height_deg = crowd.size_deg[stimulus].T
-        points = Points(stimulus, time_ms, weight_ms.cumsum(), weight_ms, x, y, width_deg, height_deg, moment)
-        found.append((step_test(points, cues_of(crowd)).z, points.spread_deg))
-    step_z, spread_deg = np.median(found, axis=0).tolist()
-    return CohortGaze(step_z=step_z, spread_deg=spread_deg)
-
-
 def by_targets(gaze: Gaze, settings: Settings) -> tuple[Gaze, Calibration | None]:
     """All that a recording says of its own error. It needs no other person."""
-    if gaze not in _calibrations:
-        _calibrations[gaze] = calibrate(gaze, gaze.points)
-    calibration = _calibrations[gaze]
+    calibration = calibrate(gaze, gaze.points)
     return gaze.with_points(_corrected(gaze.points, calibration, settings)), calibration
 
 

@@ -5,12 +5,13 @@ only the timing is left: gaze that ignores the stimulus sums to nothing, whereve
 """
 
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from asd_vam.core.records import Floats, Integers
-from asd_vam.gaze.atlas import GEOMETRIC
+from asd_vam.gaze.atlas import GEOMETRIC, clamped
 from asd_vam.gaze.crowd import MOMENT_MS, Crowd, blurred, nearest_cells
 from asd_vam.gaze.points import Points
 
@@ -50,24 +51,24 @@ class Cues:
 
     def nearest_peak(self, moments: Integers, x: Floats, y: Floats) -> Floats:
         """(xy, point), in 0..1: what the crowd looks at there, found by climbing its map."""
-        row, column = np.divmod(cue_cells(x, y), COLUMNS)
-        down, across = np.indices((3, 3)).reshape(2, -1, 1) - 1
+        cell, first = cue_cells(x, y), moments * ROWS * COLUMNS
         for _ in range(ROWS // 3):
-            rows, columns = (row + down).clip(0, ROWS - 1), (column + across).clip(0, COLUMNS - 1)
-            best = self.shares.take((moments * ROWS + rows) * COLUMNS + columns).argmax(axis=0)
-            row, column = row + down[best, 0], column + across[best, 0]
-            row, column = row.clip(0, ROWS - 1), column.clip(0, COLUMNS - 1)
+            around = _neighbours()[cell]
+            cell = around[np.arange(len(cell)), self.shares.take(first[:, None] + around).argmax(axis=1)]
+        row, column = np.divmod(cell, COLUMNS)
         return np.array([(column + 0.5) / COLUMNS, (row + 0.5) / ROWS])
 
-    def moments(self, stimulus: Integers | int, time_ms: Floats) -> Integers:
+    def moments(self, stimulus: Integers | int, time_ms: Floats, ticks_back: Integers | int = 0) -> Integers:
         first, last = self.first_tick[stimulus], self.first_tick[stimulus + 1] - 1
         tick = first + 1 + np.floor(time_ms / MOMENT_MS).astype(int)
-        return np.asarray(self.moment_of_tick[np.clip(tick, first, last)])
+        return np.asarray(self.moment_of_tick.take(clamped(tick - ticks_back, first, last)))
 
     def moments_at_lags(self, points: Points, lags_ms: Floats) -> Integers:
         """(lag, point). A picture has no timing, so no lag moves it."""
-        is_moving = self.crowd.atlas.is_moving[points.stimulus]
-        return self.moments(points.stimulus, points.time_ms - lags_ms[:, None] * is_moving)
+        is_moving, ticks = self.crowd.atlas.is_moving[points.stimulus], lags_ms[:, None] / MOMENT_MS
+        if (ticks % 1).any():
+            return self.moments(points.stimulus, points.time_ms - lags_ms[:, None] * is_moving)
+        return self.moments(points.stimulus, points.time_ms, ticks.astype(int) * is_moving)
 
     def look_up(self, moments: Integers, cells: Integers, scene_sign: int = 0) -> Floats:
         """For someone who prefers the geometric scene (1), the other (-1) or neither (0)."""
@@ -79,8 +80,15 @@ class Cues:
 
 
 def cue_cells(x: Floats, y: Floats) -> Integers:
-    row, column = np.clip((y * ROWS).astype(int), 0, ROWS - 1), np.clip((x * COLUMNS).astype(int), 0, COLUMNS - 1)
+    row, column = clamped((y * ROWS).astype(int), 0, ROWS - 1), clamped((x * COLUMNS).astype(int), 0, COLUMNS - 1)
     return np.asarray(row * COLUMNS + column)
+
+
+@cache
+def _neighbours() -> Integers:
+    """(cell, 9): itself and those around it."""
+    cells = np.pad(np.arange(ROWS * COLUMNS).reshape(ROWS, COLUMNS), 1, "edge")
+    return sliding_window_view(cells, (3, 3)).reshape(-1, 9)
 
 
 def lag_grid(reach_ms: float, step_ms: float = MOMENT_MS) -> Floats:

@@ -1,11 +1,11 @@
 """Is this gaze in step with the stimulus? Its cues at the right time are compared with the same gaze at other times."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
 
-from asd_vam.core.records import Floats, Integers
+from asd_vam.core.records import Flags, Floats, Integers
 from asd_vam.gaze.atlas import GEOMETRIC, Atlas
 from asd_vam.gaze.crowd import MOMENT_MS
 from asd_vam.gaze.gaze import Gaze
@@ -49,9 +49,10 @@ class StepTest:
     def z(self) -> float:
         return float(self.values.sum()) / self.sd
 
-    def read_as(self, points: Points, moments: Integers, cues: Cues) -> Floats:
-        """(lag, point): the values, had the same points lain at these places and met these moments."""
-        return cues.look_up(moments, cue_cells(*points.xy), self.scene_sign) * points.weight_ms
+    def sums(self, xy: Floats, moments: Integers, cues: Cues, counted: Flags | bool = True) -> Floats:
+        """(..., lag): the values' sum, had the points lain at (xy, ..., point) and met these (lag, point) moments."""
+        values = cues.look_up(moments, cue_cells(*xy)[..., None, :], self.scene_sign) * counted
+        return np.asarray(values @ self.points.weight_ms.astype(np.float32))
 
 
 def step_test(points: Points, cues: Cues) -> StepTest:
@@ -96,14 +97,14 @@ def restart_ms(as_recorded: StepTest, mended_z: float, cues: Cues) -> float | No
     """When the gaze begins to follow the video's opening again, if that explains it better than any stall does."""
     points = as_recorded.points
     time_ms = points.time_ms * cues.crowd.atlas.is_moving[points.stimulus]
-    lags_ms = np.arange(SHORTEST_RESTART_MS, time_ms.max(), max(MOMENT_MS, time_ms.max() / 400))
+    lags_ms = np.arange(SHORTEST_RESTART_MS, time_ms.max(), MOMENT_MS * max(time_ms.max() // (400 * MOMENT_MS), 1))
     if not len(lags_ms):
         return None
-    is_after = (time_ms >= lags_ms[:, None]).astype(np.float32)
-    again = (as_recorded.read_as(points, cues.moments_at_lags(points, lags_ms), cues) * is_after).sum(axis=1)
-    due = is_after @ as_recorded.values
-    z = (again - np.maximum(due, 0)) / np.sqrt(is_after @ as_recorded.variances + 1e-9)
-    whole, after_ms = again + as_recorded.values.sum() - due, is_after @ points.weight_ms
+    is_after = time_ms >= lags_ms[:, None]
+    again = as_recorded.sums(np.array(points.xy), cues.moments_at_lags(points, lags_ms), cues, is_after)
+    due, variance, after_ms = np.array([as_recorded.values, as_recorded.variances, points.weight_ms], "f4") @ is_after.T
+    z = (again - np.maximum(due, 0)) / np.sqrt(variance + 1e-9)
+    whole = again + as_recorded.values.sum() - due
     # The second showing must be followed at least half as closely as the whole.
     is_followed = again * points.weight_ms.sum() > whole * after_ms / 2
     z *= is_followed & (after_ms >= SHORTEST_RESTART_MS) & (whole >= max(2 * CLEAR_Z, mended_z) * as_recorded.sd)
@@ -117,29 +118,27 @@ def better_frame(gaze: Gaze, as_recorded: StepTest, mended_z: float, cues: Cues)
     turn a preference for one of them into a fault.
     """
     points, screen = as_recorded.points, gaze.showings[0].screen
+    mirrors = {name: signs for name, signs in MIRRORS.items() if not _exchanges_scenes(cues.crowd.atlas, signs)}
+    sizes = _USUAL_SCREENS_PX if all(recording.screen_px is None for recording in gaze.recordings) else ()
+    # Each is a scale, and the point of the screen that it leaves in place. The first is the frame as recorded.
+    frames: list[tuple[tuple[float, float], float]] = [((1, 1), 0), *((signs, 0.5) for signs in mirrors.values())]
+    frames += [((screen.width_px / width, screen.height_px / height), 0) for width, height in sizes]
+    xy = gaze.reframed(points, *map(np.array, zip(*frames, strict=True)))
     moments = cues.moments_at_lags(points, lag_grid(LATEST_ONSET_MS, 3 * MOMENT_MS))
+    recorded_z, *all_z = (as_recorded.sums(xy, moments, cues).max(axis=1) / as_recorded.sd).tolist()
 
-    def best_z(points: Points) -> float:
-        return float(as_recorded.read_as(points, moments, cues).sum(axis=1).max()) / as_recorded.sd
+    def likeness(frame: int) -> float:
+        return float(cues.crowd.likeness(replace(points, x=xy[0, frame], y=xy[1, frame]))[0] @ points.weight_ms)
 
-    def likeness(points: Points) -> float:
-        return float(cues.crowd.likeness(points)[0] @ points.weight_ms)
-
-    recorded_z = best_z(points)
-    frames = {
-        name: (gaze.reframed(points, signs, 0.5), recorded_z)
-        for name, signs in MIRRORS.items()
-        if not _exchanges_scenes(cues.crowd.atlas, signs)
-    }
     # Another screen must beat the mended gaze, since one of nearly the same size is only an offset and a gain.
-    for size in _USUAL_SCREENS_PX if all(recording.screen_px is None for recording in gaze.recordings) else ():
-        scale = np.divide((screen.width_px, screen.height_px), size)
-        frames["{} × {}".format(*size)] = gaze.reframed(points, scale, 0), max(mended_z, recorded_z)
+    to_beat = dict.fromkeys(mirrors, recorded_z) | {
+        "{} × {}".format(*size): max(mended_z, recorded_z) for size in sizes
+    }
     # One of many frames can be in step by chance. The right one also puts the gaze where others look.
     gains = {
-        name: z - to_beat
-        for name, (reframed, to_beat) in frames.items()
-        if (z := best_z(reframed)) > max(CERTAIN_Z, to_beat + 1) and likeness(reframed) > likeness(points)
+        name: z - to_beat[name]
+        for frame, (name, z) in enumerate(zip(to_beat, all_z, strict=True), 1)
+        if z > max(CERTAIN_Z, to_beat[name] + 1) and likeness(frame) > likeness(0)
     }
     return max(gains, key=gains.__getitem__, default=None)
 

@@ -91,6 +91,7 @@ class _Fit:
     def __init__(self, points: Points, cues: Cues, *, with_shape: bool) -> None:
         self._crowd = cues.crowd
         self._moment = cues.crowd.atlas.nearest_segment(points.stimulus, points.time_ms)
+        self._surface = cues.crowd.atlas.surface(cues.crowd.log_density, self._moment)
         self._place, self._size_deg = np.array(points.xy), np.array([points.width_deg, points.height_deg])
         looks = points.weight_ms * LOOKS_PER_S / 1000
         self._looks = looks / (1 + looks.sum() / MOST_LOOKS)
@@ -122,7 +123,7 @@ class _Fit:
     def best_start(self) -> Floats:
         """The fit is local, so it begins at the best of a coarse grid of offsets, gains and rotations."""
         starts, rows = _starts(), slice(None, None, len(self._looks) // 200 + 1)
-        x, y = (self._place[:, rows] - np.tensordot(starts, self._moves[..., rows], 1)).swapaxes(0, 1)
+        x, y = (self._place[:, rows] - np.tensordot(starts[:, :6], self._moves[:6, :, rows], 1)).swapaxes(0, 1)
         density = self._crowd.density.take(self._crowd.atlas.cell(self._moment[rows], x, y))
         looks = self._looks[rows] * self._looks.sum() / self._looks[rows].sum()
         return np.asarray(starts[(np.log(density + STRAY_DENSITY) @ looks - self._prior(starts)[0]).argmax()])
@@ -130,8 +131,7 @@ class _Fit:
     def cost(self, flat: Floats) -> tuple[float, Floats]:
         """Minus the log posterior, and its gradient."""
         moves = self._moves.reshape(len(flat), -1)
-        x, y = self._place - (flat @ moves).reshape(2, -1)
-        log_density, slopes = self._crowd.atlas.with_slopes(self._crowd.log_density, self._moment, x, y)
+        log_density, slopes = self._surface(self._place - (flat @ moves).reshape(2, -1))
         density = np.exp(log_density) + STRAY_DENSITY
         prior, prior_gradient = self._prior(flat)
         gradient = moves @ (slopes * self._looks * (1 - STRAY_DENSITY / density)).ravel()

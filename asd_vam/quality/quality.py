@@ -1,6 +1,6 @@
 """What the quality check found in one person's recording, and the limits that a model learned from its cohort."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from math import hypot, pi, sqrt
 
 from asd_vam.core.language import Message
@@ -67,6 +67,15 @@ class Quality:
     """Why this recording gives no result."""
     repeats: tuple["Quality", ...] = ()
     """Further showings of the stimuli that pass the gates too."""
+
+    def on(self, gaze: Gaze) -> "Quality":
+        """The same findings, on this gaze's atlas and showings."""
+
+        def moved(found: Gaze) -> Gaze:
+            return replace(found, atlas=gaze.atlas, showings=gaze.showings, repeats=gaze.repeats)
+
+        rest = self.without_lapse and moved(self.without_lapse)
+        return replace(self, recorded=moved(self.recorded), mended=moved(self.mended), without_lapse=rest)
 
     @property
     def passes(self) -> bool | None:

@@ -1,7 +1,7 @@
 """Where the gaze rested while each target was shown, if the person looked at it at all."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.spatial.distance import cdist
@@ -42,7 +42,9 @@ def targets_shown(gaze: Gaze) -> int:
 
 def looks_at_targets(gaze: Gaze, points: Points, mirror: tuple[int, int] = (1, 1)) -> list[Look]:
     """In the order of time: at the stimuli's targets, and at those of a live recording's own checks."""
-    points = points if mirror == (1, 1) else gaze.reframed(points, mirror, 0.5)
+    if mirror != (1, 1):
+        (x,), (y,) = gaze.reframed(points, np.array([mirror], float), np.array([0.5]))
+        points = replace(points, x=x, y=y)
     looks = [look for check in _live_checks(gaze) for look in _looks_in_check(*check, mirror)]
     ends_ms = np.append(gaze.began_ms[1:], np.inf)
     for placed, began_ms, end_ms in zip(gaze.showings, gaze.began_ms, ends_ms, strict=True):

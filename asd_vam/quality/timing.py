@@ -186,11 +186,8 @@ def _log_likelihoods(points: Points, stimulus: int, steps: int, ticks_per_step: 
     read = ((np.arange(steps * _TICKS_READ) + 0.5) * ticks_per_step / _TICKS_READ).astype(int)
     cells, looks = (sliding_window_view(row, 2 * reach + 1)[read] for row in (cue_cells(x, y), looks))
     values = cues.look_up(cues.moments(stimulus, (read + 0.5) * MOMENT_MS)[:, None], cells)
-    values = (values - cues.by_chance[cells]) * looks
-    following = values.reshape(steps, _TICKS_READ, -1).sum(axis=1)
-    return np.asarray(
-        np.logaddexp(following + np.log(1 - ELSEWHERE_CHANCE), np.log(ELSEWHERE_CHANCE), dtype=np.float32)
-    )
+    following = ((values - cues.by_chance.take(cells)) * looks).reshape(steps, _TICKS_READ, -1).sum(axis=1)
+    return np.asarray(np.log((1 - ELSEWHERE_CHANCE) * np.exp(np.minimum(following, 80)) + ELSEWHERE_CHANCE))
 
 
 @cache
@@ -208,15 +205,15 @@ def _prior() -> tuple[Floats, Floats]:
 def _forward_backward(log_likelihood: Floats) -> tuple[Floats, Floats]:
     """From (model, step, lag): the chance of each lag at each step, and each model's log evidence."""
     start, transitions = _prior()
-    likelihood = np.exp(log_likelihood.swapaxes(0, 1), dtype=float)
+    # One row at a time is much the faster way to multiply.
+    likelihood = np.exp(log_likelihood.swapaxes(0, 1), dtype=float)[:, :, None]
     forward, backward = np.empty_like(likelihood), np.ones_like(likelihood)
-    totals, expected = np.empty((*likelihood.shape[:2], 1)), start
-    for step, seen in enumerate(likelihood):
-        joint = expected * seen
-        totals[step] = joint.sum(axis=1, keepdims=True)
-        forward[step] = joint / totals[step]
-        expected = forward[step] @ transitions
+    totals, expected = np.empty((*likelihood.shape[:3], 1)), start
+    for seen, joint, total in zip(likelihood, forward, totals, strict=True):
+        np.multiply(expected, seen, out=joint)
+        joint /= np.add.reduce(joint, -1, out=total, keepdims=True)
+        expected = joint @ transitions
     scaled = likelihood / totals
     for step in range(len(likelihood) - 1, 0, -1):
-        backward[step - 1] = (backward[step] * scaled[step]) @ transitions.T
-    return (forward * backward).swapaxes(0, 1), np.log(totals).sum(axis=(0, 2))
+        np.matmul(backward[step] * scaled[step], transitions.T, out=backward[step - 1])
+    return (forward * backward)[:, :, 0].swapaxes(0, 1), np.log(totals).sum(axis=(0, 2, 3))

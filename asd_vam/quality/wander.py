@@ -25,11 +25,12 @@ def wander_deg(points: Points, crowd: Crowd) -> float:
     """
     points = points.in_steps(TYPICAL_FIXATION_MS)
     moment = crowd.atlas.nearest_segment(points.stimulus, points.time_ms)
-    x, y = points.xy
+    surface, xy = crowd.atlas.surface(crowd.log_density, moment), np.array(points.xy)
+    stride = np.square(BLURS_DEG[0] / np.array([points.width_deg, points.height_deg]))
     for _ in range(_CLIMBING_STEPS):
-        log_density, slopes = crowd.atlas.with_slopes(crowd.log_density, moment, x, y)
-        x, y = np.array([x, y]) + BLURS_DEG[0] ** 2 * slopes / np.square([points.width_deg, points.height_deg])
-    peaks_deg = replace(points, x=x, y=y).position_deg
+        log_density, slopes = surface(xy)
+        xy += stride * slopes
+    peaks_deg = replace(points, x=xy[0], y=xy[1]).position_deg
     misses_deg = points.position_deg - peaks_deg
     weights = points.weight_ms * (log_density > PEAK_LOG_DENSITY) * (np.hypot(*misses_deg.T) < 2 * JUMP_DEG)
     misses_deg -= weights @ misses_deg / max(weights.sum(), 1e-9)

@@ -25,7 +25,7 @@ from asd_vam.validation.evaluation import MAX_REPEATS, split_name
 
 _log = logging.getLogger(__name__)
 _PACKAGE = Path(__file__).parents[1]
-_FEATURE_SETTINGS = {"features", "min_max_scaling", "motion_threshold", "segment_ms", "reaction_ms"}
+_FEATURE_SETTINGS = {"features", "backbone", "min_max_scaling", "motion_threshold", "segment_ms", "reaction_ms"}
 
 
 class _Folding(Record):

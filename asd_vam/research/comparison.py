@@ -76,7 +76,7 @@ def run_cell(prepared: Experiment, task: Task) -> Outcome:
     try:
         evaluation = evaluate_experiment(experiment, split=task.split, repeats=task.repeats, jobs=task.jobs)
         ranked = (
-            rank_features(with_sound_recordings(experiment), task.jobs, tests_groups=False).table
+            rank_features(with_sound_recordings(experiment, task.jobs), task.jobs, tests_groups=False).table
             if task.with_importance
             else pd.DataFrame()
         )

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from asd_vam.core.records import Floats
+from asd_vam.features.catalogue import LEARNED
 from asd_vam.research.blocks import Block
 from asd_vam.research.profiles import Profiles
 from asd_vam.research.resampling import resampled_means, with_interval
@@ -23,7 +24,20 @@ PLAIN = ["difference", "ci_low", "ci_high", "p_value"]
 BEYOND = ["difference_beyond_others", "beyond_low", "beyond_high", "p_beyond_others"]
 # Ours. A thing has a place, a motion and a colour, so what both could explain goes to the thing. A user's own family
 # comes last in its level.
-ORDER = ("scene", "face", "face parts", "body", "semantic", "centre", "motion", "object", "colour", "texture", "pixel")
+ORDER = (
+    "scene",
+    "face",
+    "face parts",
+    "body",
+    "semantic",
+    "centre",
+    "motion",
+    "object",
+    "colour",
+    "texture",
+    "pixel",
+    LEARNED,
+)
 # A trait of which other families leave less than this share of the variance has nothing of its own to test.
 _LEAST_OWN_VARIANCE = 0.01
 
@@ -90,8 +104,9 @@ def _test_families(profiles: Profiles, labellings: Floats) -> dict[str, tuple[fl
     beyond = np.array([distances(family, order[:place]) for place, family in enumerate(order)])
     tests: dict[str, tuple[float, float, list[str]]] = {}
     for place, family in reversed(list(enumerate(order))):
-        # A look at the eyes is a look at the face, and must not explain it away.
+        # A look at the eyes is a look at the face, and must not explain it away. Nor must the learned map.
         named = [name for name, test in tests.items() if test[0] <= ALPHA and (family, name) != ("face", "face parts")]
+        named = [name for name in named if name != LEARNED]
         given = order[:place] + named
         beyond[place] = distances(family, given)
         tests[family] = max(p_alone[place], _corrected(beyond)[place]), p_alone[place], given

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from asd_vam.core.errors import InputError
+from asd_vam.core.progress import track
 from asd_vam.core.records import Integers
 from asd_vam.training.experiment import Experiment
 
@@ -30,6 +31,25 @@ def deal_stimuli(experiment: Experiment) -> StimulusFolds:
         unit, name = np.arange(len(atlas)) * min(settings.folds, len(atlas)) // len(atlas), "stretches of one scene"
     folds = np.random.default_rng(settings.seed).permutation(unit.max() + 1) % settings.folds
     return StimulusFolds(name, unit, folds[unit])
+
+
+def with_readouts(experiment: Experiment, dealt: StimulusFolds) -> dict[int, Experiment]:
+    """By fold. Its learned feature, if there is one, has seen no gaze on the fold's own stimuli."""
+    folds = (
+        track(np.unique(dealt.fold).tolist(), "Fitting the readout")
+        if experiment.canvas.tokens
+        else set(dealt.fold.tolist())
+    )
+    return {fold: experiment.with_readout(experiment.trainable(), dealt.fold != fold) for fold in folds}
+
+
+def shown_in(experiment: Experiment, segment: int) -> tuple[str, bytes]:
+    """A caption, and the frame as a JPEG."""
+    atlas, stimulus = experiment.atlas, experiment.atlas.stimulus[segment]
+    timeline, features = atlas.timelines[stimulus], experiment.stimuli[stimulus]
+    assert features is not None
+    caption = f"{timeline.name}, {atlas.start_ms[segment] / 1000:.1f} s" if timeline.is_moving else timeline.name
+    return caption, features.frames_jpeg[segment - atlas.first_segment[stimulus]]
 
 
 def people_per_group(experiment: Experiment) -> dict[str, int]:

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from asd_vam.attention.canvas import Pool
 from asd_vam.attention.maps import AttentionModel, fit_attention, training_sample
+from asd_vam.attention.pool import Pool
 from asd_vam.attention.sampling import Sample, by_gaze_time
 from asd_vam.core.errors import InputError
 from asd_vam.core.parallel import in_threads
@@ -19,10 +19,12 @@ from asd_vam.model.model import marks
 from asd_vam.research.alone import LoneModels, fit_alone
 from asd_vam.research.blocks import Block, Kind, blocks_of
 from asd_vam.research.difference import ALPHA, BEYOND, PLAIN, group_differences
-from asd_vam.research.held_out import deal_stimuli, people_per_group
+from asd_vam.research.held_out import deal_stimuli, people_per_group, with_readouts
+from asd_vam.research.held_out_maps import held_out_maps
 from asd_vam.research.permuting import auc_drops, out_of_bag_errors
 from asd_vam.research.profiles import profiles_of
 from asd_vam.research.resampling import resampled_means, with_interval
+from asd_vam.research.unexplained import Unexplained, unexplained
 from asd_vam.training.experiment import Experiment
 from asd_vam.training.folds import families
 from asd_vam.validation.crossval import person_folds
@@ -44,6 +46,8 @@ class Importance:
     """feature, level, group, importance, ci_low, ci_high, kind, note, family, alone, alone_low, alone_high."""
     differences: pd.DataFrame
     """Case minus reference: whether each `differs`, and whether it `differs_beyond_others`. See docs/research.md."""
+    unexplained: Unexplained | None = None
+    """With the learned feature: how much of the predictable gaze the named ones explain, and where the rest is."""
 
     __repr__ = short_repr
 
@@ -93,6 +97,9 @@ def rank_features(experiment: Experiment, jobs: int, tests_groups: bool = True) 
         units=units,
         table=pd.concat(tables, ignore_index=True),
         differences=_by_kind(compared.sort_values(["p_value", "p_beyond_others"])),
+        unexplained=unexplained(experiment, held_out_maps(experiment, jobs))
+        if experiment.canvas.tokens and tests_groups
+        else None,
     )
 
 
@@ -142,13 +149,16 @@ def _over_people(experiment: Experiment, blocks: Sequence[Block], jobs: int, rng
     """Each held-out person is measured under their group's models."""
     people, seen = compared_people(experiment)
     groups, persons, folds = experiment.study.groups, experiment.persons, person_folds(experiment)
+    trained = {
+        fold: experiment.with_readout((index for index in people if folds[index] != fold), seen) for fold in set(folds)
+    }
 
     def measure(task: tuple[str, str]) -> dict[int, Floats]:
         fold, group = task
         members = experiment.of_group(group, people)
-        models = _fit(experiment, [index for index in members if folds[index] != fold], seen, group, blocks)
+        models = _fit(trained[fold], [index for index in members if folds[index] != fold], seen, group, blocks)
         held_out = (index for index in members if folds[index] == fold)
-        return {index: _measure(experiment, *models, persons[index].pool, seen, index) for index in held_out}
+        return {index: _measure(trained[fold], *models, persons[index].pool, seen, index) for index in held_out}
 
     tasks = [(fold, group) for fold in sorted(set(folds)) for group in groups.trained]
     by_person = {
@@ -166,7 +176,7 @@ def _over_people(experiment: Experiment, blocks: Sequence[Block], jobs: int, rng
 def _tested(experiment: Experiment, blocks: Sequence[Block]) -> pd.DataFrame:
     """It rests on models of its own, which use no label."""
     people, seen = compared_people(experiment)
-    profiles = profiles_of(experiment, people, seen, blocks)
+    profiles = profiles_of(experiment.with_readout(people, seen), people, seen, blocks)
     participants = [experiment.persons[index].participant for index in people]
     return group_differences(profiles, blocks, participants, experiment.study.groups.case, experiment.settings.seed)
 
@@ -177,12 +187,13 @@ def _over_stimuli(
     """Without identities, pictures are held out and resampled. That says nothing of other people: no p-value."""
     dealt, groups = deal_stimuli(experiment), experiment.study.groups.trained
     members = {group: experiment.of_group(group, experiment.trainable()) for group in groups}
+    trained = with_readouts(experiment, dealt)
 
     def measure(task: tuple[int, str]) -> dict[int, Floats]:
         fold, group = task
-        models = _fit(experiment, members[group], dealt.fold != fold, group, blocks)
+        models = _fit(trained[fold], members[group], dealt.fold != fold, group, blocks)
         pool, units = experiment.pool(members[group]), np.unique(dealt.unit[dealt.fold == fold]).tolist()
-        return {unit: _measure(experiment, *models, pool, dealt.unit == unit, unit) for unit in units}
+        return {unit: _measure(trained[fold], *models, pool, dealt.unit == unit, unit) for unit in units}
 
     tasks = [(fold, group) for fold in np.unique(dealt.fold).tolist() for group in groups]
     values = np.empty((2, dealt.unit.max() + 1, 2 * len(blocks)))
@@ -199,6 +210,7 @@ def _over_stimuli(
 
 def _out_of_bag(experiment: Experiment, blocks: Sequence[Block], jobs: int) -> tuple[list[Floats], pd.DataFrame]:
     """As published. The intervals are over trees, so they shrink with more trees, not with more people."""
+    experiment = experiment.with_readout(experiment.trainable())
     canvas, settings = experiment.canvas, experiment.settings
 
     def measure(group: str) -> Floats:

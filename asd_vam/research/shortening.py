@@ -16,11 +16,10 @@ from asd_vam.core.progress import track
 from asd_vam.core.records import Flags, Floats
 from asd_vam.core.short_repr import short_repr
 from asd_vam.gaze.atlas import Atlas
-from asd_vam.gaze.gaze import Gaze
 from asd_vam.gaze.maps import GroupMaps
 from asd_vam.model.model import marks
 from asd_vam.model.validation import Interval, Validation
-from asd_vam.quality.check import examine, judged
+from asd_vam.quality.check import judged
 from asd_vam.quality.quality import Quality
 from asd_vam.research.excerpts import Block, best_blocks, blocks_of, opening, separations, spans_of, usual_block_ms
 from asd_vam.scoring.assess import assess
@@ -30,7 +29,7 @@ from asd_vam.study.setup import Groups
 from asd_vam.training.experiment import Experiment
 from asd_vam.training.fitting import Fitted, fit_models, inner_folds, members_of
 from asd_vam.training.scorer import learn_scorer
-from asd_vam.validation.crossval import Verdict, person_folds, with_scorer
+from asd_vam.validation.crossval import Verdict, examined_under, person_folds, with_scorer
 from asd_vam.validation.paired import AucDifference, paired_auc
 from asd_vam.validation.summary import summarise
 
@@ -112,6 +111,7 @@ def shorten_experiment(experiment: Experiment, seconds: float, block_seconds: fl
         raise InputError(f"{study.path}: no block that fits was seen by enough people of both groups.")
     verdicts: dict[Version, list[Verdict]] = {"chosen": [], "whole": [], "first": []}
     chosen_in_folds: list[Block] = []
+    examined = examined_under(experiment, {people: models[everyone - people] for people in tested.values()}, jobs)
     for fold, people in track(tested.items(), "Scoring held-out people", len(tested)):
         whole = models[everyone - people]
         chosen = best_blocks(blocks, _separations(experiment, whole, blocks), budget_ms)
@@ -121,8 +121,8 @@ def shorten_experiment(experiment: Experiment, seconds: float, block_seconds: fl
             "whole": whole,
             "first": _keeping(experiment, whole, opening(atlas, budget_ms)),
         }
-        for person in (experiment.persons[index] for index in sorted(people)):
-            rounds = examine(person.gaze, whole.maps.crowd, whole.settings)
+        for index in sorted(people):
+            person, rounds = experiment.persons[index], examined[index]
             for version, fitted in versions.items():
                 quality = judged([_on(fitted.maps.atlas, found) for found in rounds], whole.cohort_gaze, whole.settings)
                 assessment = assess(quality, fitted.maps, fitted.scorer, person.participant.age_years)
@@ -208,12 +208,7 @@ def _only(segments: Flags, evidence: Evidence) -> Evidence:
 def _on(atlas: Atlas, quality: Quality) -> Quality:
     """The same findings, with the gaze counted by this atlas's `keep`."""
     showings = tuple(replace(placed, timeline=atlas.timelines[placed.stimulus]) for placed in quality.recorded.showings)
-
-    def moved(gaze: Gaze) -> Gaze:
-        return replace(gaze, atlas=atlas, showings=showings)
-
-    rest = quality.without_lapse and moved(quality.without_lapse)
-    return replace(quality, recorded=moved(quality.recorded), mended=moved(quality.mended), without_lapse=rest)
+    return quality.on(replace(quality.recorded, atlas=atlas, showings=showings))
 
 
 def _scores_table(verdicts: Mapping[Version, Sequence[Verdict]]) -> pd.DataFrame:

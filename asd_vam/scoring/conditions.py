@@ -5,7 +5,7 @@ from the tracker, and the same error is left in their gaze.
 """
 
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 from scipy.optimize import fminbound
@@ -34,16 +34,27 @@ class ImaginedViewers:
     """(part, look)"""
     weights: Floats
 
-    def means(self, error_deg: float = 0, visible: VisibleArea | None = None) -> Floats:
+    @cached_property
+    def usual_means(self) -> Floats:
+        return self.means(0, VisibleArea())
+
+    def means(self, error_deg: float, visible: VisibleArea) -> Floats:
         """(part, segment); NaN where a part has no value."""
-        values, weights = self.values, self.weights * (visible.holds(*self.points.xy) if visible else 1)
+        values, weights = self.values, self.weights * visible.holds(*self.points.xy)
         if error_deg:
             moved = self.points.less(error_deg * self.errors)
             values, weights = _values(moved, self.segment, self.maps, self.scorer), weights * moved.on_stimulus
         return np.array([by_segment(row, weights, self.segment, len(self.maps.atlas)) for row in values])
 
 
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=2)
+def changes_by_fault(maps: Maps, scorer: Scorer, error_deg: float, visible: VisibleArea) -> Floats:
+    """(group, part, segment)"""
+    groups = imagined_viewers(maps, scorer)
+    return np.nan_to_num([group.means(error_deg, visible) - group.usual_means for group in groups])
+
+
+@lru_cache(maxsize=6)
 def imagined_viewers(maps: Maps, scorer: Scorer) -> list[ImaginedViewers]:
     """For each group; always the same ones."""
     atlas, rng = maps.atlas, np.random.default_rng(0)

@@ -10,7 +10,7 @@ from asd_vam.core.records import Floats
 from asd_vam.gaze.maps import REFERENCE, Maps
 from asd_vam.quality.blind_area import VisibleArea
 from asd_vam.quality.quality import Quality
-from asd_vam.scoring.conditions import imagined_viewers
+from asd_vam.scoring.conditions import changes_by_fault
 from asd_vam.scoring.evidence import Evidence
 from asd_vam.scoring.likelihood_ratio import LikelihoodRatio
 from asd_vam.scoring.scorer import UNUSUAL_CENTILE, Scorer
@@ -210,8 +210,7 @@ def score_of(evidence: Evidence, quality: Quality, maps: Maps, scorer: Scorer, a
     variance += (scorer.age_sd / scorer.norm.sd) ** 2 * (age_years is None)
     doubt, error_deg = 0.0, max(quality.error_left_deg**2 - usual.error_deg**2, 0) ** 0.5
     if error_deg or quality.visible != VisibleArea():
-        changes = [group.means(error_deg, quality.visible) - group.means() for group in imagined_viewers(maps, scorer)]
-        by_fault = (np.nan_to_num(changes) * weights).sum(axis=2)
+        by_fault = (changes_by_fault(maps, scorer, error_deg, quality.visible) * weights).sum(axis=2)
         shifts += by_fault
         doubt = (
             FAULT_DOUBT_SHARE * abs(by_fault[REFERENCE].sum())

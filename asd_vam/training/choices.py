@@ -7,7 +7,11 @@ from typing import Any, Literal, Protocol, TypedDict
 from asd_vam.attention.learners import Learner, named_learner, own_learner
 from asd_vam.core.errors import InputError, listing
 from asd_vam.core.settings import Settings, make_settings
+from asd_vam.features.catalogue import LEARNED
 from asd_vam.features.feature_sets import read_feature_set
+
+# Ours. The learned feature says more than any other, so about every second split should be offered it.
+FEATURES_PER_SPLIT_WITH_LEARNED = 20
 
 
 class Estimator(Protocol):
@@ -22,6 +26,7 @@ class Choices(TypedDict, total=False):
     feature_set: str
     features: str | Path | Sequence[str]
     """A feature set's name or file, or a list of features."""
+    backbone: str | Path
     min_max_scaling: bool
     motion_threshold: float | None
     segment_ms: float
@@ -56,6 +61,14 @@ def resolve(features: Any = None, learner: Any = None, **choices: Any) -> tuple[
             choices["features"] = chosen.features
     elif features is not None:
         choices = {"feature_set": "custom", **choices, "features": features}
+    if isinstance(choices.get("backbone"), Path):
+        choices["backbone"] = str(choices["backbone"])
+    if choices.get("backbone") is not None and LEARNED not in (choices.get("features") or ()):
+        raise InputError("`backbone` has no effect without the learned features. Add --features learned.")
+    if LEARNED in (choices.get("features") or ()) and choices.get("protocol") != "thesis":
+        choices = {"features_per_split": FEATURES_PER_SPLIT_WITH_LEARNED} | choices
+    if learner == "observed" and LEARNED in (choices.get("features") or ()):
+        raise InputError("The learner 'observed' uses no features. Leave out --features learned, or --learner.")
     if learner is None or isinstance(learner, str):
         settings = make_settings(learner=learner, **choices)
         return settings, named_learner(settings.learner)

@@ -5,12 +5,17 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from statistics import median
 
-from asd_vam.attention.canvas import Canvas, Pool, pooled
+import numpy as np
+
+from asd_vam.attention.canvas import Canvas
 from asd_vam.attention.learners import Learner
 from asd_vam.attention.maps import AttentionModel, fit_attention, fit_maps, seen_by_enough, training_sample
+from asd_vam.attention.pool import Pool, pooled
+from asd_vam.attention.readout import Readout, Tokens, fit_readout
 from asd_vam.core.errors import InputError, listing
 from asd_vam.core.records import Flags
 from asd_vam.core.settings import Settings
+from asd_vam.features.catalogue import LEARNED
 from asd_vam.features.records import StimulusFeatures
 from asd_vam.gaze.atlas import Atlas
 from asd_vam.gaze.crowd import NEEDED_VIEWERS, Crowd, crowd_of, moments_for, moments_of, typical_path
@@ -30,7 +35,7 @@ from asd_vam.training.timelines import study_features, study_timelines
 # With fewer, a fit that leaves out two folds has too few viewers for any map.
 NEEDED_PER_GROUP = 5
 HALF_WEIGHT_VIEWERS = 30
-ROUGH_SHARE, FEWEST_ROUGH_TREES = 0.35, 14
+ROUGH_SHARE, FEWEST_ROUGH_TREES = 0.3, 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,6 +105,21 @@ class Experiment:
             raise InputError(f"{self.study.path}: no stimulus was seen by {NEEDED_VIEWERS} people of each group.")
         return seen
 
+    def readout(self, among: Iterable[int], segments: Flags | None = None) -> Readout | None:
+        """Of the learned feature, from these people's gaze on these segments. None where that feature is not used."""
+        if self.canvas.tokens is None:
+            return None
+        pool = self.pool(sorted(among))
+        looked_at = np.flatnonzero((pool.viewers(self.atlas) > 0) & (True if segments is None else segments))
+        return (
+            fit_readout(self.canvas.tokens, self.atlas, pool, looked_at, self.settings.seed) if len(looked_at) else None
+        )
+
+    def with_readout(self, among: Iterable[int], segments: Flags | None = None) -> "Experiment":
+        """For one fold: the learned feature then depends on this gaze alone."""
+        readout = self.readout(among, segments)
+        return replace(self, canvas=self.canvas.read_by(readout)) if readout else self
+
     def learn(self, pool: Pool, segments: Flags, group: str) -> AttentionModel:
         """One model, of this gaze on these segments."""
         sample = training_sample(self.canvas, pool, segments, self.settings, group)
@@ -119,12 +139,13 @@ class Experiment:
         usual = median(viewers[viewers > 0].tolist() or [0])
         return Vote(case_weight=usual / (usual + HALF_WEIGHT_VIEWERS))
 
-    def fit(self, training: Collection[int]) -> Maps:
-        """Maps that depend on these people alone."""
+    def fit(self, training: Collection[int], crowd: Crowd | None = None) -> Maps:
+        """Maps that depend on these people alone. Maps that check no recording can do with any `crowd`."""
         members = [self.of_group(group, training) for group in self.groups]
-        attention = fit_maps(self.canvas, list(map(self.pool, members)), self.groups, self.learner, self.settings)
+        canvas = self.canvas.read_by(self.readout(training))
+        attention = fit_maps(canvas, list(map(self.pool, members)), self.groups, self.learner, self.settings)
         path = typical_path([self.persons[index].recorded.points for index in members[0]], self.moments)
-        return Maps(self.atlas, attention, self.crowd(training), path)
+        return Maps(self.atlas, attention, crowd or self.crowd(training), path)
 
     def require_groups(self) -> None:
         counts = {group: len(self.of_group(group, self.trainable())) for group in self.groups}
@@ -185,9 +206,9 @@ def prepare(
     )
     people = gather_people(study, participants, atlas, settings, where, was_trained_on)
     names = next((features.names for features in stimuli if features), ()) if learner.build else ()
-    canvas = Canvas(
-        atlas, names, tuple(features.maps if features and names else None for features in stimuli), people.size_deg
-    )
+    maps = tuple(features.maps if features and names else None for features in stimuli)
+    tokens = Tokens([features.tokens if features else None for features in stimuli]) if LEARNED in names else None
+    canvas = Canvas(atlas, names, maps, people.size_deg, tokens)
     return Experiment(study, settings, learner, canvas, tuple(stimuli), people)
 
 

@@ -34,7 +34,7 @@ class Fitted:
     members: Training = frozenset()
     """Those who shaped it."""
     left_out: dict[int, Assessment] = field(default_factory=dict, repr=False)
-    """For norms: each person of the training, under maps that left them out."""
+    """For norms, and where evidence is asked for: each person of the training, under maps that left them out."""
     held_out: dict[int, HeldOut] = field(default_factory=dict, repr=False)
     """The evidence that the scorer was learned from, where asked for."""
 
@@ -72,7 +72,7 @@ def fit_models(
 ) -> dict[Training, Fitted]:
     """Maps that several trainings need are fitted once. With `votes_alone`, no other part joins the score."""
     parts = () if votes_alone or experiment.settings.vote == "hits" else tuple(PART_KINDS)
-    admissions = admit(experiment, trainings)
+    admissions = admit(experiment, trainings, jobs)
     fitted, disagreeing = _fitted(experiment, trainings, admissions, parts, jobs, with_evidence)
     # Only a scorer can tell that two showings disagree. Such people get no result, so they must shape no model.
     again = {training: trainings[training] for training, people in disagreeing.items() if people}
@@ -98,10 +98,11 @@ def _fitted(
             to_read.setdefault(members[training] - people, []).extend((training, fold, index) for index in people)
     # A rank among the left-out is only fair if their maps are as good as a new person's.
     rough = experiment if experiment.settings.norms else experiment.roughly()
+    no_crowd = experiment.crowd(())
     votes = {training: experiment.vote(people) for training, people in members.items()}
 
     def fit_and_read(people: Training) -> tuple[Maps | None, dict[tuple[Training, int], HeldOut]]:
-        maps, read = (experiment if people in kept else rough).fit(people), {}
+        maps, read = experiment.fit(people) if people in kept else rough.fit(people, no_crowd), {}
         for training, fold, index in to_read[people]:
             quality = admissions[training].qualities[index]
             evidence = partial(evidence_of, maps=maps, vote=votes[training], names=parts)
@@ -125,7 +126,9 @@ def _fitted(
     for training, admission in admissions.items():
         maps = all_maps[members[training]]
         held_out = {index: all_read[training, index] for index in sorted(admission.qualities)}
-        scorer, left_out = learn_scorer(held_out, maps, votes[training], experiment.study, experiment.settings)
+        scorer, as_strangers = learn_scorer(held_out, maps, votes[training], experiment.study, experiment.settings)
+        is_assessed = with_evidence or experiment.settings.norms
+        left_out = {index: row.assessment(maps, scorer) for index, row in as_strangers.items() if is_assessed}
         fitted[training] = Fitted(
             maps,
             admission.cohort_gaze,

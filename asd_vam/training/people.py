@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from asd_vam.attention.canvas import Pool, pool_of
+from asd_vam.attention.pool import Pool, pool_of
 from asd_vam.core.errors import InputError, listing
 from asd_vam.core.records import Floats
 from asd_vam.core.settings import Settings

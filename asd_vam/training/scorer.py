@@ -42,6 +42,10 @@ class HeldOut:
     def score(self, maps: Maps, scorer: Scorer) -> Score:
         return score_of(self.evidence, self.quality, maps, scorer, self.person.participant.age_years)
 
+    def assessment(self, maps: Maps, scorer: Scorer | None) -> Assessment:
+        age_years = self.person.participant.age_years
+        return assessment_of(self.quality, self.evidence, self.without_lapse, maps, scorer, age_years)
+
 
 def learn_scorer(
     held_out: Mapping[int, HeldOut],
@@ -50,8 +54,8 @@ def learn_scorer(
     study: Study,
     settings: Settings,
     needed_votes: int = NEEDED_VOTES,
-) -> tuple[Scorer | None, dict[int, Assessment]]:
-    """None where a group has nobody who can be scored. For norms, also each person's own assessment."""
+) -> tuple[Scorer | None, dict[int, HeldOut]]:
+    """None where a group has nobody who can be scored. Also each person's evidence as that scorer should see it."""
     needed_votes = needed_votes if settings.gate == "enough_gaze" else 1
     sound = [
         index
@@ -61,7 +65,7 @@ def learn_scorer(
     firsts = [index for index in sound if not held_out[index].person.is_later_visit]
     is_case = np.array([held_out[index].person.participant.group == study.groups.case for index in firsts], bool)
     if is_case.all() or not (settings.norms or is_case.any()):
-        return None, {}
+        return None, dict(held_out)
     references = [held_out[index] for index, case in zip(firsts, is_case, strict=True) if not case]
     usual = _usual_values(references, vote)
     if vote.kind == "evidence":
@@ -86,13 +90,7 @@ def learn_scorer(
     scorer = _with_groups(scorer, people, is_case)
     scorer = _with_ranks(scorer, [row.score(maps, scorer) for row in people], is_case, leverage, settings)
     scorer = scorer.model_copy(update={"day_sd": _day_sd([held_out[index] for index in sound], maps, scorer)})
-    return scorer, {
-        index: assessment_of(
-            row.quality, row.evidence, row.without_lapse, maps, scorer, row.person.participant.age_years
-        )
-        for index, row in held_out.items()
-        if settings.norms
-    }
+    return scorer, dict(held_out)
 
 
 def _usual_values(references: Sequence[HeldOut], vote: Vote) -> dict[str, Floats]:

@@ -1,6 +1,6 @@
 """Nested cross-validation over people: no map, limit, weight or cut-off used on a person depends on that person."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,7 +8,10 @@ import numpy as np
 from asd_vam.core.errors import InputError
 from asd_vam.core.language import Message
 from asd_vam.core.progress import track
-from asd_vam.scoring.assess import Assessment
+from asd_vam.quality.check import examine, judged
+from asd_vam.quality.cohort import examine_many
+from asd_vam.quality.quality import Quality
+from asd_vam.scoring.assess import Assessment, assess
 from asd_vam.training.admission import Admission, Training, admit
 from asd_vam.training.experiment import Experiment
 from asd_vam.training.fitting import Fitted, fit_models, inner_folds, members_of
@@ -42,8 +45,20 @@ class CrossValidation:
     """Fitted on everyone, where asked for."""
 
 
-def verdict_of(fitted: Fitted, person: Person, fold: str) -> Verdict:
-    return Verdict(person, fold, fitted.assess(person.gaze, person.participant.age_years))
+def verdict_of(fitted: Fitted, person: Person, fold: str, rounds: Sequence[Quality] = ()) -> Verdict:
+    """`rounds` holds what `examine` found against this model's crowd, if that is done already."""
+    rounds = rounds or examine(person.gaze, fitted.maps.crowd, fitted.settings)
+    quality = judged(rounds, fitted.cohort_gaze, fitted.settings)
+    return Verdict(person, fold, assess(quality, fitted.maps, fitted.scorer, person.participant.age_years))
+
+
+def examined_under(
+    experiment: Experiment, models: Mapping[Training, Fitted], jobs: int
+) -> dict[int, tuple[Quality, ...]]:
+    """Each of these people, against their model's crowd."""
+    crowds = {index: fitted.maps.crowd for people, fitted in models.items() for index in people}
+    checks = [(experiment.persons[index].gaze, crowd) for index, crowd in crowds.items()]
+    return dict(zip(crowds, examine_many(checks, experiment.settings, jobs), strict=True))
 
 
 def validate_on(fitted: Fitted, persons: Sequence[Person], fold: str) -> CrossValidation:
@@ -77,8 +92,9 @@ def cross_validate(
     models = sorted({*trainings.values(), *([everyone] if fit_everyone else [])}, key=sorted)
     inner = {training: inner_folds(experiment, training, None if redeal_inside else folds) for training in models}
     fitted = fit_models(experiment, inner, jobs)
+    examined = examined_under(experiment, {people: fitted[trainings[fold]] for fold, people in held_out.items()}, jobs)
     verdicts = {
-        index: verdict_of(fitted[trainings[fold]], experiment.persons[index], fold)
+        index: verdict_of(fitted[trainings[fold]], experiment.persons[index], fold, examined[index])
         for fold, people in track(held_out.items(), "Scoring held-out people", len(held_out))
         for index in people
     }
@@ -104,17 +120,17 @@ def with_scorer(experiment: Experiment, fitted: Fitted | None) -> Fitted:
     return fitted
 
 
-def admitted(experiment: Experiment) -> Admission:
+def admitted(experiment: Experiment, jobs: int) -> Admission:
     """The quality check of those who could shape a model of the whole study."""
     everyone, folds = frozenset(experiment.trainable()), person_folds(experiment)
-    return admit(experiment, {everyone: members_of({index: folds[index] for index in everyone})})[everyone]
+    return admit(experiment, {everyone: members_of({index: folds[index] for index in everyone})}, jobs)[everyone]
 
 
-def with_sound_recordings(experiment: Experiment) -> Experiment:
+def with_sound_recordings(experiment: Experiment, jobs: int) -> Experiment:
     """Without the people whom the gates turn away. Without identities nobody has gaze enough to be judged."""
     if not experiment.study.identities:
         return experiment
-    persons = tuple(experiment.persons[index] for index in sorted(admitted(experiment).passed))
+    persons = tuple(experiment.persons[index] for index in sorted(admitted(experiment, jobs).passed))
     return replace(experiment, people=replace(experiment.people, persons=persons))
 
 

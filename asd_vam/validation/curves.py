@@ -27,11 +27,15 @@ def viewing_time_curve(experiment: Experiment, validation: CrossValidation) -> t
     if not has_both_groups(is_case):
         return ()
     whole_ms = float(np.median([verdict.person.gaze.shown_ms for verdict in verdicts]))
-    points = []
-    for share in track(VIEWING_SHARES, "Trying shorter recordings", len(VIEWING_SHARES)):
-        scores = [_score_until(validation.folds[verdict.fold], verdict, share * whole_ms) for verdict in verdicts]
-        if share == 1:
-            scores = [verdict.assessment.score for verdict in verdicts]
+
+    def scores_of(verdict: Verdict) -> list[Score | None]:
+        early = (
+            _score_until(validation.folds[verdict.fold], verdict, share * whole_ms) for share in VIEWING_SHARES[:-1]
+        )
+        return [*early, verdict.assessment.score]
+
+    by_person, points = list(map(scores_of, track(verdicts, "Trying shorter recordings", len(verdicts)))), []
+    for share, scores in zip(VIEWING_SHARES, zip(*by_person, strict=True), strict=True):
         if not has_both_groups(is_case[voted := np.array([score is not None for score in scores])]):
             continue
         value, interval = auc(np.array([score.value for score in scores if score]), is_case[voted])

@@ -15,7 +15,7 @@ from asd_vam.gaze.crowd import crowd_from_maps
 from asd_vam.gaze.maps import GroupMaps, Maps
 from asd_vam.gaze.timeline import Timeline
 from asd_vam.model.model import Model
-from asd_vam.quality.check import imagined_cohort_gaze
+from asd_vam.quality.cohort import imagined_cohort_gaze
 from asd_vam.recordings.names import stimulus_key
 from asd_vam.recordings.recording import Recording
 from asd_vam.stimuli.media import probe
@@ -167,9 +167,12 @@ def _carried(source: Experiment, target: Experiment, fitted: Fitted, jobs: int) 
     atlas, settings, scorer = target.atlas, source.settings, fitted.scorer
     voting = atlas.can_vote(atlas.stimulus, (atlas.start_ms + atlas.end_ms) / 2)
 
+    readout = source.readout(fitted.members)
+    source, canvas = replace(source, canvas=source.canvas.read_by(readout)), target.canvas.read_by(readout)
+
     def draw(group: str) -> np.ndarray:
         model = source.learn(source.pool(source.of_group(group, fitted.members)), fitted.maps.groups.usable, group)
-        return model_map(model, target.canvas, voting, settings)
+        return model_map(model, canvas, voting, settings)
 
     values = np.stack(list(in_threads(draw, source.groups, jobs, "Drawing maps")))
     crowd = crowd_from_maps(atlas, values, voting, target.canvas.size_deg)

@@ -19,7 +19,7 @@ from asd_vam.validation.crossval import CrossValidation, admitted, validate_on
 
 def cross_validate_segments(experiment: Experiment, jobs: int) -> list[CrossValidation]:
     """One round per fold: everyone scored on the fold's segments, with the cut-off taken from those same scores."""
-    atlas, canvas, settings = experiment.atlas, experiment.canvas, experiment.settings
+    atlas, settings = experiment.atlas, experiment.settings
     if len(atlas) < settings.folds:
         raise InputError(f"--split segments needs {settings.folds} segments or more, and the study has {len(atlas)}.")
     if settings.norms:
@@ -30,18 +30,17 @@ def cross_validate_segments(experiment: Experiment, jobs: int) -> list[CrossVali
         )
     fold_of = np.random.default_rng(settings.seed).permutation(len(atlas)) % settings.folds
     groups = experiment.study.groups.trained
-    admission = admitted(experiment)
+    admission = admitted(experiment, jobs)
     pools = {group: experiment.pool(experiment.of_group(group, admission.passed)) for group in groups}
 
-    def draw(task: tuple[int, str]) -> np.ndarray:
-        fold, group = task
-        model = experiment.learn(pools[group], fold_of != fold, group)
-        return model_map(model, canvas, fold_of == fold, settings)
+    def draw(fold: int) -> list[Floats]:
+        trained = experiment.with_readout(admission.passed, fold_of != fold)
+        models = (trained.learn(pools[group], fold_of != fold, group) for group in groups)
+        return [model_map(model, trained.canvas, fold_of == fold, settings) for model in models]
 
-    tasks = [(fold, group) for fold in range(settings.folds) for group in groups]
     values = np.empty((2, atlas.first_cell[-1]), np.float16)
-    for (fold, group), drawn in zip(tasks, in_threads(draw, tasks, jobs, "Fitting over segments"), strict=True):
-        np.copyto(values[groups.index(group)], drawn, where=np.repeat(fold_of == fold, np.diff(atlas.first_cell)))
+    for fold, drawn in enumerate(in_threads(draw, range(settings.folds), jobs, "Fitting over segments")):
+        np.copyto(values, drawn, where=np.repeat(fold_of == fold, np.diff(atlas.first_cell)))
     return [_round(experiment, admission, values, fold_of == fold, str(fold + 1)) for fold in range(settings.folds)]
 
 

@@ -4,8 +4,10 @@ import platform
 from collections.abc import Sequence
 from datetime import date
 from importlib.metadata import version
+from pathlib import Path
 
 from asd_vam import __version__
+from asd_vam.core.settings import Settings
 from asd_vam.gaze.crowd import moments_for
 from asd_vam.gaze.maps import GroupMaps
 from asd_vam.model.model import Model, ModelCrowd, ModelInfo, ModelStimulus
@@ -31,7 +33,7 @@ def validated_model(experiment: Experiment, jobs: int) -> Model:
         trained_on=date.today(),
         simulated=study.simulated,
         groups=study.groups,
-        settings=experiment.settings.model_copy(update={"features": experiment.canvas.names}),
+        settings=_stored_settings(experiment),
         versions={"asd-vam": __version__, "python": platform.python_version(), "opencv": cv2.__version__}
         | {library: version(library) for library in _LIBRARIES},
         setups=people.setups,
@@ -58,6 +60,12 @@ def validated_model(experiment: Experiment, jobs: int) -> Model:
     )
     assert maps.typical_path is not None
     return Model(info, stimuli, ModelCrowd(maps.crowd.density, maps.crowd.usable, maps.typical_path))
+
+
+def _stored_settings(experiment: Experiment) -> Settings:
+    """A folder's whole path could name its user."""
+    backbone = experiment.settings.backbone and Path(experiment.settings.backbone).resolve().name
+    return experiment.settings.model_copy(update={"features": experiment.canvas.names, "backbone": backbone})
 
 
 def _contrast(experiment: Experiment, jobs: int) -> tuple[Fitted, Sequence[Verdict], Validation]:

@@ -11,7 +11,7 @@ from asd_vam.clinic.entry import Entry
 from asd_vam.clinic.file_names import numbered
 from asd_vam.clinic.model_folder import Offer
 from asd_vam.core.errors import listing
-from asd_vam.core.language import Language, Message, catalogue, format_day, translate
+from asd_vam.core.language import Language, Message, format_day, sentences_in, translate
 from asd_vam.core.text import folded
 from asd_vam.model.anonymity import anonymised
 from asd_vam.reports.card.sections import rare_sexes
@@ -27,10 +27,10 @@ def whole_day(day: Day, language: Language, offers: Mapping[str, Offer], refusal
         offers = {day.model.file_sha256: Offer(day.model.file_name, day.model.info), **offers}
     saved, has_unsaved_work = sum(entry.is_done for entry in entries), day.has_unsaved_work()
     waiting = [upload.file_name for upload in day.uploads.files.values() if upload.is_waiting]
-    codes = [code for code in catalogue() if code.startswith("web_")]
+    codes = [code for code in sentences_in(language) if code.startswith("web_")]
     return {
         "language": language,
-        "texts": {code.removeprefix("web_"): catalogue()[code][language] for code in codes},
+        "texts": {code.removeprefix("web_"): sentences_in(language)[code] for code in codes},
         "max_upload_mb": MAX_UPLOAD_MB,
         "models": [_offer(sha256, offer, day, language) for sha256, offer in offers.items()],
         "model_problems": [refusal.text(language) for refusal in refusals],

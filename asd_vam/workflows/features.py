@@ -10,6 +10,7 @@ from asd_vam.core.parallel import ALL_CORES
 from asd_vam.core.progress import track
 from asd_vam.core.settings import Settings
 from asd_vam.features.analysis import analyse
+from asd_vam.features.catalogue import LEARNED
 from asd_vam.features.description import FACE_COLUMNS, face_boxes, feature_summary
 from asd_vam.features.extract import extract_features
 from asd_vam.features.records import StimulusFeatures
@@ -43,6 +44,11 @@ def export_features(
     media, out = Path(media), Path(out)
     if media.resolve() in [(out / name).resolve() for name in ("overlay.mp4", "overlay.png", "contact_sheet.png")]:
         raise InputError(f"{media}: it would be written over. Choose another folder to write to.")
+    if settings and LEARNED in settings.features:
+        raise InputError(
+            "The learned feature is fitted to a study's gaze, so a stimulus alone has none to show. "
+            "`asd-vam saliency STUDY --features learned` shows it."
+        )
     length_s = (probe(media).duration_ms or 0) / 1000
     if at_s is not None and not 0 <= at_s <= length_s:
         raise InputError(f"{media.name} lasts {length_s:g} s, so it has nothing at {at_s:g} s.")

@@ -8,6 +8,7 @@ from asd_vam.core.files import check_writable
 from asd_vam.core.parallel import ALL_CORES
 from asd_vam.core.tables import write_table
 from asd_vam.reports.research.importance import write_importance_report
+from asd_vam.reports.research.unexplained import write_unexplained_tables
 from asd_vam.research.importance import Importance, rank_features
 from asd_vam.study.study import read_study
 from asd_vam.training.choices import Choices, resolve
@@ -39,7 +40,7 @@ def importance(
     if out is not None:
         check_writable(Path(out))
     ranked = rank_features(
-        with_sound_recordings(prepare(read_study(study), *resolve(**choices), where=where, jobs=jobs)), jobs
+        with_sound_recordings(prepare(read_study(study), *resolve(**choices), where=where, jobs=jobs), jobs), jobs
     )
     if out is not None:
         tests = ranked.differences[["feature", "kind", "p_value", "p_beyond_others", "finding"]]
@@ -47,5 +48,6 @@ def importance(
         table.insert(list(table).index("note") + 1, "p_value", table.pop("p_value"))
         write_table(Path(out, "importance.csv"), table, ranked.marks)
         write_table(Path(out, "differences.csv"), ranked.differences, ranked.marks)
+        write_unexplained_tables(Path(out), ranked.unexplained, ranked.marks)
         write_importance_report(Path(out, "importance.pdf"), ranked)
     return ranked

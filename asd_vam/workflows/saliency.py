@@ -10,6 +10,7 @@ from asd_vam.core.parallel import ALL_CORES
 from asd_vam.core.tables import write_table
 from asd_vam.reports.pdf.svg import figures_as_svg
 from asd_vam.reports.research.saliency import write_saliency_report
+from asd_vam.reports.research.unexplained import write_unexplained_tables
 from asd_vam.research.saliency import METRICS, MapQuality, map_quality
 from asd_vam.study.study import read_study
 from asd_vam.training.choices import Choices, resolve
@@ -30,7 +31,7 @@ def saliency(
 
     Args:
         study: A study.yaml, or its folder.
-        out: A folder for `saliency.json`, `segments.csv` and `saliency.pdf`. Without it, nothing is written.
+        out: A folder for `saliency.json`, `segments.csv`, `saliency.pdf` and more. Without it, nothing is written.
         where: Keeps the people who meet a condition on the participants table, such as "age_years >= 4".
         jobs: Cores to use; -1 for all. It never changes a result.
         **choices: Any setting, such as `trees=100` or `learner="svm"`. See `asd_vam.Choices`.
@@ -44,12 +45,16 @@ def saliency(
     if out is not None:
         check_writable(Path(out))
     quality = map_quality(
-        with_sound_recordings(prepare(read_study(study), settings, learner, where=where, jobs=jobs)), jobs
+        with_sound_recordings(prepare(read_study(study), settings, learner, where=where, jobs=jobs), jobs), jobs
     )
     if out is not None:
         by_group = quality.table.set_index("source").groupby("group", sort=False)
         content: dict[object, object] = {group: rows[METRICS].to_dict("index") for group, rows in by_group}
-        write_json(Path(out, "saliency.json"), content | ({"marks": quality.marks} if quality.marks else {}))
+        marked = {"marks": quality.marks} if quality.marks else {}
+        if quality.scanpaths:
+            write_json(Path(out, "scanpaths.json"), quality.scanpaths._asdict() | marked)
+        write_unexplained_tables(Path(out), quality.unexplained, quality.marks)
+        write_json(Path(out, "saliency.json"), content | marked)
         write_table(Path(out, "segments.csv"), quality.segments, quality.marks)
         with figures_as_svg(report := Path(out, "saliency.pdf"), quality.marks):
             write_saliency_report(report, quality)

@@ -1,11 +1,12 @@
 """`asd-vam screen`: a report for every child in some exports."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from os import PathLike
 from pathlib import Path
-
-import pandas as pd
+from typing import TYPE_CHECKING, cast
 
 from asd_vam.clinic.children import by_child, doubts, screen_child, stray_error, strays
 from asd_vam.clinic.clinic_file import read_clinic
@@ -22,8 +23,11 @@ from asd_vam.model.model import Model
 from asd_vam.recordings.export import read_export, read_upload
 from asd_vam.recordings.options import ReadOptions
 from asd_vam.recordings.recording import Recording
-from asd_vam.reports.child.screening_report import render_report
+from asd_vam.reports.child.many_reports import render_reports
 from asd_vam.screening.screen import choose_setup
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 def screen(
@@ -77,7 +81,9 @@ def screen(
         raise CodedError("clinic_no_sites", site=site)
     setup = choose_setup(loaded, choices.site, choices.screen)
     done, spoken = Screenings(_timelines=loaded.info.timelines), choices.language
-    sources = [recordings] if isinstance(recordings, str | PathLike | pd.DataFrame) else list(recordings)
+    # pandas is slow to import, and a caller who has a DataFrame has imported it.
+    is_one = isinstance(recordings, str | PathLike) or hasattr(recordings, "to_csv")
+    sources = list(cast("Sequence[Path | str | pd.DataFrame]", [recordings] if is_one else recordings))
     read = _recordings_in(sources, setup.read_options, done)
     found = [viewing for recording in read for viewing in viewings_of(loaded, recording)]
     children, mix_ups = by_child(found), doubts(loaded, found)
@@ -87,6 +93,7 @@ def screen(
     out = Path(out or "")
     if folder and (children or out.is_dir()):
         folder.check_writable()
+    results = []
     for key, theirs in track(children.items(), translate("clinic_screening", spoken), len(children)):
         done.failures += map(stray_error, strays(loaded, theirs))
         with noting_failure(done, out):
@@ -94,13 +101,17 @@ def screen(
                 folder.report_path(theirs[0].participant)
             child = roster.child(key, alone=len(children) == 1)
             their_mix_ups = [mix_up for mix_up in mix_ups if any(found[at] in theirs for at in mix_up.positions)]
-            result = screen_child(loaded, theirs, child, setup, spoken, their_mix_ups)
-            if folder:
-                done.reports.append(folder.add(result, render_report(result, loaded, choices)))
+            results.append(screen_child(loaded, theirs, child, setup, spoken, their_mix_ups))
+    if folder is None:
+        done.results += results
+        return done
+    for result, pdf in zip(results, render_reports(results, loaded, choices), strict=True):
+        with noting_failure(done, out):
+            done.reports.append(folder.add(result, pdf))
             done.results.append(result)
             with suppress(OSError):  # tried again at the end
-                warn(done, folder.update_table() if folder else (), spoken)
-    if folder and out.is_dir():
+                warn(done, folder.update_table(), spoken)
+    if out.is_dir():
         try:
             warn(done, folder.update_table(), spoken)
         except OSError as error:
@@ -113,11 +124,11 @@ def _recordings_in(
     sources: Sequence[Path | str | pd.DataFrame], options: ReadOptions, done: Screenings
 ) -> Iterator[Recording]:
     """A file that is named twice is read once."""
-    paths = [Path(source) for source in sources if not isinstance(source, pd.DataFrame)]
+    paths = [Path(source) for source in sources if isinstance(source, str | PathLike)]
     for path in {path.resolve(): path for path in paths}.values():
         with noting_failure(done, path):
             yield from read_export(path, options, checked=False)
-    for number, table in enumerate((source for source in sources if isinstance(source, pd.DataFrame)), 1):
+    for number, table in enumerate((source for source in sources if not isinstance(source, str | PathLike)), 1):
         with noting_failure(done, Path(name := f"DataFrame {number}")):
             text = table.to_csv(index=any(table.index.names))
             yield from read_upload(name, text.encode(), options, checked=False)

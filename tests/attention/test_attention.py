@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from sklearn.linear_model import RidgeClassifier
 
-from asd_vam.attention.canvas import Pool, pooled
 from asd_vam.attention.learners import LEARNERS
 from asd_vam.attention.maps import fit_attention, predicted, training_sample
+from asd_vam.attention.pool import Pool, pooled
 from asd_vam.attention.sampling import Sample, by_gaze_time, most_fixated
 from asd_vam.attention.selectors import genetic_choice, relieff_weights, select_features
 from asd_vam.core.errors import InputError

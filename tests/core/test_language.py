@@ -8,7 +8,7 @@ import pytest
 
 import asd_vam
 from asd_vam.core.errors import CodedError
-from asd_vam.core.language import catalogue, format_day, plural_forms, translate
+from asd_vam.core.language import format_day, plural_forms, sentences_in, translate
 from asd_vam.core.locales import LANGUAGES, find_language, format_number, format_percent, language_name, locale_of
 
 
@@ -17,16 +17,17 @@ def fields(text):
 
 
 def test_every_message_has_every_language_with_the_same_values():
-    for code, sentences in catalogue().items():
-        assert set(sentences) == set(LANGUAGES), code
-        for text in sentences.values():
+    english = sentences_in("en")
+    for language in LANGUAGES:
+        assert set(sentences_in(language)) == set(english)
+        for code, text in sentences_in(language).items():
             # Every sentence of a report may use these two nouns.
-            assert set(dict(fields(text))) ^ set(dict(fields(sentences["en"]))) <= {"person", "people"}, code
+            assert set(dict(fields(text))) ^ set(dict(fields(english[code]))) <= {"person", "people"}, code
 
 
 def test_every_plural_has_only_forms_that_its_language_has():
-    for code, sentences in catalogue().items():
-        for language, text in sentences.items():
+    for language in LANGUAGES:
+        for code, text in sentences_in(language).items():
             for _, spec in fields(text):
                 named = {form for form in plural_forms(spec) if not form.isdigit()}
                 assert named <= locale_of(language).plural_form.tags | {"other"}, code

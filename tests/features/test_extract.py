@@ -21,6 +21,7 @@ from asd_vam.features.catalogue import (
 )
 from asd_vam.features.extract import Request, extract_features, extract_many
 from asd_vam.features.feature_sets import read_feature_set
+from asd_vam.stimuli.media import Source
 from asd_vam.stimuli.records import Scene
 from tests.stimuli.clips import panning, portrait, save_picture, save_video, texture
 
@@ -221,6 +222,38 @@ def test_a_registered_function_is_a_feature(clip, request):
         extract_features(clip, Settings(features=("broken",)))
     with pytest.raises(InputError, match="already"):
         register_feature("face")
+
+
+def test_all_extractors_share_one_decoding_and_a_version_caches_them(clip, empty_cache, monkeypatch, request):
+    request.addfinalizer(lambda: [FEATURES.pop(name) for name in ("redness", "greenness")])
+    batches, passes, views = [], [], Source.views
+    monkeypatch.setattr(Source, "views", lambda *arguments: passes.append(1) or views(*arguments))
+
+    def passes_for(*names):
+        passes.clear()
+        return extract_features(clip, Settings(features=names)), len(passes)
+
+    @register_feature("redness", batched=True, version=1)
+    def redness(frames):
+        batches.append(len(frames))
+        return frames[..., 0] / 255
+
+    register_feature("greenness", version=1)(lambda frame: frame[..., 1] / 255)
+    found, cold = passes_for("redness", "greenness", "red", "green", "blue")
+    assert maps_of(found, "redness") == pytest.approx(maps_of(found, "red"), abs=2e-3)
+    assert maps_of(found, "greenness") == pytest.approx(maps_of(found, "green"), abs=2e-3)
+    assert batches == [len(found.segments)]
+    assert passes_for("redness", "greenness")[1] == 0
+    register_feature("greenness", version=1)(lambda frame: frame[..., 2] / 255)
+    register_feature("redness", batched=True, version=2)(redness)
+    changed, again = passes_for("redness", "greenness")
+    assert maps_of(changed, "greenness") == pytest.approx(maps_of(found, "blue"), abs=2e-3)
+    assert (again, len(batches)) == (1, 2)
+    register_feature("redness", batched=True)(lambda frames: frames[:1, ..., 0])
+    with pytest.raises(InputError, match="'redness' gave 1 maps of"):
+        passes_for("redness")
+    monkeypatch.setenv("ASD_VAM_CACHE", str(empty_cache / "other"))
+    assert passes_for("red")[1] == cold
 
 
 def test_a_misspelt_feature_is_refused_with_the_likely_one(clip):

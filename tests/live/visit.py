@@ -15,6 +15,12 @@ setInterval(() => {
   const isRunning = video && !video.paused && video.playbackRate > 0 && video.currentTime > 0;
   const place = target?.checkVisibility() && [target.style.left, target.style.top].map((at) => parseFloat(at) / 100);
   window.seen(Date.now() / 1000, isRunning ? 1000 * video.currentTime : null, place || null);
+  if (isRunning && !video.isTimed) {
+    video.isTimed = video.requestVideoFrameCallback((_, frame) => {
+      window.skewed(1000 * (video.currentTime - frame.mediaTime) + frame.expectedDisplayTime - performance.now());
+      setTimeout(() => (video.isTimed = false), 500);
+    });
+  }
 }, 40);
 """
 
@@ -24,9 +30,12 @@ class Viewer:
 
     def __init__(self, gaze_at, on_target=lambda place: place):
         self._gaze_at, self._on_target, self._seen = gaze_at, on_target, (0, None, None)
+        self.skews_ms = []
+        """How far the video's clock, which this viewer follows, was ahead of the frame on the screen."""
 
     def watch(self, context):
         context.expose_function("seen", self._see)
+        context.expose_function("skewed", lambda skew_ms: self.skews_ms.append(skew_ms))
         context.add_init_script(f"if (location.pathname.startsWith('/live')) {{ {_WATCH} }}")
 
     def _see(self, wall_s, media_ms, place):

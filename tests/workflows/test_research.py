@@ -84,7 +84,11 @@ def test_held_out_maps_beat_the_centre_bias(anonymous_study, tmp_path):
         assert set(group["model"]) == {"nss", "auc_judd", "cc", "sim", "kl"}
         assert min(group["model"]["nss"], group["other_viewers"]["nss"]) > 2 * group["centre"]["nss"]
         assert group["model"]["kl"] < group["centre"]["kl"]
-    assert "pictures that it was not trained on" in page_texts(tmp_path / "saliency.pdf")[0]
+    text = " ".join(page_texts(tmp_path / "saliency.pdf")[0].split())
+    assert "pictures that it was not trained on" in text
+    assert "The same children are in training and test" in text
+    scanpaths = json.loads((tmp_path / "scanpaths.json").read_text())
+    assert scanpaths["auc_ci"][1] >= scanpaths["auc"] > scanpaths["auc_ci"][0] > 0.8 > scanpaths["auc_centre"]
 
 
 def test_the_cohort_table_has_the_thesiss_subgroups(clip_study, tmp_path):

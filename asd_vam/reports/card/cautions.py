@@ -1,6 +1,6 @@
 """What a reader must hear of a model beside its accuracy."""
 
-from asd_vam.core.language import catalogue
+from asd_vam.core.language import sentences_in
 from asd_vam.model.validation import Baseline, Validation
 from asd_vam.quality.quality import CohortGaze
 from asd_vam.reports.pdf.wording import Wording
@@ -47,7 +47,7 @@ def baseline_verdict(words: Wording, validation: Validation, *, with_worse: bool
 
 def baseline_name(words: Wording, name: str, baseline: Baseline) -> str:
     code = f"card_baseline_{name}"
-    text = words(code) if code in catalogue() else words("card_own_baseline", name=name)
+    text = words(code) if code in sentences_in(words.language) else words("card_own_baseline", name=name)
     return words("card_reversed_baseline", name=text) if baseline.is_reversed else text
 
 

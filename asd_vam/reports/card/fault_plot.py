@@ -5,7 +5,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 from reportlab.platypus import Flowable
 
-from asd_vam.core.language import catalogue
+from asd_vam.core.language import sentences_in
 from asd_vam.reports.pdf.figures import figure_block, plotting
 from asd_vam.reports.pdf.style import INK, OTHER_COLOUR, RULE, WRONG_COLOUR
 from asd_vam.reports.pdf.wording import Wording
@@ -49,6 +49,6 @@ def _bars(axes: Axes, words: Wording, rows: pd.DataFrame) -> None:
 
 def _name(words: Wording, accident: str, size: float, unit: str) -> str:
     amount = words.percent(size) if unit.startswith("of ") else words.brief(size if unit else None)
-    if (code := f"card_accident_{accident}") in catalogue():
+    if (code := f"card_accident_{accident}") in sentences_in(words.language):
         return words(code, size=amount)
     return " ".join([accident.replace("_", " "), *([amount, unit] if unit else [])])

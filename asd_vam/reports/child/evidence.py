@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
+import numpy as np
 from PIL import Image, ImageDraw
 from reportlab.platypus import Flowable
 
@@ -26,12 +27,17 @@ _APART_MS = 1500
 # Fewer may be the eye in flight.
 _POINTS_OF_A_LOOK = 3
 _PICTURE_HEIGHT, _NORMS_PICTURE_HEIGHT = 96, 112
+_DOT_PX = 10
+Pictured = Sequence[tuple[SegmentVote, Sequence[bytes]]]
 
 
 def evidence_pages(summary: Summary, result: Result, model: Model) -> list[Callable[[], Story]]:
     """An inconclusive result has so little to show that one page holds it."""
     words = summary.words
-    of_score, measured = partial(_of_score, summary, result, model), partial(_measured, words, result, model.info)
+    # A page may be laid out several times, and its pictures take the longest to make.
+    moments = [(vote, _pictures(model, vote)) for vote in telling_moments(result)]
+    of_score = partial(_of_score, summary, result, model, moments)
+    measured = partial(_measured, words, result, model.info)
     if result.outcome == INCONCLUSIVE:
         return [lambda: [*of_score(), *measured()]]
     if words.is_norms and not (result.targets or result.regions or result.regions_withheld):
@@ -59,10 +65,10 @@ def _statistics(summary: Summary) -> Story:
     return [heading(summary.words("report_statistics")), *texts, blocks.facts(settings, 0.23), *standing]
 
 
-def _of_score(summary: Summary, result: Result, model: Model) -> Story:
+def _of_score(summary: Summary, result: Result, model: Model, pictured: Pictured) -> Story:
     """An inconclusive report shows where there was gaze, but no vote: a reader would count them into a label."""
     words, kind = summary.words, "usable" if result.outcome == INCONCLUSIVE else "votes"
-    moments = telling_moments(result)
+    moments = [vote for vote, _ in pictured]
     story: Story = [paragraph(words(f"report_evidence_{kind}"), "lead")]
     story += [block for chart in summary.part_standing for block in chart.story()]
     if result.score is not None and not is_share_of_votes(model.info.scorer):
@@ -78,7 +84,7 @@ def _of_score(summary: Summary, result: Result, model: Model) -> Story:
         note += " " + words("report_moments_fitted") if result.quality.corrected_by == "maps" else ""
         if not all(model.stimuli[vote.stimulus].frames_jpeg for vote in moments):
             note += " " + words("report_no_frames")
-        pictures = _moments(words, result, model, moments)
+        pictures = _moments(words, result, model, pictured)
         story += [heading(words(f"report_moments_{kind}")), pictures, caption(note)]
     return story
 
@@ -146,26 +152,32 @@ def _timeline_caption(words: Wording, result: Result, info: ModelInfo, kind: str
     return " ".join([words(f"report_timeline_{kind}_caption", counting=counting, **counts), *more])
 
 
-def _moments(words: Wording, result: Result, model: Model, moments: Sequence[SegmentVote]) -> Flowable:
+def _moments(words: Wording, result: Result, model: Model, pictured: Pictured) -> Flowable:
     titles, height = picture_titles(words), _NORMS_PICTURE_HEIGHT if words.is_norms else _PICTURE_HEIGHT
     rows: list[list[Flowable | str]] = [[paragraph(title, "label") for title in titles]]
     commands: list[object] = [("BOTTOMPADDING", (0, 0), (-1, -1), 3), ("RIGHTPADDING", (0, 0), (-1, -1), 3)]
-    for number, vote in enumerate(moments, 1):
+    for number, (vote, jpegs) in enumerate(pictured, 1):
         title = segment_time(words, vote, model.info.timelines)
         if result.score is not None:
             title += f" · {words(f'report_vote_{vote.vote}')}"
         rows.append([paragraph(title, "cell", lead_in=f"{number}."), *[""] * (len(titles) - 1)])
         commands.append(("SPAN", (0, len(rows) - 1), (-1, len(rows) - 1)))
-        jpegs = [_with_gaze(picture, vote) for picture in segment_pictures(model.stimuli[vote.stimulus], vote.segment)]
         rows.append([blocks.picture(jpeg, WIDTH / len(titles) - 3, height) for jpeg in jpegs])
     return blocks.grid(rows, [1] * len(titles), commands, spaceAfter=2)
 
 
-def _with_gaze(picture: Image.Image, vote: SegmentVote) -> bytes:
+def _pictures(model: Model, vote: SegmentVote) -> list[bytes]:
+    """The frame and each map, with the gaze on them."""
+    pictures = segment_pictures(model.stimuli[vote.stimulus], vote.segment)
+    places = np.array(vote.gaze)[:, 1:] * pictures[0].size
+    corner = np.floor(places.min(axis=0) - _DOT_PX)
     # Drawn at twice the size, since Pillow does not smooth the edges of shapes.
-    large = picture.resize((picture.width * 2, picture.height * 2), Image.Resampling.BILINEAR)
-    pen = ImageDraw.Draw(large)
-    for radius, colour in ((20, INK), (18, WHITE), (11, INK)):
-        for _, x, y in vote.gaze:
-            pen.circle((x * large.width, y * large.height), radius, fill=colour)
-    return as_jpeg(large.reduce(2))
+    dots = Image.new("RGBA", (2 * np.ceil(places.max(axis=0) + _DOT_PX - corner)).astype(int).tolist())
+    pen = ImageDraw.Draw(dots)
+    for share, colour in ((1, INK), (0.9, WHITE), (0.55, INK)):
+        for place in (2 * (places - corner)).tolist():
+            pen.circle(place, 2 * share * _DOT_PX, fill=colour)
+    dots = dots.reduce(2)
+    for picture in pictures:
+        picture.paste(dots, tuple(corner.astype(int).tolist()), dots)
+    return list(map(as_jpeg, pictures))

@@ -28,7 +28,7 @@ def segment_pictures(stimulus: ModelStimulus, segment: int) -> list[Image.Image]
     faded = frame.convert("L").point(lambda grey: 192 + grey * 56 // 255).convert("RGB")
     maps = stimulus.maps.values[:, segment].astype(np.float32)
     if not stimulus.maps.usable[segment]:
-        return [frame, *[faded] * len(maps)]
+        return [frame, *(faded.copy() for _ in maps)]
     return [frame, *(_overlay(faded, density, _MAP_COLOURS[group]) for group, density in enumerate(maps))]
 
 

@@ -23,6 +23,14 @@ _ROOM_TO_BEGIN = 90
 class _Text(Paragraph):
     """Tells its page when it has left something out."""
 
+    _wrapped: tuple[float, tuple[float, float]] | None = None
+
+    def wrap(self, availWidth: float, availHeight: float) -> tuple[float, float]:
+        # A table asks once to measure a cell, and again to draw it. Splitting throws the lines away.
+        if not (self._wrapped and self._wrapped[0] == availWidth and hasattr(self, "blPara")):
+            self._wrapped = availWidth, super().wrap(availWidth, availHeight)
+        return self._wrapped[1]
+
     def draw(self) -> None:
         note_gaps(self.canv, self.text or "")
         super().draw()

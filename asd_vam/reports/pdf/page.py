@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
 
-from reportlab import rl_config
 from reportlab.lib.pagesizes import A4, LETTER
 from reportlab.lib.units import mm
 from reportlab.pdfgen.canvas import Canvas
@@ -24,8 +23,6 @@ _MARK_CODES = {"SIMULATED": "report_mark_simulated", "RESEARCH ONLY": "report_ma
 _MARGIN, _FOOT, _MARK_HEIGHT, _FOOTER_SIZE = 12 * mm, 18 * mm, 14, 6.8
 # Documents share the fonts, which ReportLab reads through one cursor.
 _BUILDING = threading.Lock()
-# Spelling pictures out in ASCII took half of a report's time, and makes it a quarter larger.
-rl_config.useA85 = 0
 
 
 def mark_sentence(mark: str, language: Language) -> str:

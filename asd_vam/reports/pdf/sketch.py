@@ -1,9 +1,10 @@
 """Small vector drawings, for the PDF and the web page alike. Unlike elsewhere, y grows upwards here."""
 
 from collections.abc import Callable, Sequence
+from functools import cache
 from typing import Literal
 
-from reportlab.graphics import renderPDF, renderSVG
+from reportlab.graphics import renderPDF
 from reportlab.graphics.shapes import Circle, Drawing, Line, Polygon, String
 from reportlab.lib.colors import HexColor
 from reportlab.platypus import Flowable
@@ -12,6 +13,7 @@ from asd_vam.reports.pdf.scripts import note_gaps, printable
 from asd_vam.reports.pdf.style import BOLD, INK, MUTED, REGULAR, WHITE, register_fonts, shortened
 
 LABEL_SIZE = 7.3
+_colour = cache(HexColor)
 Anchor = Literal["start", "middle", "end"]
 
 
@@ -25,21 +27,21 @@ class Sketch:
     ) -> None:
         font, colour = (BOLD, INK) if bold else (REGULAR, MUTED)
         line = shortened(printable(text), room, LABEL_SIZE, font)
-        look = {"fontName": font, "fontSize": LABEL_SIZE, "fillColor": HexColor(colour), "textAnchor": anchor}
+        look = {"fontName": font, "fontSize": LABEL_SIZE, "fillColor": _colour(colour), "textAnchor": anchor}
         self.drawing.add(String(x, y, line, **look))  # type: ignore[arg-type]
 
     def line(
         self, x1: float, y1: float, x2: float, y2: float, colour: str = MUTED, width: float = 0.5, dashed: bool = False
     ) -> None:
         dashes = [3, 2] if dashed else []
-        self.drawing.add(Line(x1, y1, x2, y2, strokeColor=HexColor(colour), strokeWidth=width, strokeDashArray=dashes))
+        self.drawing.add(Line(x1, y1, x2, y2, strokeColor=_colour(colour), strokeWidth=width, strokeDashArray=dashes))
 
     def box(self, x: float, y: float, width: float, height: float, colour: str) -> None:
         self.area([(x, y), (x + width, y), (x + width, y + height), (x, y + height)], colour)
 
     def area(self, corners: Sequence[tuple[float, float]], colour: str) -> None:
         flat = [coordinate for corner in corners for coordinate in corner]
-        self.drawing.add(Polygon(flat, fillColor=HexColor(colour), strokeColor=None))
+        self.drawing.add(Polygon(flat, fillColor=_colour(colour), strokeColor=None))
 
     def whiskers(self, left: float, right: float, y: float) -> None:
         """An interval."""
@@ -48,15 +50,17 @@ class Sketch:
             self.line(end, y - 3, end, y + 3, INK, 1.4)
 
     def dot(self, x: float, y: float, radius: float, colour: str, outline: str | None = None) -> None:
-        stroke = HexColor(outline) if outline else None
-        self.drawing.add(Circle(x, y, radius, fillColor=HexColor(colour), strokeColor=stroke, strokeWidth=0.6))
+        stroke = _colour(outline) if outline else None
+        self.drawing.add(Circle(x, y, radius, fillColor=_colour(colour), strokeColor=stroke, strokeWidth=0.6))
 
     def diamond(self, x: float, y: float, radius: float = 5) -> None:
         """The mark of the person who was screened."""
         corners = [x - radius, y, x, y + radius, x + radius, y, x, y - radius]
-        self.drawing.add(Polygon(corners, fillColor=HexColor(INK), strokeColor=HexColor(WHITE), strokeWidth=0.8))
+        self.drawing.add(Polygon(corners, fillColor=_colour(INK), strokeColor=_colour(WHITE), strokeWidth=0.8))
 
     def svg(self) -> str:
+        from reportlab.graphics import renderSVG
+
         # A browser knows the font by another name, or lacks it. Verdana has much the same widths.
         svg, family = renderSVG.drawToString(self.drawing), "font-family: DejaVu Sans, Verdana, sans-serif;"
         return svg.replace(f"font-family: {BOLD};", f"{family} font-weight: bold;").replace(
@@ -69,7 +73,7 @@ class SketchBlock(Flowable):
 
     def __init__(self, draw_at_width: Callable[[float], Sketch]) -> None:
         super().__init__()
-        self._draw_at_width = draw_at_width
+        self._draw_at_width = cache(draw_at_width)
         self.spaceAfter = 3
 
     def wrap(self, aW: float, aH: float) -> tuple[float, float]:

@@ -7,7 +7,7 @@ from functools import cached_property
 from math import floor, log10
 
 from asd_vam.core.errors import listing
-from asd_vam.core.language import ADULT_YEARS, Language, Value, catalogue, format_age, format_day, translate
+from asd_vam.core.language import ADULT_YEARS, Language, Value, format_age, format_day, sentences_in, translate
 from asd_vam.core.locales import format_number, format_percent
 from asd_vam.model.model import ModelInfo
 from asd_vam.model.validation import NO_GROUP, Cohort, Interval
@@ -49,7 +49,14 @@ class Wording:
     def __call__(self, code: str, /, **values: Value) -> str:
         """Norms get the sentence `<code>_norms`, and other labels than TD and ASD `<code>_groups`, if there is one."""
         norms, groups = "_norms" * self.is_norms, "_groups" * (not self.about_autism)
-        code = next((code + end for end in (norms + groups, norms, groups) if end and code + end in catalogue()), code)
+        code = next(
+            (
+                code + end
+                for end in (norms + groups, norms, groups)
+                if end and code + end in sentences_in(self.language)
+            ),
+            code,
+        )
         person = "report_child" if self.is_child else "report_person"
         people = "report_children" if self.cohort_is_children else "report_people"
         nouns = {"person": translate(person, self.language), "people": translate(people, self.language)}
@@ -58,7 +65,7 @@ class Wording:
 
     def term(self, prefix: str, name: str) -> str:
         """A name from an open list (a region, a part), as it is where nobody has translated it."""
-        return self(f"{prefix}_{name}") if f"{prefix}_{name}" in catalogue() else name.replace("_", " ")
+        return self(f"{prefix}_{name}") if f"{prefix}_{name}" in sentences_in(self.language) else name.replace("_", " ")
 
     def group(self, label: str) -> str:
         roles = {self.groups.reference: "report_reference_name", self.groups.case: "report_case_name"}

@@ -16,6 +16,7 @@ from asd_vam.reports.pdf.style import CASE_COLOUR, INK, MARK_COLOUR, MUTED, OTHE
 from asd_vam.reports.pdf.svg import figures_as_svg, save_svg
 from asd_vam.reports.research.labels import brief, feature_label
 from asd_vam.reports.research.numbers import estimate, p_said, p_text, people_text
+from asd_vam.reports.research.unexplained import unexplained_story
 from asd_vam.research.difference import ALPHA, BEYOND, PLAIN
 from asd_vam.research.importance import Importance
 
@@ -181,7 +182,8 @@ def _story(ranked: Importance) -> Story:
     ]
     if unused := sorted(_unused(ranked)):
         story.append(caption(f"Not applicable to these stimuli: {', '.join(map(feature_label, unused))}."))
-    return [*story, KeepTogether([heading("Differences in single features"), *_differences(ranked, "feature")])]
+    story.append(KeepTogether([heading("Differences in single features"), *_differences(ranked, "feature")]))
+    return [*story, *unexplained_story(ranked.unexplained)]
 
 
 def _unused(ranked: Importance) -> set[str]:

@@ -40,6 +40,8 @@ _FEATURES = {
     "face_distance_in_faces": "face distance, in face widths",
     "pyramid_highpass": "finest detail",
     "pyramid": "all edges (the pyramid)",
+    "learned": "the learned map",
+    "all_learned": "all learned features",
     "all_pixel": "all pixel features",
     "all_object": "all object features",
     "all_semantic": "all semantic features",

@@ -11,9 +11,16 @@ from asd_vam.reports.pdf.figures import figure_block, plotting
 from asd_vam.reports.pdf.page import write_pdf
 from asd_vam.reports.pdf.style import MARK_COLOUR
 from asd_vam.reports.research.numbers import estimate, people_text
+from asd_vam.reports.research.unexplained import unexplained_story
 from asd_vam.research.saliency import METRICS, MapQuality
+from asd_vam.research.scanpaths import ScanpathAucs
 
-_SOURCE_NAMES = {"centre": "Centre bias (floor)", "model": "Model", "other_viewers": "Other viewers (ceiling)"}
+_SOURCE_NAMES = {
+    "centre": "Centre bias (floor)",
+    "named": "Named features alone",
+    "model": "Model",
+    "other_viewers": "Other viewers (ceiling)",
+}
 
 
 def saliency_figure(quality: MapQuality) -> Figure:
@@ -46,6 +53,15 @@ def saliency_figure(quality: MapQuality) -> Figure:
     return figure
 
 
+def scanpath_text(found: ScanpathAucs) -> str:
+    return (
+        f"The two groups' maps tell single scanpaths apart with an AUC of {estimate(found.auc, *found.auc_ci)}, over "
+        f"{found.scanpaths} scanpaths on held-out stimuli. The groups' centre biases alone give "
+        f"{found.auc_centre:.2f}. The same children are in training and test, on other stimuli. So this says nothing "
+        f"of new children, and is no screening accuracy."
+    )
+
+
 def write_saliency_report(path: Path, quality: MapQuality) -> None:
     rows = [
         [row["group"], _SOURCE_NAMES[row["source"]], *(estimate(row[metric]) for metric in METRICS)]
@@ -64,6 +80,8 @@ def write_saliency_report(path: Path, quality: MapQuality) -> None:
             "The ceiling predicts each viewer from the others (NSS, AUC-Judd), and half of the viewers from the other "
             "half (CC, SIM, KL). With few viewers it is too low, and a model can pass it."
         ),
+        *([heading("Single scanpaths"), paragraph(scanpath_text(quality.scanpaths))] if quality.scanpaths else []),
+        *unexplained_story(quality.unexplained),
         heading(f"Held-out examples, from the {quality.groups[0]} model's best to its worst"),
         figure_block(saliency_figure(quality), "maps"),
     ]

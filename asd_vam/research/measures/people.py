@@ -100,7 +100,7 @@ def measure_people(experiment: Experiment, participants: Sequence[Participant], 
     regions = study_regions(experiment, participants, jobs)
     folds = members_of(dict(enumerate(person_folds(experiment))))
     listed = range(len(persons))
-    qualities = admit(experiment, {frozenset(listed): folds})[frozenset(listed)].qualities
+    qualities = admit(experiment, {frozenset(listed): folds}, jobs)[frozenset(listed)].qualities
     enrolled = {participant: participant for participant in participants}
     rows = [enrolled[person.participant] for person in persons]
     compared = _first_visits(rows, (index for index in listed if qualities[index].passes is not False))
