@@ -1,11 +1,15 @@
 """Time and peak memory of work done in fresh processes, on Linux."""
 
 import resource
+import subprocess
+import sys
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from multiprocessing import get_context
+
+ASD_VAM = [sys.executable, "-m", "asd_vam"]
 
 
 def with_peak_gb(work: Callable, *arguments) -> tuple:
@@ -18,3 +22,11 @@ def in_processes(work: Callable, calls: list[tuple]) -> tuple[list, float, float
     with ProcessPoolExecutor(len(calls), get_context("spawn")) as pool:
         results, peaks_gb = zip(*pool.map(partial(with_peak_gb, work), *zip(*calls, strict=True)), strict=True)
     return list(results), time.perf_counter() - start, sum(peaks_gb)
+
+
+def command_seconds(command, **options) -> float:
+    began_s = time.perf_counter()
+    done = subprocess.run(command, capture_output=True, text=True, **options)
+    if done.returncode:
+        sys.exit(f"{command} failed:\n{done.stdout}{done.stderr}")
+    return time.perf_counter() - began_s

@@ -1,3 +1,4 @@
+import gc
 import os
 from pathlib import Path
 
@@ -8,6 +9,12 @@ from tests.cohorts import LONG_MS, clip_cohort, write_clip_study, write_picture_
 
 # The tests themselves run on two cores. Those of parallel work ask for their number of jobs.
 os.environ |= {"LOKY_MAX_CPU_COUNT": "1", "OPENBLAS_NUM_THREADS": "1"}
+gc.set_threshold(50_000)
+
+
+def pytest_collection_modifyitems(items):
+    """The slowest files first, so that neither core is left alone with one at the end."""
+    items.sort(key=lambda item: (item.path.name != "test_demo.py", item.path.parent.name != "workflows"))
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -18,7 +18,7 @@ def test_choices_are_the_settings():
     choices = get_type_hints(asd_vam.Choices)
     assert set(choices) == set(Settings.model_fields), "give asd_vam.Choices the same fields as Settings"
     wider = {name for name, field in Settings.model_fields.items() if choices[name] != field.annotation}
-    assert wider <= {"features", "learner", "fixed_features"}
+    assert wider <= {"features", "backbone", "learner", "fixed_features"}
 
 
 @pytest.mark.parametrize("name", FUNCTIONS)

@@ -1,6 +1,7 @@
 """All that is learnt of a stimulus before any setting matters: shots, motion and people. It is cached by content."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,7 +11,7 @@ from asd_vam.core.errors import InputError
 from asd_vam.core.geometry import Rect
 from asd_vam.core.records import Floats, Record
 from asd_vam.features.cache import cached, entry_path
-from asd_vam.features.people.detectors import require_mediapipe
+from asd_vam.features.people.detectors import load_detectors, require_mediapipe
 from asd_vam.features.people.tracks import PeopleFound
 from asd_vam.features.scenes import Shot, confine_bodies, describe_shots
 from asd_vam.features.second_pass import motion_and_people
@@ -73,7 +74,10 @@ def analyse(source: Source, jobs: int, targets: Sequence[Target] = ()) -> Analys
 
 def _write(source: Source, targets: Spans, path: Path, jobs: int) -> None:
     require_mediapipe()
-    found = survey(source, jobs, targets)
+    with ThreadPoolExecutor(1) as pool:
+        loading = pool.submit(load_detectors)
+        found = survey(source, jobs, targets)
+        loading.result()
     area = found.picture_area
     motion, people = motion_and_people(source, found, jobs)
     shots = describe_shots(found, motion, people)

@@ -80,23 +80,29 @@ def _examined(gaze: Gaze, crowd: Crowd, settings: Settings) -> Quality:
         step_z=max(before.z, after.z - FITTED_Z),
         jump_z=jump_z(_watching(raw, crowd), cues),
         information_ms=float(seen.weight_ms @ cues.information[cues.moments(seen.stimulus, seen.time_ms)]),
-        likeness=float(np.average(crowd.likeness(free)[0], weights=free.weight_ms)) if len(free) else 0,
+        likeness=_likeness(free, crowd),
         spread_deg=points.placed(gaze.atlas)[0].spread_deg,
         wander_deg=wander_deg(after.points, crowd),
         better_frame=better_frame(gaze, as_recorded, after.z, cues),
         restart_ms=None if is_timed_by_frames else restart_ms(as_recorded, before.z, cues),
         lapse=find_lapse(_watching(raw, crowd), found.visible.fair(after.points, cues), crowd),
     )
-    if found.jump_z > CLEAR_Z and after.z < CERTAIN_Z + FITTED_Z and found.likeness < 1:
-        # In step, but somewhere else than the crowd: there is nothing to fit this gaze to.
-        return replace(found, mended=recorded, timing=Timing(), position=PositionError(), lapse=None, wander_deg=0)
-    if found.lapse is None:
+    lapse = found.lapse
+    awake = free[lapse.spares(free.clock_ms)] if lapse else free
+    is_elsewhere = found.jump_z > CLEAR_Z and after.z < CERTAIN_Z + FITTED_Z and _likeness(awake, crowd) < 1
+    if is_elsewhere:
+        # In step, but somewhere else than the crowd: there is nothing to fit this gaze to, or to fall short of.
+        found = replace(found, mended=recorded, timing=Timing(), position=PositionError(), lapse=None, wander_deg=0)
+    if lapse is None or (is_elsewhere and not lapse.is_still):
         return found
+    lapse = lapse.with_stalls(found.timing.stalls_ms, float(raw.clock_ms[-1]))
     # The lapse has pulled the fits too.
-    rest = gaze.with_points(gaze.points[found.lapse.spares(gaze.points.clock_ms)])
+    rest = gaze.with_points(gaze.points[lapse.spares(gaze.points.clock_ms)])
     recorded, calibration = by_targets(rest, settings)
-    mended, _ = _mended(Quality(recorded, recorded, calibration), rest, cues, settings)
-    return replace(found, without_lapse=mended.mended)
+    mended = (
+        recorded if is_elsewhere else _mended(Quality(recorded, recorded, calibration), rest, cues, settings)[0].mended
+    )
+    return replace(found, lapse=lapse, without_lapse=mended)
 
 
 def _mended(found: Quality, gaze: Gaze, cues: Cues, settings: Settings) -> tuple[Quality, Points]:
@@ -127,6 +133,10 @@ def _mended(found: Quality, gaze: Gaze, cues: Cues, settings: Settings) -> tuple
     return replace(
         found, mended=mended, calibration=calibration, timing=timing, position=position, visible=visible
     ), on_time
+
+
+def _likeness(points: Points, crowd: Crowd) -> float:
+    return float(np.average(crowd.likeness(points)[0], weights=points.weight_ms)) if len(points) else 0
 
 
 def _coarse(points: Points, gaze: Gaze) -> Points:

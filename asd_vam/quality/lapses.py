@@ -3,6 +3,7 @@
 Autistic people have such stretches too, so they stay in the score. But no label may depend on one.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ import numpy as np
 from asd_vam.core.records import Flags, Floats
 from asd_vam.gaze.crowd import Crowd
 from asd_vam.gaze.points import Points
+from asd_vam.quality.in_step import INDEPENDENT_MS
 
 SHORTEST_LAPSE_SHARE = 0.2
 # In a lapse, the gaze has less than this share of what the rest of the same gaze leads us to expect: of its likeness to
@@ -31,6 +33,12 @@ class Lapse(NamedTuple):
 
     def spares(self, clock_ms: Floats) -> Flags:
         return (clock_ms < self.start_ms) | (clock_ms > self.end_ms)
+
+    def with_stalls(self, stalls_ms: Sequence[tuple[float, float]], last_ms: float) -> "Lapse":
+        """Aimless gaze fits the crowd at some lag by chance. So a long stall beside a lapse may hide the rest of it."""
+        if sum(length_ms for _, length_ms in stalls_ms) < INDEPENDENT_MS:
+            return self
+        return Lapse(min(self.start_ms, stalls_ms[0][0]), last_ms, self.is_still)
 
 
 def find_lapse(recorded: Points, mended: Points, crowd: Crowd) -> Lapse | None:

@@ -96,4 +96,8 @@ class Quality:
         """
         accuracy_deg = (self.calibration and self.calibration.accuracy_deg) or 0
         lasting_deg = max(accuracy_deg / sqrt(pi / 2) / self.size_ratio, self.wander_deg)
-        return hypot(lasting_deg, self.recorded.signal.fixation_noise_deg / self.size_ratio)
+        return hypot(lasting_deg, self.noise_left_deg)
+
+    @property
+    def noise_left_deg(self) -> float:
+        return self.recorded.signal.fixation_noise_deg / self.size_ratio

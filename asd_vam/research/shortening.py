@@ -13,7 +13,7 @@ import pandas as pd
 
 from asd_vam.core.errors import InputError
 from asd_vam.core.progress import track
-from asd_vam.core.records import Flags, Floats
+from asd_vam.core.records import Flags
 from asd_vam.core.short_repr import short_repr
 from asd_vam.gaze.atlas import Atlas
 from asd_vam.gaze.maps import GroupMaps
@@ -21,7 +21,8 @@ from asd_vam.model.model import marks
 from asd_vam.model.validation import Interval, Validation
 from asd_vam.quality.check import judged
 from asd_vam.quality.quality import Quality
-from asd_vam.research.excerpts import Block, best_blocks, blocks_of, opening, separations, spans_of, usual_block_ms
+from asd_vam.research.block_choice import BlockScores, best_blocks, block_scores
+from asd_vam.research.excerpts import Block, blocks_of, opening, spans_of, usual_block_ms
 from asd_vam.scoring.assess import assess
 from asd_vam.scoring.evidence import Evidence
 from asd_vam.stimuli.spans import Spans
@@ -106,15 +107,15 @@ def shorten_experiment(experiment: Experiment, seconds: float, block_seconds: fl
     trainings = [everyone, *(everyone - people for people in tested.values())]
     inner = {training: inner_folds(experiment, training, folds) for training in trainings}
     models = fit_models(experiment, inner, jobs, with_evidence=True)
-    separation = _separations(experiment, with_scorer(experiment, models[everyone]), blocks)
-    if not (kept := best_blocks(blocks, separation, budget_ms)):
+    scores = _block_scores(experiment, with_scorer(experiment, models[everyone]), blocks)
+    if not (kept := best_blocks(blocks, scores, budget_ms)):
         raise InputError(f"{study.path}: no block that fits was seen by enough people of both groups.")
     verdicts: dict[Version, list[Verdict]] = {"chosen": [], "whole": [], "first": []}
     chosen_in_folds: list[Block] = []
     examined = examined_under(experiment, {people: models[everyone - people] for people in tested.values()}, jobs)
     for fold, people in track(tested.items(), "Scoring held-out people", len(tested)):
         whole = models[everyone - people]
-        chosen = best_blocks(blocks, _separations(experiment, whole, blocks), budget_ms)
+        chosen = best_blocks(blocks, _block_scores(experiment, whole, blocks), budget_ms)
         chosen_in_folds += chosen
         versions: dict[Version, Fitted] = {
             "chosen": _keeping(experiment, whole, chosen),
@@ -148,7 +149,7 @@ def shorten_experiment(experiment: Experiment, seconds: float, block_seconds: fl
                 "start_ms": [block.start_ms for block in blocks],
                 "end_ms": [block.end_ms for block in blocks],
                 "social_side": [block.social_side for block in blocks],
-                "separation_t": separation,
+                "separation_t": scores.t,
                 "kept": [block in kept for block in blocks],
                 "folds_that_chose_it": [chosen_in_folds.count(block) for block in blocks],
             }
@@ -169,13 +170,11 @@ def _require_a_choice(experiment: Experiment, blocks: Sequence[Block], budget_ms
         )
 
 
-def _separations(experiment: Experiment, fitted: Fitted, blocks: Sequence[Block]) -> Floats:
+def _block_scores(experiment: Experiment, fitted: Fitted, blocks: Sequence[Block]) -> BlockScores:
     """From the training's own people, each under maps that left them out."""
-    if fitted.scorer is None:
-        return np.full(len(blocks), np.nan)
     rows = [fitted.held_out[index] for index in sorted(fitted.members)]
     is_case = np.array([row.person.participant.group == experiment.study.groups.case for row in rows])
-    return separations(blocks, [row.evidence for row in rows], is_case, fitted.scorer)
+    return block_scores(blocks, [row.evidence for row in rows], is_case, fitted.scorer)
 
 
 def _keeping(experiment: Experiment, whole: Fitted, blocks: Sequence[Block]) -> Fitted:

@@ -16,7 +16,7 @@ from asd_vam.scoring.likelihood_ratio import LikelihoodRatio
 from asd_vam.scoring.scorer import UNUSUAL_CENTILE, Scorer
 
 # Poor conditions may raise each group's share of wrong labels by this much. Past that, a label is withheld.
-TOLERATED_RISE = 0.04
+TOLERATED_RISE = 0.025
 # What a fault does to the groups is itself only known to within this share.
 FAULT_DOUBT_SHARE = 0.5
 
@@ -212,9 +212,10 @@ def score_of(evidence: Evidence, quality: Quality, maps: Maps, scorer: Scorer, a
     if error_deg or quality.visible != VisibleArea():
         by_fault = (changes_by_fault(maps, scorer, error_deg, quality.visible) * weights).sum(axis=2)
         shifts += by_fault
-        doubt = (
-            FAULT_DOUBT_SHARE * abs(by_fault[REFERENCE].sum())
-            + FAULT_DOUBT_SHARE * quality.visible.mean_hidden_share * scorer.norm.sd
+        # Noise is measured directly, so what it does is not in doubt.
+        noise_share = min(quality.noise_left_deg / error_deg, 1) ** 2 if quality.visible == VisibleArea() else 0
+        doubt = FAULT_DOUBT_SHARE * (
+            (1 - noise_share) * abs(by_fault[REFERENCE].sum()) + quality.visible.mean_hidden_share * scorer.norm.sd
         )
         variance += (doubt / scorer.norm.sd) ** 2
     return Score(tally, shifts, float(np.sqrt(variance)), float(doubt))

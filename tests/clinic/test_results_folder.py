@@ -15,6 +15,7 @@ from asd_vam.clinic.results_table import COLUMNS
 from asd_vam.core.errors import InputError
 from asd_vam.core.files import write_csv
 from asd_vam.model.file import save_model
+from asd_vam.reports.child import many_reports
 from asd_vam.workflows import screen as workflow
 from tests.clinic.folders import MODEL, export, hold_open, screen, table, write
 
@@ -22,7 +23,7 @@ from tests.clinic.folders import MODEL, export, hold_open, screen, table, write
 @pytest.fixture
 def folder(tmp_path, monkeypatch):
     """With reports that hold only their label, which is quick."""
-    monkeypatch.setattr(workflow, "render_report", lambda result, *_: result.label.encode())
+    monkeypatch.setattr(many_reports, "render_report", lambda result, *_: result.label.encode())
     save_model(MODEL, tmp_path / "model.vam")
     return tmp_path
 
@@ -52,7 +53,7 @@ def test_of_two_runs_at_once_with_one_id_the_second_is_told(folder, monkeypatch)
         both_have_screened.wait()
         return result.label.encode()
 
-    monkeypatch.setattr(workflow, "render_report", render)
+    monkeypatch.setattr(many_reports, "render_report", render)
     exports = [export(folder, f"{own}.csv", {own: (0.1,), "P": (share,)}) for own, share in (("A", 0.1), ("B", 0.9))]
     with ThreadPoolExecutor() as pool:
         first, second = sorted(pool.map(lambda one: screen(folder, one), exports), key=lambda done: len(done.failures))
@@ -86,11 +87,11 @@ def test_a_run_killed_at_any_step_is_mended_by_the_next(folder, monkeypatch, ear
 
 
 def test_ctrl_c_leaves_a_table_of_the_reports_so_far(folder, monkeypatch):
-    def interrupted(items, *_):
-        yield next(iter(items))
+    def interrupted(results, *_):
+        yield results[0].label.encode()
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(workflow, "track", interrupted)
+    monkeypatch.setattr(workflow, "render_reports", interrupted)
     with pytest.raises(KeyboardInterrupt):
         screen(folder, export(folder, "day.csv", {"A": (0.1,), "B": (0.9,)}))
     assert labels(folder) == {"A.pdf": "TD"}

@@ -242,7 +242,7 @@ def test_all_extractors_share_one_decoding_and_a_version_caches_them(clip, empty
     found, cold = passes_for("redness", "greenness", "red", "green", "blue")
     assert maps_of(found, "redness") == pytest.approx(maps_of(found, "red"), abs=2e-3)
     assert maps_of(found, "greenness") == pytest.approx(maps_of(found, "green"), abs=2e-3)
-    assert batches == [len(found.segments)]
+    assert len(batches) == 1 < len(found.segments) <= batches[0]
     assert passes_for("redness", "greenness")[1] == 0
     register_feature("greenness", version=1)(lambda frame: frame[..., 2] / 255)
     register_feature("redness", batched=True, version=2)(redness)

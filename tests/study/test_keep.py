@@ -4,10 +4,12 @@ from pydantic import ValidationError
 
 import asd_vam
 from asd_vam.core.errors import InputError
+from asd_vam.reports.card.model_card import write_model_card
 from asd_vam.stimuli.records import Target
 from asd_vam.stimuli.spans import overlaps, voting_spans
 from asd_vam.study.study import Stimulus
 from tests.cohorts import LONG_MS, clip_cohort, clip_gaze, experiment_of, screened, write_study
+from tests.pdfs import page_texts
 
 KEPT_FROM_MS = 14_000
 
@@ -36,6 +38,14 @@ def test_only_the_kept_spans_decide(model, tmp_path, kept_share, label):
         assert (result.label, result.quality.voting_segments, len(result.votes)) == (label, 40, 40)
         scores.append(result.score)
     assert scores[0] == pytest.approx(scores[1], abs=0.03)
+
+
+def test_the_card_names_the_kept_spans(model, tmp_path):
+    write_model_card(model, tmp_path / "card.pdf")
+    start_s, end_s = (f"{ms / 1000:g}" for ms in model.info.timelines[0].keep[0])
+    assert f"only these times vote: {start_s}–{end_s} s" in " ".join(
+        " ".join(page_texts(tmp_path / "card.pdf")).split()
+    )
 
 
 def test_enough_gaze_is_counted_in_the_kept_spans(model, tmp_path):

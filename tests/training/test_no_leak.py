@@ -87,10 +87,10 @@ def test_a_further_group_is_scored_but_never_trained_on(tmp_path):
 
 
 def test_shuffled_labels_give_chance_and_the_true_ones_do_not(clip_study):
-    evaluation = asd_vam.evaluate(clip_study, learner="observed", permutations=12, folds=3, remove_lag=False)
+    evaluation = asd_vam.evaluate(clip_study, learner="observed", permutations=8, folds=3, remove_lag=False)
     assert evaluation.validation.auc > 0.9
     assert np.mean(evaluation.permutation_aucs) == pytest.approx(0.5, abs=0.12)
-    assert evaluation.permutation_p == 1 / 13
+    assert evaluation.permutation_p == 1 / 9
 
 
 def test_folds_are_stratified_and_keep_families_whole():

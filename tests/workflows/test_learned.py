@@ -20,7 +20,7 @@ from tests.cohorts import QUICK_FOREST, experiment_of
 from tests.pdfs import page_texts
 
 # Neither tells the discs apart.
-BLIND = {"features": ["screen_centre", "itti_orientation", "learned"], **QUICK_FOREST, "folds": 3}
+BLIND = QUICK_FOREST | {"features": ["screen_centre", "itti_orientation", "learned"], "folds": 3}
 
 
 def patch_colours(frames):

@@ -15,6 +15,7 @@ from asd_vam.core.errors import InputError
 from asd_vam.core.language import translate
 from asd_vam.model.file import save_model
 from asd_vam.recordings.export import read_export
+from asd_vam.reports.child import many_reports
 from asd_vam.workflows import screen as workflow
 from tests.clinic.folders import MODEL, export, export_text, screen, table, write
 from tests.cohorts import clip_gaze
@@ -26,6 +27,14 @@ from tests.reports.records import make_model, make_result
 def folder(tmp_path):
     save_model(MODEL, tmp_path / "clínica nova" / "model.vam")
     return tmp_path / "clínica nova"
+
+
+def test_reports_that_other_processes_set_go_to_the_right_children(folder, monkeypatch):
+    day = export(folder, "day.csv", {"A": (0.1,), "B": (0.9,), "C": (0.5, 0.1)})
+    here = list(map(page_texts, screen(folder, day).reports))
+    for name, value in {"ALL_CORES": 2, "_WORTH_PROCESSES": 2, "_REPORTS_IN_A_TASK": 2}.items():
+        monkeypatch.setattr(many_reports, name, value)
+    assert list(map(page_texts, screen(folder, day, overwrite=True).reports)) == here
 
 
 def test_everyone_gets_a_report_and_a_row_in_order_of_score(folder):
@@ -110,7 +119,7 @@ def test_a_retry_is_joined_and_pointed_out(folder):
 
 def test_one_recording_under_two_ids_is_pointed_out_before_any_report(folder, monkeypatch, caplog):
     said_by_then = []
-    monkeypatch.setattr(workflow, "render_report", lambda *_: said_by_then.append(caplog.text) or b"")
+    monkeypatch.setattr(many_reports, "render_report", lambda *_: said_by_then.append(caplog.text) or b"")
     first = export(folder, "a.csv", {"C": (0.5,), "A": (0.1,)})
     copy = "".join(line for line in first.read_text().splitlines(keepends=True)[:-3] if '"C"' not in line)
     screen(folder, first, write(folder, "b.csv", copy.replace('"A"', '"B"')))

@@ -8,7 +8,8 @@ import asd_vam
 from asd_vam.core.errors import InputError
 from asd_vam.gaze.atlas import GEOMETRIC, Atlas
 from asd_vam.gaze.timeline import Timeline
-from asd_vam.research.excerpts import best_blocks, blocks_of
+from asd_vam.research.block_choice import BlockScores, best_blocks, summarised
+from asd_vam.research.excerpts import blocks_of
 from asd_vam.stimuli.compose.sound import read_sound
 from asd_vam.stimuli.cutting import cut_video
 from asd_vam.stimuli.encoding import SOUND_HZ, write_video
@@ -75,8 +76,23 @@ def test_a_short_shot_stays_whole_and_a_long_one_is_cut():
 def test_the_social_scene_is_kept_on_both_sides():
     geometric = np.array([[[0, 1]], [[0, 1]], [[1, 0]], [[1, 0]]], float)
     blocks = blocks_of(atlas_of(range(4), [{GEOMETRIC: geometric}]), 1000)
-    chosen = best_blocks(blocks, np.array([5, 4, 1, 2]), 2000)
+    chosen = best_blocks(blocks, BlockScores(*[np.array([5, 4, 3, 3.5])] * 2, np.eye(4)), 2000)
     assert [(block.start_ms, block.social_side) for block in chosen] == [(0, "left"), (3000, "right")]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_blocks_are_chosen_for_a_real_difference_of_their_own_and_else_for_their_precision(seed):
+    rng, blocks, is_case = np.random.default_rng(seed), blocks_of(atlas_of(range(12)), 1000), np.arange(120) < 60
+    noise_sd = np.where(np.arange(12) % 4 == 0, 0.4, 2)
+    sums = (rng.normal(size=120) + is_case)[:, None] + rng.normal(0, noise_sd, (120, 12))
+    sums[rng.random(sums.shape) < 0.05 * (noise_sd > 1)] = np.nan
+
+    def chosen(sums):
+        return [block.segments.start for block in best_blocks(blocks, summarised(sums, is_case), 3000)]
+
+    assert chosen(sums) == [0, 4, 8]
+    sums[np.ix_(is_case, [1, 2, 3])] += 5
+    assert chosen(sums) == [1, 2, 3]
 
 
 def test_a_cut_video_has_the_kept_frames_with_their_sound_and_targets(tmp_path):

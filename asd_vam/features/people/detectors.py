@@ -125,7 +125,7 @@ def _points(found: Any) -> Array:
 
 
 _idle: list[Detectors] = []
-_lock = threading.Lock()
+_lock, _ever_loaded = threading.Lock(), threading.Event()
 
 
 @contextmanager
@@ -135,6 +135,13 @@ def borrowed_detectors() -> Iterator[Detectors]:
         detectors = _idle.pop() if _idle else _load()
     yield detectors
     _idle.append(detectors)
+
+
+def load_detectors() -> None:
+    """Ahead of their first use, which then need not wait."""
+    if not _ever_loaded.is_set():
+        with borrowed_detectors():
+            _ever_loaded.set()
 
 
 def require_mediapipe() -> None:

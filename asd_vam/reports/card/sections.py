@@ -116,6 +116,9 @@ def model_with_hash(words: Wording, model: Model) -> Story:
 
 def stimulus_with_hash(words: Wording, timeline: Timeline) -> Story:
     media, length = timeline.media, f"{words.brief(timeline.duration_ms / 1000)} s"
+    if timeline.keep is not None:
+        spans = "; ".join(words.span(*(words.brief(ms / 1000) for ms in span)) + " s" for span in timeline.keep)
+        length += " · " + words("card_kept", spans=spans or blocks.MISSING)
     if media is None:
         return file_with_hash(f"{timeline.name} · {length} · {words('card_no_file')}", "")
     parts = dict.fromkeys((timeline.name, media.file_name, f"{media.width_px} × {media.height_px} px", length))

@@ -124,8 +124,9 @@ def write_shortening_report(path: Path, found: Shortening) -> None:
         heading("Where the groups differ"),
         figure_block(blocks_figure(found), "blocks"),
         caption(
-            "The upper bars come from everyone, so the highest owe something to luck. They choose what is kept, and "
-            "are no test. A block that few folds chose could as well be another."
+            "The upper bars come from everyone, so the highest owe much to luck, and they are no test. The kept "
+            "blocks are those that should do best together on new people. A block that few folds chose could as "
+            "well be another."
         ),
         heading(f"What is kept: {found.kept_seconds:.1f} s"),
         *_excerpts(found.excerpts),
