@@ -33,6 +33,8 @@ class Learner:
     """A slow learner is fitted on a random sample of this many training pixels."""
     shares_thin_maps: bool = False
     """A segment with only one or two viewers of a group votes too, by one map of all its viewers."""
+    levels: int | None = None
+    """Each feature is rounded to about this many levels for the fit. Trees then take half of the time."""
 
 
 def _forest(settings: Settings, features: int) -> Classifier:
@@ -66,7 +68,7 @@ def _with_probabilities(classifier: Classifier) -> Classifier:
 
 
 LEARNERS = {
-    "forest": Learner(_forest),
+    "forest": Learner(_forest, levels=32),
     "network": Learner(_network, most_rows=20_000),
     "svm": Learner(_svm, most_rows=20_000),
     "svm_rbf": Learner(_svm_rbf, most_rows=8_000),

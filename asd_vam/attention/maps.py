@@ -67,7 +67,12 @@ def fit_attention(
     rng = np.random.default_rng([settings.seed, 1])
     columns = select_features(sample, names, group, settings, rng)
     sample = thinned(sample, learner.most_rows, rng)
-    return AttentionModel(learner.build(settings, len(columns)).fit(sample.rows[:, columns], sample.looked_at), columns)
+    rows = sample.rows.take(columns, axis=1)
+    if learner.levels and settings.protocol != "thesis":
+        lowest, highest = np.quantile(rows[:: len(rows) // 2000 + 1], [0, 0.995], axis=0).astype(np.float32)
+        step = np.maximum((highest - lowest) / learner.levels, 1e-6)
+        rows = np.round(rows / step) * step
+    return AttentionModel(learner.build(settings, len(columns)).fit(rows, sample.looked_at), columns)
 
 
 def predicted(model: AttentionModel, canvas: Canvas, segments: Flags, *, for_blurring: bool = False) -> Floats:

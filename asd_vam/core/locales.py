@@ -25,6 +25,8 @@ def language_name(language: Language) -> str:
 
 def find_language(typed: str) -> Language | None:
     """From a tag or a name, in any of our languages and any spelling: pt_br, pt, Portugues, inglês, English (UK)."""
+    if typed in LANGUAGES:
+        return typed
     words = _words(typed)
     for wanted in (words, words[:1]):
         for language in LANGUAGES:

@@ -47,7 +47,7 @@ class ImaginedViewers:
         return np.array([by_segment(row, weights, self.segment, len(self.maps.atlas)) for row in values])
 
 
-@lru_cache(maxsize=2)
+@lru_cache(maxsize=256)
 def changes_by_fault(maps: Maps, scorer: Scorer, error_deg: float, visible: VisibleArea) -> Floats:
     """(group, part, segment)"""
     groups = imagined_viewers(maps, scorer)

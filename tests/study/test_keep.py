@@ -43,7 +43,7 @@ def test_only_the_kept_spans_decide(model, tmp_path, kept_share, label):
 def test_the_card_names_the_kept_spans(model, tmp_path):
     write_model_card(model, tmp_path / "card.pdf")
     start_s, end_s = (f"{ms / 1000:g}" for ms in model.info.timelines[0].keep[0])
-    assert f"only these times vote: {start_s}–{end_s} s" in " ".join(
+    assert f"only these times vote: {start_s} to {end_s} s" in " ".join(
         " ".join(page_texts(tmp_path / "card.pdf")).split()
     )
 

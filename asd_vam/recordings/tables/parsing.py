@@ -43,11 +43,20 @@ def parse(data: bytes, start: int, stop: int, layout: Layout) -> Parsed:
     header = layout.delimiter.join(map(str, range(layout.columns))).encode() + b"\n"
     table = _plainly_quoted(header + memoryview(data)[start:stop], layout.delimiter)
     cells = pl.scan_csv(table, separator=layout.delimiter, infer_schema=False, truncate_ragged_lines=True)
-    floats = (column for at in layout.floats for column in _floats(str(at), layout.decimal))
-    frame = cells.select(*floats, *(pl.col(str(at)).fill_null("") for at in layout.texts)).collect()
-    if any(frame[f"{at} is odd"].any() for at in layout.floats):
+    floats = {at: _floats(str(at), layout.decimal) for at in layout.floats}
+    texts = {at: pl.col(str(at)).fill_null("") for at in layout.texts}
+    frame = cells.select(
+        pl.any_horizontal(False, *(is_odd for _, is_odd in floats.values())).alias("is odd"),
+        *(values for values, _ in floats.values()),
+        *texts.values(),
+        *(text.ne_missing(text.shift()).alias(f"{at} changes") for at, text in texts.items()),
+    ).collect()
+    if frame["is odd"].any():
         raise NotPlainNumberError
-    return {at: frame[str(at)].to_numpy() for at in layout.floats}, {at: _text(frame[str(at)]) for at in layout.texts}
+    return (
+        {at: frame[str(at)].to_numpy() for at in floats},
+        {at: _text(frame[str(at)], np.flatnonzero(frame[f"{at} changes"].to_numpy())) for at in texts},
+    )
 
 
 def _floats(name: str, decimal: str) -> tuple[pl.Expr, pl.Expr]:
@@ -60,16 +69,15 @@ def _floats(name: str, decimal: str) -> tuple[pl.Expr, pl.Expr]:
         values = cell.str.replace(decimal, ".", literal=True).cast(pl.Float64, strict=False)
         # Beside decimal commas, a point sets thousands apart.
         is_odd = values.is_null() | cell.str.contains(".", literal=True)
-    return values, (is_odd & ~cell.is_in(MISSING)).alias(f"{name} is odd")
+    return values, is_odd & ~cell.is_in(MISSING)
 
 
-def _text(column: pl.Series) -> Text:
+def _text(column: pl.Series, changes: Integers) -> Text:
     """A label mostly stays the same for many rows, so only its changes are looked up."""
-    changes = column.ne_missing(column.shift()).arg_true()
-    runs, lengths = column.gather(changes), np.diff(changes.to_numpy().astype(int), append=len(column))
-    cells = runs.unique(maintain_order=True)
-    codes = runs.cast(pl.Enum(cells)).to_physical().to_numpy().astype(np.int32)
-    return Text(list(map(cell_text, cells)), np.repeat(codes, lengths))
+    runs = column.gather(changes).to_list()
+    code_of = {cell: code for code, cell in enumerate(dict.fromkeys(runs))}
+    codes = np.fromiter(map(code_of.__getitem__, runs), np.int32, len(runs))
+    return Text(list(map(cell_text, code_of)), np.repeat(codes, np.diff(changes, append=len(column))))
 
 
 def _plainly_quoted(table: bytes, delimiter: str) -> bytes:

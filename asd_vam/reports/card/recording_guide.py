@@ -74,7 +74,11 @@ def _targets(words: Wording, timelines: Sequence[Timeline]) -> str:
 
 
 def _stimuli(words: Wording, timelines: Sequence[Timeline]) -> Story:
-    files = [sections.stimulus_with_hash(words, timeline) for timeline in timelines if timeline.media]
+    files = [
+        sections.stimulus_with_hash(words, timeline)
+        for timeline in timelines
+        if timeline.media or timeline.keep is not None
+    ]
     others = [
         f"{timeline.name} ({words.brief(timeline.duration_ms / 1000)} s)"
         for timeline in timelines
