@@ -9,8 +9,10 @@ import pytest
 import asd_vam
 from asd_vam.gaze.fixations import FixationFilter
 from asd_vam.gaze.gaze import gaze_of, gaze_on
+from asd_vam.quality import check
 from asd_vam.quality.check import check_quality
 from asd_vam.quality.gates import first_reason
+from asd_vam.quality.lapses import Lapse
 from asd_vam.quality.quality import CohortGaze
 from asd_vam.recordings.export import read_export
 from asd_vam.scoring.assess import assess
@@ -144,6 +146,18 @@ def test_a_short_lapse_makes_no_case_and_unmakes_none(model, tmp_path, right_sha
     assert assessment.quality.lapse.start_ms == pytest.approx(18_000, abs=1500)
     assert [reason.code for reason in assessment.reasons] == codes
     assert assessment.is_case == (right_share > 0.5)
+
+
+def test_a_long_stall_beside_a_lapse_is_left_out_with_it():
+    lapse = Lapse(14_000, 19_000, False)
+    assert lapse.with_stalls([(12_000, 400)], 24_000) == lapse
+    assert lapse.with_stalls([(12_000, 1000), (20_000, 900)], 24_000) == Lapse(12_000, 24_000, False)
+
+
+def test_a_lapse_that_leaves_no_gaze_makes_no_case(model, tmp_path, monkeypatch):
+    monkeypatch.setattr(check, "find_lapse", lambda *_: Lapse(0, 2 * LONG_MS, False))
+    assert [reason.code for reason in after(model, tmp_path, 0.9).reasons] == ["lapse_decides"]
+    assert after(model, tmp_path, 0.1).score.is_case is False
 
 
 def test_two_people_in_turn_get_no_label(model, tmp_path):

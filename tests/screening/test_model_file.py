@@ -66,7 +66,7 @@ def test_a_person_scores_the_same_after_saving_and_loading(picture_study, tmp_pa
     assert loaded.stimuli[3].frames_jpeg == model.stimuli[3].frames_jpeg
 
 
-@pytest.mark.parametrize("folder", sorted(Path(__file__).parent.glob("format-*")), ids=lambda folder: folder.name)
+@pytest.mark.parametrize("folder", sorted(Path(__file__).parent.glob("format-[12]")), ids=lambda folder: folder.name)
 def test_a_released_model_opens_and_keeps_its_labels_and_nearly_its_scores(folder, tmp_path):
     model = load_model(folder / "model.vam")
     save_model(model, tmp_path / "again.vam")
@@ -81,6 +81,18 @@ def test_a_released_model_opens_and_keeps_its_labels_and_nearly_its_scores(folde
         assert [result.likelihood_ratio > 1 for result in results.values()] == [
             label == "ASD" for label, _ in expected.values()
         ]
+
+
+@pytest.mark.parametrize("kind", ["groups", "norms"])
+def test_a_stored_model_of_format_3_keeps_its_results_and_its_refusals(kind):
+    folder = FORMAT_1.with_name(f"format-3-{kind}")
+    model, gaze = load_model(folder / "model.vam"), pd.read_csv(folder / "gaze.csv").groupby("participant")
+    for name, expected in json.loads((folder / "expected.json").read_text()).items():
+        (result,) = asd_vam.screen(model, gaze.get_group(name), age_years=expected["age_years"]).results
+        assert (result.label, [reason.code for reason in result.reasons]) == (expected["label"], expected["reasons"])
+        assert result.score == pytest.approx(expected["score"], abs=0.02), name
+        # One rank either way.
+        assert result.centile == pytest.approx(expected["centile"], abs=7), name
 
 
 def as_format_1(model):

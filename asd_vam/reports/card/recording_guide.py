@@ -82,7 +82,7 @@ def _stimuli(words: Wording, timelines: Sequence[Timeline]) -> Story:
     others = [
         f"{timeline.name} ({words.brief(timeline.duration_ms / 1000)} s)"
         for timeline in timelines
-        if not timeline.media
+        if not timeline.media and timeline.keep is None
     ]
     story: Story = [blocks.facts(((str(number), file) for number, file in enumerate(files, 1)), 0.05)] if files else []
     if others:
