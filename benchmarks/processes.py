@@ -1,5 +1,6 @@
 """Time and peak memory of work done in fresh processes, on Linux."""
 
+import os
 import resource
 import subprocess
 import sys
@@ -10,6 +11,8 @@ from functools import partial
 from multiprocessing import get_context
 
 ASD_VAM = [sys.executable, "-m", "asd_vam"]
+# An installed package is compiled once. With this set, our source alone would be compiled at every start.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 
 def with_peak_gb(work: Callable, *arguments) -> tuple:

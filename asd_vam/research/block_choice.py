@@ -46,7 +46,7 @@ def summarised(sums: Floats, is_case: Flags) -> BlockScores:
     counts = np.array([group.count(axis=0) for group in groups])
     is_seen, sampling = counts.min(axis=0) >= NEEDED_PER_GROUP, (1 / np.maximum(counts, 1)).sum(axis=0)
     gaps = (groups[0].mean(axis=0) - groups[1].mean(axis=0)).filled(0) * is_seen
-    within = np.ma.concatenate([group - group.mean(axis=0) for group in groups])
+    within = np.ma.vstack([group - group.mean(axis=0) for group in groups])
     variances = (within**2).sum(axis=0).filled(0) / np.maximum(counts.sum(axis=0) - 2, 1)
     t = np.where(is_seen, gaps / np.sqrt(variances * sampling + 1e-12), np.nan)
     # A block that someone did not see counts as their usual block.
@@ -92,7 +92,7 @@ def best_blocks(blocks: Sequence[Block], scores: BlockScores, budget_ms: float) 
         partings = gaps * np.abs(gaps) / variances
         best = np.where(in_turn if in_turn.any() else fits, (partings - parting) / durations_ms, -np.inf).argmax()
         chosen_ms[best], parting = durations_ms[best], partings[best]
-    return [blocks[index] for index in np.flatnonzero(chosen_ms)]
+    return [blocks[index] for index in np.flatnonzero(chosen_ms).tolist()]
 
 
 def _block_sums(blocks: Sequence[Block], evidence: Evidence, scorer: Scorer) -> Floats:
