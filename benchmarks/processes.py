@@ -16,7 +16,9 @@ os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 
 def with_peak_gb(work: Callable, *arguments) -> tuple:
-    return work(*arguments), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9
+    """The peak is that of the largest process."""
+    result, whose = work(*arguments), (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)
+    return result, max(resource.getrusage(one).ru_maxrss for one in whose) * 1024 / 1e9
 
 
 def in_processes(work: Callable, calls: list[tuple]) -> tuple[list, float, float]:

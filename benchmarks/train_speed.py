@@ -15,11 +15,10 @@ import numpy as np
 import pandas as pd
 from sklearn.ensemble import RandomForestClassifier
 
-import asd_vam
 from asd_vam.attention.sampling import most_fixated
 from asd_vam.stimuli.media import probe
 from benchmarks.feature_speed import repeated
-from benchmarks.processes import in_processes
+from benchmarks.processes import ASD_VAM, command_seconds, in_processes
 from tests.cohorts import experiment_of
 
 PLAIN_FORESTS = 10
@@ -48,14 +47,10 @@ def warm(study: Path) -> None:
     experiment_of(study, learner="forest")
 
 
-def train(study: Path, out: Path) -> None:
-    asd_vam.train(study, out)
-
-
 def time_training(name: str, study: Path, scratch: Path) -> float:
     _, seconds, peak_gb = in_processes(warm, [(study,)])
     print(f"reading and features, {name}: {seconds:.1f} s, peak {peak_gb:.2f} GB", flush=True)
-    _, seconds, peak_gb = in_processes(train, [(study, scratch / "model.vam")])
+    (seconds,), _, peak_gb = in_processes(command_seconds, [([*ASD_VAM, "train", study, "--out", scratch / "m.vam"],)])
     print(f"train, {name}: {seconds:.1f} s, peak {peak_gb:.2f} GB", flush=True)
     return seconds
 

@@ -21,7 +21,10 @@ def in_threads(work: Callable[[Task], Outcome], tasks: Sequence[Task], jobs: int
 
 def in_processes(work: Callable[[Task], Outcome], tasks: Sequence[Task], jobs: int, step: str) -> Iterator[Outcome]:
     """For work that holds that lock. Tasks travel through pipes, so that nobody's gaze is written to disk."""
-    return _spread(work, tasks, jobs, step, "loky")
+    from multiprocessing import parent_process
+
+    # A caller's own worker could not end until ours did, and those wait five minutes for more work.
+    return _spread(work, tasks, 1 if jobs and parent_process() else jobs, step, "loky")
 
 
 def _spread(
