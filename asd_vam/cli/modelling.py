@@ -223,7 +223,7 @@ def _show_faults(table: "pd.DataFrame") -> None:
 def _figure(value: float | None, interval: "Interval | None" = None) -> str:
     if value is None:
         return "unknown"
-    return f"{value:.2f}" + (f" ({interval[0]:.2f} to {interval[1]:.2f})" if interval else "")
+    return f"{value:z.2f}" + (f" ({interval[0]:z.2f} to {interval[1]:z.2f})" if interval else "")
 
 
 def _show_validation(validation: "Validation", marks: tuple[str, ...]) -> None:

@@ -21,6 +21,8 @@ SLIGHT_TIMES = 6
 CHECK_GAP_MS = 3200
 # A look this far from what the others predict was at something else. A mean error this large gives no result.
 WORST_ERROR_DEG = 3
+# A child who looks elsewhere comes near about this share of the targets by chance. So few can prove no fault.
+CHANCE_SHARE = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,9 +66,10 @@ def calibrate(gaze: Gaze, points: Points) -> Calibration | None:
     to_beat = _targets_met(calibration) + 1.3
     for name, signs in MIRRORS.items() if to_beat < 0.8 * shown else ():
         mirrored = _from_looks(shown, looks_at_targets(gaze, points, signs))
-        if len(mirrored.looks) > NEEDED_TARGETS and _targets_met(mirrored) > to_beat:
+        if len(mirrored.looks) > max(NEEDED_TARGETS, CHANCE_SHARE * shown) and _targets_met(mirrored) > to_beat:
             return Calibration(shown, (), mirror=name)
-    return calibration
+    is_chance = len(calibration.looks) <= CHANCE_SHARE * shown and (calibration.accuracy_deg or 0) > WORST_ERROR_DEG
+    return Calibration(shown, ()) if is_chance else calibration
 
 
 def _errors_deg(looks: Sequence[Look]) -> Floats:

@@ -74,13 +74,12 @@ def _examined(gaze: Gaze, crowd: Crowd, settings: Settings) -> Quality:
         for coarse in (on_time, found.position.corrected(on_time))
     )
     is_timed_by_frames = all(placed.showing.is_timed_by_frames for placed in gaze.voting)
-    free = after.points[crowd.atlas.is_free_viewing(after.points.stimulus, after.points.time_ms)]
     found = replace(
         found,
         step_z=max(before.z, after.z - FITTED_Z),
         jump_z=jump_z(_watching(raw, crowd), cues),
         information_ms=float(seen.weight_ms @ cues.information[cues.moments(seen.stimulus, seen.time_ms)]),
-        likeness=_likeness(free, crowd),
+        likeness=_likeness(after.points, crowd),
         spread_deg=points.placed(gaze.atlas)[0].spread_deg,
         wander_deg=wander_deg(after.points, crowd),
         better_frame=better_frame(gaze, as_recorded, after.z, cues),
@@ -88,7 +87,8 @@ def _examined(gaze: Gaze, crowd: Crowd, settings: Settings) -> Quality:
         lapse=find_lapse(_watching(raw, crowd), found.visible.fair(after.points, cues), crowd),
     )
     lapse = found.lapse
-    awake = free[lapse.spares(free.clock_ms)] if lapse else free
+    # As recorded, since the fits can put any gaze on something that others looked at.
+    awake = seen[lapse.spares(seen.clock_ms)] if lapse else seen
     is_elsewhere = found.jump_z > CLEAR_Z and after.z < CERTAIN_Z + FITTED_Z and _likeness(awake, crowd) < 1
     if is_elsewhere:
         # In step, but somewhere else than the crowd: there is nothing to fit this gaze to, or to fall short of.
@@ -136,7 +136,8 @@ def _mended(found: Quality, gaze: Gaze, cues: Cues, settings: Settings) -> tuple
 
 
 def _likeness(points: Points, crowd: Crowd) -> float:
-    return float(np.average(crowd.likeness(points)[0], weights=points.weight_ms)) if len(points) else 0
+    free = points[crowd.atlas.is_free_viewing(points.stimulus, points.time_ms)]
+    return float(np.average(crowd.likeness(free)[0], weights=free.weight_ms)) if len(free) else 0
 
 
 def _coarse(points: Points, gaze: Gaze) -> Points:

@@ -16,6 +16,11 @@ def description_path(video: Path) -> Path:
     return video.with_suffix(".stimulus.yaml")
 
 
+def sheet_path(video: Path) -> Path:
+    """Where `compose` draws a video's shots."""
+    return video.with_suffix(".sheet.png")
+
+
 class Scene(Record):
     """A stretch of a two-scene stimulus, and where its social scene is."""
 

@@ -14,7 +14,7 @@ from asd_vam.stimuli.compose.composer import Composition, compose_video
 from asd_vam.stimuli.compose.framing import Face
 from asd_vam.stimuli.compose.recipe import Recipe
 from asd_vam.stimuli.picture import Pixels
-from asd_vam.stimuli.records import description_path
+from asd_vam.stimuli.records import description_path, sheet_path
 
 # Each frame stands alone here, so a doubtful face cannot be confirmed by its neighbours.
 _CLEAR_FACE_SCORE = 0.6
@@ -36,7 +36,7 @@ def compose(recipe: Path | str, out: Path | str) -> Composition:
     if out.name and recipe.resolve() == description_path(out).resolve():
         raise InputError(f"{recipe}: the video's description would be written over it. Rename one of them.")
     made = compose_video(read_record(Recipe, recipe), recipe.parent, out, _faces_in if find_spec("mediapipe") else None)
-    write_composition_sheet(made, sheet := out.with_suffix(".sheet.png"))
+    write_composition_sheet(made, sheet := sheet_path(out))
     return made.model_copy(update={"contact_sheet": sheet})
 
 

@@ -9,6 +9,7 @@ from asd_vam.core.files import write_csv, write_text
 from asd_vam.core.geometry import Screen
 from asd_vam.core.short_repr import short_repr
 from asd_vam.recordings.names import is_media_file
+from asd_vam.stimuli.records import sheet_path
 from asd_vam.study.draft import (
     SCREEN_HINTS,
     STUDY_FILE,
@@ -56,7 +57,9 @@ def init(folder: Path | str, screen: Screen | None = None) -> Draft:
         causes = "".join(f"\n  {refusal}" for refusal in exports.refusals[:5])
         raise InputError(f"{folder}: holds no export that can be read. Copy the recordings into it.{causes}")
     recordings, roll = [filing.recording for filing in exports.filings], roll_of(exports)
-    stimuli, stimulus_notes = stimulus_lines(folder, recordings, [file for file in files if is_media_file(file.name)])
+    sheets = {sheet_path(folder / file) for file in files if file.suffix == ".mp4"}
+    media = [file for file in files if is_media_file(file.name) and folder / file not in sheets]
+    stimuli, stimulus_notes = stimulus_lines(folder, recordings, media)
     stated = stated_screen(recordings)
     globs = patterns(folder, exports.files or exports.unknown, table or TABLE_FILE)
     lines = [

@@ -18,7 +18,16 @@ from asd_vam.recordings.export import read_export
 from asd_vam.scoring.assess import assess
 from asd_vam.screening.screen import choose_setup
 from asd_vam.simulation.accidents import ACCIDENTS, with_accident
-from tests.cohorts import LONG_MS, PX_PER_DEGREE, STEP_MS, clip_cohort, clip_gaze, screened, write_clip_study
+from tests.cohorts import (
+    LONG_MS,
+    PX_PER_DEGREE,
+    STEP_MS,
+    clip_cohort,
+    clip_gaze,
+    people_table,
+    screened,
+    write_clip_study,
+)
 
 
 @pytest.fixture
@@ -119,6 +128,25 @@ def test_a_long_stall_is_mended_and_not_taken_for_a_restart(model, tmp_path):
 
 def test_a_child_who_only_looks_at_what_the_reference_group_ignores_is_scored(model, tmp_path):
     assert all(after(model, tmp_path, 1, seed=seed).is_case for seed in range(5))
+
+
+def test_a_child_who_leaps_in_step_to_other_things_is_not_fitted_onto_the_crowd(tmp_path):
+    rng = np.random.default_rng(0)
+    people, time_ms = people_table(12, rng), np.arange(0, LONG_MS, STEP_MS)
+    shot = np.searchsorted(rng.uniform(1000, 4000, 12).cumsum(), time_ms)
+
+    def watching(participant, places_px, scatter_px=20):
+        x_px, y_px = (places_px[shot] + rng.normal(0, scatter_px, (LONG_MS // 200, 2))[time_ms // 200]).T
+        return table(0).assign(participant=participant, x_px=x_px, y_px=y_px)
+
+    faces_px, *things_px = rng.uniform((200, 150), (1400, 750), (9, 13, 2))
+    gaze = pd.concat(watching(row.participant, faces_px, 20 + 25 * (row.group == "ASD")) for row in people.itertuples())
+    study = write_clip_study(tmp_path, people, gaze, LONG_MS)
+    trained = asd_vam.train(study, tmp_path / "m.vam", learner="observed", folds=3)
+    results = [screened(trained, watching("new", places_px), tmp_path) for places_px in things_px]
+    labelled = [(result.label, result.quality.offset_deg) for result in results if not result.reasons]
+    assert len(labelled) >= 6
+    assert set(labelled) == {("ASD", (0, 0))}
 
 
 def test_a_frozen_part_is_left_out_and_named(model, tmp_path):

@@ -134,3 +134,14 @@ def test_a_child_who_meets_the_targets_and_then_looks_elsewhere_has_no_lapse(mod
     scatter_px = np.random.default_rng(0).normal(0, 60, (CLIP_MS // 200, 2)).repeat(200 // STEP_MS, axis=0)
     gaze.loc[gaze["stimulus"] == "clip", ["x_px", "y_px"]] += scatter_px
     assert screened(model, gaze, tmp_path).label == "ASD"
+
+
+@pytest.mark.parametrize(("missed", "label"), [((1, 3, 5), "ASD"), ((), "inconclusive")])
+def test_looks_that_disagree_blame_the_tracker_only_if_most_targets_were_met(model, tmp_path, missed, label):
+    gaze = child(1)
+    is_check, target = gaze["stimulus"] == "check", ((gaze["time_ms"] - 200) // 1000).clip(0, 5)
+    errors_deg = np.array([(5, 0), (-4, 3), (-3, -4), (4, 3), (0, 5), (-3, -4)])
+    errors_deg[list(missed)] *= 2
+    gaze.loc[is_check, ["x_px", "y_px"]] += errors_deg[target[is_check]] * PX_PER_DEGREE
+    result = screened(model, gaze, tmp_path)
+    assert (result.label, [one.code for one in result.reasons]) == (label, [] if missed else ["targets_missed"])

@@ -80,6 +80,14 @@ def test_a_composed_video_s_description_is_taken_up(folder):
     assert (stimulus.scenes[0].model_dump(exclude_none=True), stimulus.targets[0].model_dump()) == (scene, target)
 
 
+def test_a_composed_video_s_sheet_is_no_stimulus(folder):
+    for name in ("made.mp4", "made.sheet.png"):
+        (folder / "mídia" / name).touch()
+    written = "".join([*asd_vam.init(folder, Screen(**SCREEN)).to_do, (folder / "study.yaml").read_text()])
+    assert "made.mp4" in written
+    assert "made.sheet" not in written
+
+
 def test_the_screen_that_the_exports_state_is_taken_up(tmp_path):
     geometry = "## Stimulus Dimension [mm]:\t480\t270\n## Head Distance [mm]:\t600\n"
     (tmp_path / "P01.txt").write_text(geometry + smi_samples(GAZE))
