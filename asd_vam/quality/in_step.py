@@ -107,7 +107,9 @@ def restart_ms(as_recorded: StepTest, mended_z: float, cues: Cues) -> float | No
     whole = again + as_recorded.values.sum() - due
     # The second showing must be followed at least half as closely as the whole.
     is_followed = again * points.weight_ms.sum() > whole * after_ms / 2
-    z *= is_followed & (after_ms >= SHORTEST_RESTART_MS) & (whole >= max(2 * CLEAR_Z, mended_z) * as_recorded.sd)
+    # A long video has many moments at which a last glance can meet the opening, and that glance hardly counts.
+    is_long = after_ms >= max(SHORTEST_RESTART_MS, points.weight_ms[time_ms > 0].sum() / 20)
+    z *= is_followed & is_long & (whole >= max(2 * CLEAR_Z, mended_z) * as_recorded.sd)
     return float(lags_ms[z.argmax()]) if z.max() > RESTART_Z else None
 
 

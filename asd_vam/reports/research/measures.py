@@ -78,7 +78,8 @@ def _people(found: Measurements) -> Story:
     rows = [counted("Recordings measured (each visit is one)", people["group"].notna())]
     for code, turned_away in people.groupby("reason_code", sort=False):
         first = turned_away.iloc[0]
-        text = f"Turned away: {listing(turned_away['participant'], 8)}. For {first['participant']}: {first['reason']}"
+        whose = f"For {first['participant']}: " if len(turned_away) > 1 else ""
+        text = f"Turned away: {listing(turned_away['participant'], 8)}. {whose}{first['reason']}"
         rows.append(counted(text, people["reason_code"] == code))
     rows.append(counted("People in the group statistics, once each", compared))
     for column, name in (("eyes_and_mouth_missing", "eyes and mouth missing"), ("shares_in_doubt", "shares in doubt")):
