@@ -52,13 +52,14 @@ def scores(trained, tested, norms=False):
     return [row.score(maps, scorer) for row in tested]
 
 
-def run(count, mean, spread, new, rng):
-    cohort, is_case = people(count, mean, spread, rng)
+def run(count, mean, spread, rng):
+    # New people in each run, or their own chance difference would count as the truth every time.
+    (cohort, is_case), (new, is_new_case) = (people(size, mean, spread, rng) for size in (count, NEW_PEOPLE))
     folds, held_out = np.array([row.fold for row in cohort]), np.empty(2 * count)
     for fold in set(folds):
         found = scores([row for row in cohort if row.fold != fold], [row for row in cohort if row.fold == fold])
         held_out[folds == fold] = [score.total for score in found]
-    truth, is_new_case = np.array([score.total for score in scores(cohort, new[0])]), new[1]
+    truth = np.array([score.total for score in scores(cohort, new)])
     hits, rejections = (held_out[is_case] > 0).sum(), (held_out[~is_case] <= 0).sum()
     said = [
         metrics.auc(held_out, is_case)[1],
@@ -106,8 +107,7 @@ def intervals(runs):
     for count in (10, 20, 50):
         for name, (mean, spread) in COHORTS.items():
             rng = np.random.default_rng([count, len(name)])
-            new = people(NEW_PEOPLE, mean, spread, rng)
-            rows = np.array([run(count, mean, spread, new, rng) for _ in range(runs)])
+            rows = np.array([run(count, mean, spread, rng) for _ in range(runs)])
             auc, sensitivity, specificity, too_high, *bias, true_auc, _, _ = rows.mean(axis=0)
             print(
                 f"{count:7}  {name:16} {auc:12.1%} {sensitivity:6.1%} {specificity:6.1%} {too_high:16.1%} "

@@ -26,6 +26,8 @@ from asd_vam.validation.permutation import with_shuffled_labels
 from asd_vam.validation.summary import held_out_auc
 from benchmarks.studies import folder_of, learner_for
 
+ROOM_DRAWS = 6
+
 
 def screens(experiment):
     found = cross_validate(experiment, person_folds(experiment), jobs=-1)
@@ -45,7 +47,12 @@ def screens(experiment):
 
 
 def room(experiment):
-    groups, persons, rng = experiment.study.groups, [], np.random.default_rng(0)
+    for seed in range(ROOM_DRAWS):
+        room_model(experiment, np.random.default_rng(seed))
+
+
+def room_model(experiment, rng):
+    groups, persons = experiment.study.groups, []
     for number, index in enumerate(rng.permutation(experiment.of_group(groups.reference, experiment.trainable()))):
         person = experiment.persons[index]
         if number % 2:

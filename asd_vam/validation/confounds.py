@@ -22,6 +22,8 @@ from asd_vam.validation.metrics import auc_interval, has_both_groups
 LEAST_OVERLAP = 3
 # A confound is named if it leaves less than this share of the overlap that the groups' sizes allow.
 NAMED_OVERLAP_SHARE = 0.75
+# The tracker's error is measured only roughly. Where it leaves less than this, people who seem alike in it are not.
+ERROR_OVERLAP_SHARE = 0.5
 # Smaller errors of the tracker move no score, and all count as none.
 _NO_ERROR_DEG = 0.05
 
@@ -33,12 +35,13 @@ def among_alike(verdicts: Sequence[Verdict], groups: Groups) -> AmongAlike | Non
     if not has_both_groups(is_case):
         return None
     confounds, scores = _confounds(verdicts, is_case), np.array([verdict.score for verdict in verdicts])
-    overlaps = {name: _overlap_weights(table, is_case)[is_case].sum() for name, table in confounds.items()}
+    most = is_case.sum() * (1 - is_case.mean())
+    overlaps = {name: _overlap_weights(table, is_case)[is_case].sum() / most for name, table in confounds.items()}
     worst = min(overlaps, key=overlaps.__getitem__, default=None)
-    if worst and overlaps[worst] >= NAMED_OVERLAP_SHARE * is_case.sum() * (1 - is_case.mean()):
+    if worst and overlaps[worst] >= NAMED_OVERLAP_SHARE:
         worst = None
     found = AmongAlike(auc=None, auc_ci=None, confound=worst, **_whom_to_record(worst, verdicts, is_case, groups))
-    if not has_both_groups(is_case[scored := np.isfinite(scores)]):
+    if not has_both_groups(is_case[scored := np.isfinite(scores)]) or overlaps.get("error", 1) < ERROR_OVERLAP_SHARE:
         return found
     is_case, table = is_case[scored], np.hstack([np.empty((len(scores), 0)), *confounds.values()])[scored]
     weights = _overlap_weights(table, is_case)

@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -14,6 +15,9 @@ from asd_vam.core.errors import InputError
 from asd_vam.core.geometry import Screen
 from asd_vam.screening.result import Child
 from asd_vam.screening.screen import choose_setup
+from asd_vam.study.participant import Participant
+from asd_vam.study.setup import Groups
+from asd_vam.validation.confounds import among_alike
 from asd_vam.validation.crossval import fit_everyone
 from asd_vam.validation.validated_model import validated_model
 from asd_vam.workflows import train as training
@@ -71,6 +75,22 @@ def test_a_wandering_error_in_one_group_is_no_model_of_children(tmp_path):
     info = model_of(tmp_path, people, gaze).info
     assert info.validation.among_alike.confound == "error"
     assert "model_confounded_by_error" in codes(info.reasons_against)
+
+
+@pytest.mark.parametrize("rooms_differ", [True, False])
+def test_an_error_that_is_measured_roughly_does_not_make_two_rooms_alike(rooms_differ):
+    rng = np.random.default_rng(0)
+
+    def verdict(is_case):
+        measured_deg = 0.3 * np.exp(0.3 * rng.normal(2.5 * (is_case and rooms_differ)))
+        return SimpleNamespace(
+            person=SimpleNamespace(participant=Participant("child", Groups().trained[is_case], None)),
+            assessment=SimpleNamespace(quality=SimpleNamespace(tracker_errors_deg=(measured_deg,))),
+            score=rng.normal(2 * is_case),
+        )
+
+    alike = among_alike([verdict(number % 2) for number in range(200)], Groups())
+    assert (alike.beats_chance, alike.confound) == ((False, "error") if rooms_differ else (True, None))
 
 
 def test_a_real_difference_survives_among_people_who_are_alike(clip_model):
