@@ -4,7 +4,6 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -24,8 +23,6 @@ _CELL_PX = 4
 _MOMENT_MS = 100
 _KEPT_PATHS, _MATCHING_PATHS, _PIXELS_IN_A_DIGEST = 24, 3, 8
 _PAIRS_AT_ONCE = 4_000_000
-# The page compares the whole day again whenever a file is added.
-_known_traces: WeakKeyDictionary[Showing, tuple[Integers, ...]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -97,7 +94,10 @@ def overlaps(recordings: Sequence[Recording]) -> Iterator[tuple[int, int, float]
         return
     from scipy.sparse import csr_array
 
-    for traces in zip(*map(_traces, recordings), strict=True):
+    for traces_of in (_paths, _moments, _fixations):
+        traces = [
+            np.unique(np.concatenate([_hashed(), *map(traces_of, recording.showings)])) for recording in recordings
+        ]
         sizes = np.array([len(trace) for trace in traces])
         known, columns = np.unique(np.concatenate(traces), return_inverse=True)
         holds = csr_array((np.ones(len(columns), np.int32), columns, [0, *sizes.cumsum()]), (len(sizes), len(known)))
@@ -106,15 +106,6 @@ def overlaps(recordings: Sequence[Recording]) -> Iterator[tuple[int, int, float]
             shared = np.triu((holds[top : top + rows_at_once] @ holders).toarray(), top + 1)
             for row, second in np.argwhere(shared >= DISTINCTIVE_POINTS).tolist():
                 yield top + row, second, shared[row, second] / min(sizes[top + row], sizes[second])
-
-
-def _traces(recording: Recording) -> list[Integers]:
-    """Of each kind."""
-    for showing in recording.showings:
-        if showing not in _known_traces:
-            _known_traces[showing] = _paths(showing), _moments(showing), _fixations(showing)
-    by_showing = [(_hashed(),) * 3, *(_known_traces[showing] for showing in recording.showings)]
-    return [np.unique(np.concatenate(kind)) for kind in zip(*by_showing, strict=True)]
 
 
 def _hashed(*columns: Floats | Integers) -> Integers:
